@@ -1,0 +1,3 @@
+from councilsim.cli import main
+
+main()

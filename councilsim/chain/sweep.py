@@ -1,0 +1,123 @@
+"""Requests, and the model and engine that each one gets."""
+
+from collections.abc import Iterable
+from itertools import product
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from councilsim.cases import read_cases, row_prefix, with_outcomes
+from councilsim.chain.config import Config, Profile, prefix
+from councilsim.errors import MOST_PROBLEMS, InputError, unknown
+from councilsim.frames import categorical, from_rows, group_ids, in_threads, look_up, positions, text_type
+from councilsim.precedence import ABSENT, Codes, first_present, only_where
+
+MODEL_LAYERS = ("request", "meta", "session", "profile", "history", "default")
+ENGINE_LAYERS = ("resume", "request", "model", "profile")
+OFFERS = (*(f"{layer}_model" for layer in MODEL_LAYERS), "resume_engine", "request_engine", "profile_engine")
+PROFILE, REQUIRES = "profile", "requires"
+OUTCOMES = ("model", "model_source", "engine", "engine_source", "mismatch", "warning", "rejected")
+
+
+def read_requests(given: Any, *configs: Config) -> pd.DataFrame:
+    """The given requests, checked, or else made-up ones that try every layer."""
+    requests = read_cases(_enumerated(configs) if given is None else given, (PROFILE, *OFFERS, REQUIRES), REQUIRES)
+    profiles = {name for config in configs for name in config.profiles}
+    if len(rows := lacking_profile(requests, profiles)[: MOST_PROBLEMS + 1]):
+        bad = requests[PROFILE].iloc[rows].items()
+        raise InputError(
+            *(f"{row_prefix(requests)}{row}: {unknown('profile', name, sorted(profiles))}" for row, name in bad)
+        )
+    return requests
+
+
+def lacking_profile(requests: pd.DataFrame, profiles: Iterable[str]) -> Codes:
+    """The rows that name a profile which is not one of these."""
+    allowed = {"", *profiles}
+    names, codes = _trimmed(requests, PROFILE)
+    lacking = np.array([name not in allowed for name in names], bool)
+    return np.flatnonzero(look_up(lacking, codes, False) if lacking.any() else [])
+
+
+def _enumerated(configs: Iterable[Config]) -> pd.DataFrame:
+    """Each profile with each layer present or absent, and an engine that agrees or conflicts with the model's."""
+    rows = []
+    configs = list(configs)
+    for profile in dict.fromkeys([None, *(name for config in configs for name in config.profiles)]):
+        own = [(c, c.profiles.get(profile or "", Profile()).model) for c in configs]
+        implied = [prefix(m) for c, model in own for m in (model, c.default_model) if m and c.implies_engine(m)]
+        engines = dict.fromkeys([None, "claude", "codex", *implied])
+        models = [(None, f"claude:{layer}-model") for layer in ("request", "meta", "session", "history")]
+        rows += list(product([profile], *models, (None, "opencode"), engines))
+    columns = (
+        "request_model",
+        "meta_model",
+        "session_model",
+        "history_model",
+        "resume_engine",
+        "request_engine",
+    )
+    return from_rows(rows, (PROFILE, *columns))
+
+
+def _trimmed(requests: pd.DataFrame, column: str) -> tuple[list[str], Codes]:
+    if column not in requests:
+        return [], np.array([ABSENT], np.int8)
+    values: Any = requests[column].array
+    return [name.strip() for name in values.categories.tolist()], values.codes
+
+
+def offers(config: Config, requests: pd.DataFrame) -> tuple[list[str], dict[str, Codes]]:
+    """What each layer offers each request, as codes into one list of names."""
+    given = {column: _trimmed(requests, column) for column in OFFERS}
+    configured = [config.default_model, *(value for profile in config.profiles.values() for value in profile)]
+    written = [name for names, _ in given.values() for name in names]
+    names = [name for name in dict.fromkeys([*written, *(value.strip() for value in configured if value)]) if name]
+
+    def coded(values: Iterable[str | None], codes: Codes) -> Codes:
+        return look_up(positions((value and value.strip() for value in values), names), codes)
+
+    offered = dict(zip(OFFERS, in_threads(lambda column: coded(*given[column]), OFFERS, len(requests))))
+    ids, profile = _trimmed(requests, PROFILE)
+    profiles = [config.profiles.get(name) for name in ids]
+    from_config = {
+        "profile_model": coded((p and p.model for p in profiles), profile),
+        "profile_engine": coded((p and p.engine for p in profiles), profile),
+        "default_model": coded([config.default_model], np.zeros(1, np.int8)),
+    }
+    return names, offered | {c: first_present((offered[c], 0), (codes, 1))[0] for c, codes in from_config.items()}
+
+
+def sweep(config: Config, requests: pd.DataFrame) -> pd.DataFrame:
+    names, offered = offers(config, requests)
+    ladder = ((offered[f"{layer}_model"], rank) for rank, layer in enumerate(MODEL_LAYERS))
+    model, model_source = first_present(*ladder, (np.full(len(requests), ABSENT, np.int8), 0))
+    implied = only_where(look_up(np.array([config.implies_engine(n) for n in names], bool), model, False), model)
+    asked = np.broadcast_to(offered["request_engine"], model.shape)
+    engines = (offered["resume_engine"], asked, implied, offered["profile_engine"])
+    engine, engine_source = first_present(*((codes, rank) for rank, codes in enumerate(engines)))
+
+    family = positions(map(prefix, names), list(dict.fromkeys(map(prefix, names))))
+    rows = np.flatnonzero((asked >= 0) & (implied >= 0))
+    rows = rows[family.take(asked.take(rows)) != family.take(implied.take(rows))]
+    group, first = group_ids([(asked.take(rows), len(names)), (implied.take(rows), len(names))], len(rows))
+    words = [
+        f"The request asks for engine {names[asked[r]]!r}, but its model {names[implied[r]]!r} implies another."
+        for r in rows[first]
+    ]
+    warning = np.full(len(requests), ABSENT, np.int32)
+    warning[rows] = group
+    mismatch = warning >= 0
+
+    accepted, texts = ~(mismatch & config.strict), text_type(names)
+    values = (
+        categorical(only_where(accepted, model), texts),
+        categorical(only_where(accepted, model_source), MODEL_LAYERS),
+        categorical(only_where(accepted, engine), texts),
+        categorical(only_where(accepted, engine_source), ENGINE_LAYERS),
+        mismatch,
+        categorical(warning, text_type(words)),
+        ~accepted,
+    )
+    return with_outcomes(requests, dict(zip(OUTCOMES, values)))

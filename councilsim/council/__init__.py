@@ -1,0 +1,1 @@
+"""Rennet's Model Council: tables of picks under tier and task overrides."""

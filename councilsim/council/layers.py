@@ -1,0 +1,131 @@
+"""Override sets that have met a council: what each set offers each tier and job, scenario by scenario."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from councilsim import limits
+from councilsim.council.names import look_up_names
+from councilsim.council.overrides import Overrides, as_overrides
+from councilsim.council.spec import DEFAULTS, FIELDS, TIERS
+from councilsim.council.tables import Cells, Tables
+from councilsim.errors import MOST_PROBLEMS, Problems
+from councilsim.frames import group_ids, look_up, positions, text_type
+from councilsim.precedence import ABSENT, Codes, Flags, first_present
+
+Cases = Overrides | pd.DataFrame | None
+
+
+class Layers:
+    """A *target* is a job's code, or a tier's after the jobs. A *pair* is a set and a target that it overrides.
+
+    `winner[field, scenario, pair]` is the entry that speaks for that pair, and `offer` is its value.
+    """
+
+    def __init__(self, tables: Tables, cases: Cases, sets: pd.CategoricalDtype | None = None) -> None:
+        problems = Problems()
+        self.tables, self.names = tables, tables.names
+        self.overrides = overrides = as_overrides(cases, problems)
+        self.coded = coded = look_up_names(overrides, self.names, problems)
+
+        own = overrides.column("override_set")
+        self.set_count = len(overrides) + 1 if sets is None else len(sets.categories)
+        self._sets = sets
+        self.set_codes = np.arange(1, self.set_count) if sets is None else sets.categories.get_indexer(own.categories)
+        self.owner: Codes = self.set_codes.take(own.codes)
+        self.target: Codes = np.where(coded.tier >= 0, coded.tier + np.intp(len(self.names.jobs)), coded.job)
+        self.values: Codes = np.stack([coded.model, coded.effort])
+        self._sort_out_entries()
+        self._stack_entries(problems)
+        problems.raise_any()
+
+    @cached_property
+    def sets(self) -> pd.CategoricalDtype:
+        return self._sets or with_defaults(self.overrides.sets)
+
+    def _sort_out_entries(self) -> None:
+        """Find the entries that take no effect: a side of a diff lacks their names, or a host passes them over."""
+        tables, coded, spec = self.tables, self.coded, self.tables.spec
+        has_effort = [effort in spec.efforts for effort in self.names.efforts]
+        lacks_value = look_up(tables.harness < 0, coded.model, False) | ~look_up(has_effort, coded.effort, True)
+        lacks_place = look_up(tables.tier < 0, coded.job, False) | ~look_up(tables.has_scenario, coded.scenario, True)
+        role_jobs = {role.job for role in spec.declared_roles.values()}
+        is_role = look_up(np.array([job in role_jobs for job in self.names.jobs], bool), coded.job, False)
+
+        self.voiding: Flags = coded.from_host & lacks_value & (coded.scenario >= 0)
+        self.voided: Flags = np.isin(self.owner, self.owner[self.voiding])
+        self.orphaned: Flags = ~self.voided & (lacks_place | (lacks_value & ~coded.from_host))
+        read = ~self.voided & ~self.orphaned & ~coded.misspelt
+        self.undispatched: Flags = read & coded.from_host & ~(is_role & (coded.scenario >= 0))
+        self.active: Codes = np.flatnonzero(read & ~self.undispatched).astype(np.int32)
+
+    def _stack_entries(self, problems: Problems) -> None:
+        active, scenarios = self.active, len(self.names.scenarios)
+        owner, target = self.owner.take(active), self.target.take(active)
+        targets = len(self.names.jobs) + len(TIERS)
+        self.pair, first = group_ids([(owner, self.set_count), (target, targets)], len(active))
+        self.pair_set, self.pair_target = owner.take(first), target.take(first)
+        limits.within(len(first) * scenarios, limits.SWEEP_ROWS // 2, "overridden cells", STREAM)
+
+        # A spare pair and a spare scenario come last, where ABSENT points: no offer, and "every scenario".
+        slots = np.full((2, scenarios + 1, len(first) + 1), ABSENT, np.int32)
+        slot = self.coded.scenario.take(active) % np.intp(scenarios + 1) * (len(first) + 1) + self.pair
+        for field, name in enumerate(FIELDS):
+            speaks = np.flatnonzero(self.values[field].take(active) >= 0)
+            entries, places = active.take(speaks), slot.take(speaks)
+            slots[field].put(places, entries)
+            kept = slots[field].take(places)
+            clash = np.flatnonzero(self.values[field].take(kept) != self.values[field].take(entries))[:MOST_PROBLEMS]
+            if len(clash):
+                problems += [
+                    f"{one}: its {name} disagrees with {other}, for the same target and scenario. Keep one."
+                    for one, other in zip(self.overrides.where(entries[clash]), self.overrides.where(kept[clash]))
+                ]
+        self.winner: Codes = first_present((slots[:, :-1], 0), (slots[:, -1:], 1))[0]
+
+    @cached_property
+    def offer(self) -> Codes:
+        return np.stack([look_up(self.values[field], self.winner[field]) for field in range(2)])
+
+    def pairs(self, targets: Codes) -> Codes:
+        """Each set's pair for each of the targets, or `ABSENT`."""
+        distinct, column = np.unique(targets, return_inverse=True)
+        slot = np.full(len(self.names.jobs) + len(TIERS), ABSENT)
+        slot[distinct] = np.arange(len(distinct))
+        wanted = np.flatnonzero(slot.take(self.pair_target) >= 0)
+        pairs = np.full((len(distinct), self.set_count), ABSENT)
+        pairs[slot.take(self.pair_target.take(wanted)), self.pair_set.take(wanted)] = wanted
+        return pairs[column]
+
+    def offers(self, jobs: Codes, of: Codes | None = None) -> tuple[Codes, Codes]:
+        """The tier and task offers to some jobs, by field, scenario, job and set. `of=winner` gives their entries."""
+        cells = self.set_count * len(self.names.scenarios) * len(jobs)
+        limits.within(cells, limits.SWEEP_ROWS // 4, "rows", "Take the sets in parts, with overrides.batches(size).")
+        tiers = self.tables.tier[jobs] % len(TIERS) + np.intp(len(self.names.jobs))
+        offer = self.offer if of is None else of
+        return offer.take(self.pairs(tiers), axis=2), offer.take(self.pairs(jobs), axis=2)
+
+    def cells(self, jobs: Sequence[str]) -> Cells:
+        """Some jobs resolved in full, by set, scenario and job."""
+        codes = positions(jobs, self.names.jobs)
+        scenario = np.arange(len(self.names.scenarios))[:, None, None]
+        return by_set(self.tables.resolve(scenario, codes[:, None], *self.offers(codes)))
+
+    def deciders(self, jobs: Sequence[str]) -> Codes:
+        """The entry that sets each field of those cells, or `ABSENT`: by field, set, scenario and job."""
+        tier, task = self.offers(positions(jobs, self.names.jobs), of=self.winner)
+        return np.moveaxis(first_present((task, 0), (tier, 1))[0], -1, 1)
+
+
+STREAM = "Stream it: Council.sweep_batches(overrides) in Python, or councilsim sweep -o FILE.parquet."
+
+
+def by_set(cells: Cells) -> Cells:
+    """Bring the sets to the first axis. They are resolved on the last, where NumPy's loops are longest."""
+    return {column: np.moveaxis(values, -1, 0) for column, values in cells.items()}
+
+
+def with_defaults(sets: pd.Index) -> pd.CategoricalDtype:
+    return text_type(pd.Index([DEFAULTS], dtype="str").append(sets))

@@ -1,0 +1,59 @@
+"""A council with its override sets, as `check` and expectations see it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from itertools import chain
+
+import numpy as np
+import pandas as pd
+
+from councilsim.council.checks import rider_splits, role_mismatches, table_findings
+from councilsim.council.layers import Layers
+from councilsim.council.override_checks import override_findings
+from councilsim.council.seats import SEAT_KEYS, seats_frame
+from councilsim.council.spec import TIERS
+from councilsim.council.sweep import KEYS, sweep
+from councilsim.findings import Findings
+from councilsim.frames import categorical
+from councilsim.policy import Origin, Run, Subject
+from councilsim.precedence import Flags
+
+
+@dataclass(frozen=True)
+class CouncilRun(Run):
+    layers: Layers
+
+    def origins(self) -> tuple[Origin, ...]:
+        return *self.layers.tables.spec.origins, *self.layers.overrides.origins
+
+    def findings(self) -> Findings:
+        layers = self.layers
+        checks = (override_findings(layers), rider_splits(layers), role_mismatches(layers))
+        return Findings.of(chain(table_findings(layers.tables.spec), *checks))
+
+    def subjects(self) -> Mapping[str, Callable[[], Subject]]:
+        return {
+            "sweep": lambda: self._subject(sweep(self.layers), KEYS, self.layers.tables.tier >= 0),
+            "seats": lambda: self._subject(seats_frame(self.layers), SEAT_KEYS, self.every_seat()),
+        }
+
+    def every_seat(self) -> Flags:
+        return np.ones(len(self.layers.tables.spec.all_seats), bool)
+
+    def present(self, columns: Flags) -> Flags:
+        """Which sets, scenarios and columns this side of a diff really has."""
+        has_set = np.zeros(self.layers.set_count, bool)
+        has_set[0] = has_set[self.layers.set_codes] = True
+        return has_set[:, None, None] & (self.layers.tables.has_scenario[:, None] & columns)
+
+    def _subject(self, frame: pd.DataFrame, keys: tuple[str, ...], columns: Flags) -> Subject:
+        tables, jobs = self.layers.tables, self.layers.names.jobs
+        job = frame["job"].cat.codes.to_numpy()
+        frame = frame.assign(
+            tier=categorical(tables.tier[job], TIERS),
+            live=np.isin(jobs, tables.spec.live_jobs)[job],
+            rider=np.isin(jobs, [name for name, spec in tables.spec.jobs.items() if spec.rider])[job],
+        )
+        present = self.present(columns).ravel()
+        closed = tuple(map(str, frame.select_dtypes("category").columns))
+        return Subject(frame if present.all() else frame[present], keys, closed, {"effort": tables.spec.efforts})

@@ -1,0 +1,78 @@
+"""Every job in every scenario under every set."""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pandas as pd
+
+from councilsim import limits
+from councilsim.council.layers import STREAM, Cases, Layers
+from councilsim.council.spec import TIERS
+from councilsim.council.tables import OUTCOMES, Cells, Tables
+from councilsim.frames import frame_of, group_ids, in_threads, key_columns
+from councilsim.precedence import ABSENT, Codes
+from councilsim.progress import progress
+
+KEYS = ("override_set", "scenario", "job")
+BATCH_ROWS = 1_000_000
+
+
+def sweep(layers: Layers) -> pd.DataFrame:
+    """Resolve each distinct block of tier offers once, copy it, then resolve just the task-overridden cells."""
+    names = layers.names
+    rows = layers.set_count * len(names.scenarios) * len(names.jobs)
+    limits.within(rows, limits.SWEEP_ROWS, "rows in one sweep", STREAM)
+
+    tier_offer = layers.offer.take(layers.pairs(len(names.jobs) + np.arange(len(TIERS))), axis=2)
+    tier_offer = np.ascontiguousarray(tier_offer.transpose(0, 2, 3, 1)).reshape(2, len(TIERS), -1)
+    block, blocks = _blocks(layers, tier_offer)
+    patched_rows, patches = _patches(layers, tier_offer)
+
+    def fill(column: str) -> Codes:
+        values = np.ascontiguousarray(blocks[column]).take(block, axis=0).ravel()
+        if column != "tier":
+            values[patched_rows] = patches[column]
+        return values
+
+    cells = dict(zip(OUTCOMES, in_threads(fill, OUTCOMES, rows)))
+    keys = key_columns(override_set=layers.sets, scenario=names.scenarios, job=names.jobs)
+    return frame_of(keys | names.decode(cells))
+
+
+def _blocks(layers: Layers, tier_offer: Codes) -> tuple[Codes, Cells]:
+    """For each set and scenario, which block of jobs it gets; and those blocks, with no task overrides."""
+    tables, names = layers.tables, layers.names
+    scenario = np.tile(np.arange(len(names.scenarios)), layers.set_count)
+    counts = (len(names.models), len(names.efforts))
+    offered = [(tier_offer[field, tier], counts[field]) for field in range(2) for tier in range(len(TIERS))]
+    block, first = group_ids([(scenario, len(names.scenarios)), *offered], len(scenario))
+    offer = tier_offer[:, :, first].take(tables.tier, axis=1).transpose(0, 2, 1)
+    no_offer = np.full((2, 1), ABSENT, np.int8)
+    return block, tables.resolve(scenario[first, None], np.arange(len(names.jobs)), offer, no_offer)
+
+
+def _patches(layers: Layers, tier_offer: Codes) -> tuple[Codes, Cells]:
+    """The rows that a task override reaches, and their outcomes."""
+    tables, jobs = layers.tables, len(layers.names.jobs)
+    offer = layers.offer[:, :, :-1]
+    reached = ((offer[0] >= 0) | (offer[1] >= 0)) & (layers.pair_target < jobs)
+    pair, scenario = np.nonzero(reached.T)
+    job = layers.pair_target.take(pair)
+    group = layers.pair_set.take(pair) * len(layers.names.scenarios) + scenario
+    from_tier = tier_offer.reshape(2, -1).take(tables.tier.astype(np.intp).take(job) * tier_offer.shape[2] + group, 1)
+    from_task = layers.offer.reshape(2, -1).take(scenario * layers.offer.shape[2] + pair, 1)
+    return group * jobs + job, tables.resolve(scenario, job, from_tier, from_task)
+
+
+def sweep_batches(tables: Tables, cases: Cases, rows: int = BATCH_ROWS) -> Iterator[pd.DataFrame]:
+    """The sweep in parts of about `rows` rows. Every name is checked before the first part is made."""
+    whole = Layers(tables, cases)
+    per_set = len(tables.names.scenarios) * len(tables.names.jobs)
+    if whole.set_count * per_set <= rows or not len(whole.overrides):
+        yield sweep(whole)
+        return
+    with progress(len(whole.overrides), "sets") as advance:
+        for number, batch in enumerate(whole.overrides.batches(max(rows // per_set, 1))):
+            frame = sweep(Layers(tables, batch))
+            yield frame.iloc[per_set:].reset_index(drop=True) if number else frame
+            advance(len(batch))

@@ -1,0 +1,1 @@
+"""Files and git revisions to policies and cases, and back."""

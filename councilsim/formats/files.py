@@ -1,0 +1,145 @@
+"""Reading and writing bytes: within limits, with clear errors, and never half a file."""
+
+import os
+import secrets
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from hashlib import sha256
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from councilsim import limits
+from councilsim.errors import InputError
+from councilsim.policy import Origin
+
+PathLike = str | os.PathLike[str]
+
+BUILT_IN = Path(__file__).parent.parent / "builtin"
+DOCUMENTS = (".yaml", ".yml", ".json")
+TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet")
+SMALL_FILE = 16_384
+
+
+class File(NamedTuple):
+    """Bytes from the disk or from git. `name` is what messages call them."""
+
+    path: str
+    name: str
+    data: bytes
+
+    @property
+    def suffix(self) -> str:
+        return suffix_of(self.path)
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.name, sha256(self.data).hexdigest())
+
+    def text(self, may_be_empty: bool = False) -> str:
+        try:
+            text = self.data.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise not_utf8(self.name, self.data.count(b"\n", 0, error.start) + 1) from None
+        if "\0" in text:
+            raise not_utf8(self.name, text.count("\n", 0, text.index("\0")) + 1)
+        if not (may_be_empty or text.strip()):
+            raise InputError(f"{self.name}: the file is empty. Check that it was saved.")
+        return text
+
+
+def not_utf8(name: str, line: int) -> InputError:
+    return InputError(f"{name}, line {line}: this is not UTF-8 text. Save the file with the UTF-8 encoding.")
+
+
+def suffix_of(path: PathLike) -> str:
+    return os.path.splitext(path)[1].lower()
+
+
+def named(path: PathLike) -> str:
+    if not isinstance(path, str | os.PathLike) or "\0" in os.fspath(path):
+        raise InputError(f"expected the path of a file, not {type(path).__name__}.")
+    return os.path.expanduser(path)
+
+
+def check_size(name: str, size: int, path: str) -> None:
+    suffix = suffix_of(path)
+    other = limits.TYPESCRIPT_BYTES if suffix == ".ts" else limits.DOCUMENT_BYTES
+    remedy = "Check that it is the right file. Large override sets go in a table, such as CSV."
+    limits.within(size, limits.TABLE_BYTES if suffix in TABLES else other, f"{name}: bytes", remedy)
+
+
+def cannot(verb: str, name: str, error: OSError) -> InputError:
+    remedy = "Check the path." if isinstance(error, FileNotFoundError | IsADirectoryError) else "Nothing was changed."
+    return InputError(f"{name}: cannot {verb} it: {(error.strerror or str(error)).lower()}. {remedy}")
+
+
+def read_file(path: str, name: str | None = None) -> File:
+    name = name or path
+    try:
+        # A bare descriptor halves the time for a fleet of small files.
+        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
+        try:
+            parts, size = [os.read(descriptor, SMALL_FILE)], SMALL_FILE
+            while part := os.read(descriptor, size):
+                parts.append(part)
+                size = sum(map(len, parts))
+                check_size(name, max(size, os.fstat(descriptor).st_size), path)
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        raise cannot("read", name, error) from None
+    return File(path, name, b"".join(parts))
+
+
+@contextmanager
+def replacing(path: PathLike) -> Iterator[BinaryIO]:
+    """A stream whose bytes become the file only once all are on disk. Links, mode and owner are kept."""
+    name = named(path)
+    target = Path(os.path.realpath(name))
+    draft = target.with_name(f".councilsim-{secrets.token_hex(6)}.tmp")
+    try:
+        old = os.stat(name) if os.path.exists(name) else None
+        if old and not stat.S_ISREG(old.st_mode):
+            with open(name, "wb") as device:
+                yield device
+            return
+        if old and not os.access(target, os.W_OK):
+            raise InputError(f"{name}: the file is read-only. Make it writable, or choose another.")
+        mode = 0o600 if old else 0o666
+        with open(draft, "xb", opener=lambda file, flags: os.open(file, flags, mode)) as stream:
+            yield stream
+            stream.flush()
+            os.fsync(stream.fileno())
+        if old:
+            with suppress(PermissionError, AttributeError):
+                os.chown(draft, old.st_uid, old.st_gid)
+            draft.chmod(stat.S_IMODE(old.st_mode))
+        os.replace(draft, target)
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise cannot("write", name, error) from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
+
+
+def write_text(path: PathLike, text: str) -> None:
+    with replacing(path) as stream:
+        stream.write(text.encode(errors="backslashreplace"))
+
+
+def refuse_overwrite(output: PathLike, inputs: list[PathLike | None]) -> None:
+    """Refuse an output that is one of the inputs, or that would be read as part of an input folder."""
+    target = Path(os.path.realpath(named(output)))
+    for given in (Path(named(path)) for path in inputs if path is not None):
+        if given.is_dir():
+            inside = target.is_relative_to(given.resolve()) and target.suffix.lower() in (*DOCUMENTS, *TABLES)
+            clash = inside or (target.exists() and any(f.is_file() and f.samefile(target) for f in given.rglob("*")))
+        else:
+            clash = target == Path(os.path.realpath(given)) or (
+                target.exists() and given.exists() and target.samefile(given)
+            )
+        if clash:
+            raise InputError(f"{output}: this would overwrite the input {given}, or join it. Choose another path.")

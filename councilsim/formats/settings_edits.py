@@ -1,0 +1,211 @@
+"""Editing a host's settings: pure edits, a preview, and the one write that councilsim makes to a user's file."""
+
+import json
+import os
+from dataclasses import dataclass, replace
+from difflib import unified_diff
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from councilsim import limits
+from councilsim.council.council import Council
+from councilsim.council.overrides import Overrides
+from councilsim.council.roles import RoleView
+from councilsim.council.spec import DEFAULTS, FIELDS
+from councilsim.document import Keyed
+from councilsim.errors import InputError, known
+from councilsim.formats.documents import TOO_DEEP, keep_repeats, parse_json
+from councilsim.formats.files import File, cannot, read_file, replacing
+from councilsim.formats.settings import Fleet, parse_maybe_settings
+from councilsim.result import Result
+
+KEYS_BEFORE_ROUTING = ("version", "appearance", "keybindings", "coachmarks")
+NEW_FILE = b'{\n  "version": 1\n}\n'
+
+
+class Literal(str):
+    """A number as it was written, since Python and JavaScript print numbers differently."""
+
+
+EXACT_JSON = json.JSONDecoder(object_pairs_hook=keep_repeats, parse_int=Literal, parse_float=Literal)
+
+
+@dataclass(frozen=True, repr=False)
+class SettingsPreview(Result):
+    """An edit's effect on the seats and on the file's text. Values outside the overrides are masked."""
+
+    path: str
+    seats: pd.DataFrame
+    text: str
+
+    def frame(self) -> pd.DataFrame:
+        return self.seats.copy()
+
+
+@dataclass(frozen=True, repr=False)
+class Settings(Result):
+    """`stored` is the file as it was read, None if it was missing, and `data` is the file after the edits."""
+
+    path: str
+    council: Council
+    stored: bytes | None
+    data: bytes
+
+    @classmethod
+    def read(cls, path: str, council: Council) -> Self:
+        stored = _bytes_of(path)
+        settings = cls(path, council, stored, NEW_FILE if stored is None else stored)
+        council.layers(settings.overrides())
+        return settings
+
+    @property
+    def changed(self) -> bool:
+        return self.data != self._original().data
+
+    def overrides(self) -> Overrides:
+        file, fleet, stem = File(self.path, self.path, self.data), Fleet(), Path(self.path).stem
+        fleet.add("host" if stem == DEFAULTS else stem, file, parse_maybe_settings(file))
+        return fleet.overrides()
+
+    def roles(self, provider: str | None = None) -> RoleView:
+        return self.council.roles(self.overrides(), provider=provider)
+
+    def frame(self) -> pd.DataFrame:
+        return self.roles().frame()
+
+    def set(self, job: str, scenario: str, model: str | None = None, effort: str | None = None) -> Self:
+        """Store a cell. A field that is not given keeps the value that the cell shows."""
+        job, scenario = self._role_job(job), self._table(scenario)
+        if (shown := self.roles().pick(job, scenario)) is None:
+            raise InputError(
+                f"{job} has no cell in {scenario}: the role view shows an em dash. Choose another scenario."
+            )
+        pick = self.council.amended(shown, model, effort)
+        document = _with(self._document(), "routing", KEYS_BEFORE_ROUTING)
+        tasks = document["routing"].setdefault("task", {})
+        columns = [s.column for s in self.council.scenarios.values()]
+        column = self.council.scenarios[scenario].column
+        tasks[job] = _with(tasks.get(job, {}), column, columns[: columns.index(column)])
+        tasks[job][column] = pick._asdict() | {k: v for k, v in tasks[job][column].items() if k not in FIELDS}
+        return self._holding(document)
+
+    def clear(self, job: str, scenario: str) -> Self:
+        """Drop a cell, then its job if that is empty, then `routing` if that is."""
+        path = ["routing", "task", self._role_job(job), self.council.scenarios[self._table(scenario)].column]
+        nested = [self._document()]
+        for key in path:
+            if key not in nested[-1]:
+                return self
+            nested.append(nested[-1][key])
+        for parent, key in zip(nested[-2::-1], path[::-1]):
+            del parent[key]
+            if parent:
+                break
+        return self._holding(nested[0])
+
+    def reset(self, job: str) -> Self:
+        """Clear every cell of a role."""
+        settings = self
+        for scenario in self.council.scenarios:
+            settings = settings.clear(job, scenario)
+        return settings
+
+    def choose_orchestrator(self, provider: str, role: str = "orchestrator") -> Self:
+        """The welcome's choice: copy the role's cell for that provider alone into its dual cell."""
+        pick = self.roles().pick(self._role_job(role), self.council.scenario_alone(provider))
+        if pick is None:
+            raise InputError(f"{role} has no cell for {provider} alone, so there is nothing to copy.")
+        return self.set(role, self.council.fullest_scenario, *pick)
+
+    def preview(self) -> SettingsPreview:
+        """What saving would change."""
+        before = self._original()
+        seats = self.council.change_from(self.council, self.overrides(), before.overrides()).seats
+        old, new = (_dumped(_masked(side._document())).split("\n") for side in (before, self))
+        lines = unified_diff(old if self.stored is not None else [], new, self.path, self.path, n=5, lineterm="")
+        return SettingsPreview(self.path, seats, "\n".join(lines) if self.changed else "")
+
+    def save(self) -> Self:
+        """Write the edits, if there are any, and return the settings as now stored."""
+        if not self.changed:
+            return self
+        try:
+            Path(os.path.realpath(self.path)).parent.mkdir(parents=True, exist_ok=True)
+        except OSError as error:
+            raise cannot("write", self.path, error) from None
+        with replacing(self.path) as stream:
+            stream.write(self.data)
+            if _bytes_of(self.path) != self.stored:
+                raise InputError(f"{self.path}: it changed since it was read, so it was left alone. Read it again.")
+        return replace(self, stored=self.data)
+
+    def _original(self) -> Self:
+        return replace(self, data=NEW_FILE if self.stored is None else self.stored)
+
+    def _document(self) -> dict[str, Any]:
+        return parse_json(self.data.decode(), self.path, decoder=EXACT_JSON)
+
+    def _holding(self, document: dict[str, Any]) -> Self:
+        """Edits that cancel out give back the stored bytes, whatever their layout."""
+        try:
+            text, original = _dumped(document), self._original()
+            same = text == _dumped(original._document())
+        except InputError as error:
+            raise InputError(f"{self.path}: {error}") from None
+        return original if same else replace(self, data=(text + "\n").encode(errors="backslashreplace"))
+
+    def _role_job(self, name: str) -> str:
+        jobs = {role_id: role.job for role_id, role in self.council.declared_roles.items()}
+        jobs |= {job: job for job in jobs.values()}
+        if name in self.council.jobs and name not in jobs:
+            raise InputError(
+                f"a host ignores overrides of {name}. Use a role: {', '.join(self.council.declared_roles)}."
+            )
+        return jobs[known("role", name, jobs)]
+
+    def _table(self, scenario: str) -> str:
+        return known("settings scenario", self.council.scenario_named(scenario), self.council.scenarios)
+
+
+def _bytes_of(path: str) -> bytes | None:
+    return read_file(path).data if os.path.exists(path) else None
+
+
+def _with(members: dict[str, Any], key: str, after: Any) -> dict[str, Any]:
+    """An object that has `key`, placed where the host would write it: behind the keys that come before it."""
+    if key in members:
+        return members
+    pairs = list(members.items())
+    pairs.insert(max((n + 1 for n, (other, _) in enumerate(pairs) if other in after), default=0), (key, {}))
+    members.clear()
+    members.update(pairs)
+    return members
+
+
+def _dumped(value: Any, depth: int = 0) -> str:
+    """As `JSON.stringify(value, null, 2)` writes it."""
+    if depth > limits.NESTING:
+        raise InputError(TOO_DEEP)
+    if isinstance(value, Keyed):
+        raise InputError(f"the key {value.repeats[0][0]!r} is repeated, and saving would lose one. Remove one first.")
+    if isinstance(value, Literal):
+        return value
+    if not value or not isinstance(value, dict | list):
+        return json.dumps(value, ensure_ascii=False)
+    if isinstance(value, dict):
+        (opening, closing), lines = "{}", [f"{_dumped(k)}: {_dumped(v, depth + 1)}" for k, v in value.items()]
+    else:
+        (opening, closing), lines = "[]", [_dumped(item, depth + 1) for item in value]
+    indent = "\n" + "  " * depth
+    return opening + ",".join(f"{indent}  {line}" for line in lines) + indent + closing
+
+
+def _masked(value: Any, path: tuple[str, ...] = ()) -> Any:
+    """The document with an ellipsis for every value but the version and the overrides."""
+    if path == ("version",) or (len(path) == 5 and path[4] in FIELDS and isinstance(value, str)):
+        return value
+    if isinstance(value, dict) and len(path) < 5 and path[:2] == ("routing", "task")[: len(path)]:
+        return {key: _masked(child, (*path, key)) for key, child in value.items()}
+    return Literal("…")

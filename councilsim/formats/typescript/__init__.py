@@ -1,0 +1,1 @@
+"""Rennet's `model-council.ts`: parsed, never run."""

@@ -1,0 +1,73 @@
+"""The notebooks and examples that ship with the package: copying them out, and refreshing their outputs."""
+
+import os
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any
+
+from councilsim.errors import InputError
+from councilsim.formats.files import PathLike, cannot, named, read_file, write_text
+
+SHARED = ("share", "councilsim")
+WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
+
+
+def init(folder: PathLike) -> tuple[list[Path], list[Path]]:
+    """Copy the notebooks and examples into a folder. Returns the files written, and those kept as they were."""
+    written, kept = [], []
+    for file in sorted(distribution("councilsim").files or ()):
+        if SHARED[0] not in file.parts or "__pycache__" in file.parts:
+            continue
+        target = Path(named(folder), *file.parts[file.parts.index(SHARED[0]) + len(SHARED) :])
+        if os.path.lexists(target):
+            kept.append(target)
+            continue
+        try:
+            target.parent.mkdir(parents=True, exist_ok=True)
+            with open(target, "xb") as stream:
+                stream.write(file.read_binary())
+        except OSError as error:
+            raise cannot("write", str(target), error) from None
+        written.append(target)
+    if not written and not kept:
+        raise InputError("this installation has no notebooks. Install councilsim again with pip.")
+    return written, kept
+
+
+def refresh(path: PathLike) -> list[Path]:
+    """Run a notebook, or those in a folder, and store the outputs. Returns the notebooks that changed."""
+    try:
+        import nbformat
+        from nbclient import NotebookClient
+        from nbclient.exceptions import CellExecutionError
+    except ImportError:
+        raise InputError("running notebooks needs the lab extra. Install councilsim[lab].") from None
+    given, changed = Path(named(path)), []
+    notebooks = sorted(given.glob("*.ipynb")) if given.is_dir() else [given]
+    if not notebooks:
+        raise InputError(f"{given}: there are no notebooks here. Name the folder that holds them.")
+    for notebook in notebooks:
+        text = read_file(str(notebook)).text()
+        try:
+            document = nbformat.reads(text, 4)
+        except (ValueError, AttributeError, nbformat.ValidationError):
+            raise InputError(f"{notebook}: this is not a notebook. Check the path.") from None
+        client = NotebookClient(document, record_timing=False, store_widget_state=False, coalesce_streams=True)
+        try:
+            client.execute(cwd=str(notebook.parent))
+        except CellExecutionError as error:
+            raise InputError(f"{notebook}: a cell raised {error.ename}: {error.evalue}") from None
+        if (fresh := nbformat.writes(_repeatable(document)) + "\n") != text:
+            write_text(notebook, fresh)
+            changed.append(notebook)
+    return changed
+
+
+def _repeatable(document: Any) -> Any:
+    """Without what differs from run to run: widget ids, and the version of Python."""
+    document.metadata.pop("widgets", None)
+    document.metadata["language_info"] = {"name": "python"}
+    for cell in document.cells:
+        for output in cell.get("outputs", ()):
+            output.get("data", {}).pop(WIDGET_VIEW, None)
+    return document

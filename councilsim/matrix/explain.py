@@ -1,0 +1,68 @@
+"""Why one context gets its model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import pandas as pd
+
+from councilsim.cases import name_sets
+from councilsim.frames import from_rows, records
+from councilsim.matrix.analysis import RuleSets, members
+from councilsim.matrix.rules import OVERRIDE, SKILL, Context, Rule, Rules, in_words
+from councilsim.matrix.sweep import read_contexts, sweep
+from councilsim.result import Result
+
+
+@dataclass(frozen=True, repr=False)
+class MatrixExplanation(Result):
+    context: Context
+    matching: tuple[Rule, ...]
+    rule: str
+    dimensions: int
+    model: str
+    source: str
+
+    @property
+    def override(self) -> str | None:
+        return self.model if self.source == "override" else None
+
+    @property
+    def decision(self) -> dict[str, Any]:
+        """The decision record."""
+        record = {"context": self.context, "model": self.model, "source": self.source, "rule": self.rule}
+        return record | {
+            "rule_model": self.matching[0].target,
+            "dimensions": self.dimensions,
+            OVERRIDE: self.override,
+        }
+
+    @property
+    def summary(self) -> str:
+        how = f"an override, over rule {self.rule}" if self.override else f"rule {self.rule}"
+        return f"{in_words(self.context)} gets {self.model}, from {how}."
+
+    def frame(self) -> pd.DataFrame:
+        """Every matching rule, best first."""
+        rows = ((r.id, len(r.selector), r.priority, r.target, self._outcome(r), r.where) for r in self.matching)
+        return from_rows(rows, ("rule", "dimensions", "priority", "model", "outcome", "where"))
+
+    def _outcome(self, rule: Rule) -> str:
+        best = self.matching[0]
+        if rule is best:
+            return "best rule, but the override beats it" if self.override else "won"
+        if len(rule.selector) < len(best.selector):
+            return "lost: fewer dimensions"
+        return "lost: lower priority" if rule.priority < best.priority else "lost: later id"
+
+
+def explain(matrix: Rules, sets: RuleSets, given: Mapping[str, Any]) -> MatrixExplanation:
+    contexts = read_contexts(pd.DataFrame([dict(given)], dtype=object), matrix)
+    context = {key: value for key, value in records(contexts)[0].items() if value is not None and key != OVERRIDE}
+    if SKILL in context:
+        skills = name_sets(contexts, SKILL, matrix.values.get(SKILL, ()))[1]
+        context[SKILL] = skills[0][0] if skills and len(skills[0]) == 1 else sorted(skills[0] if skills else ())
+    context = {key: value if isinstance(value, list) else str(value) for key, value in context.items()}
+    row = records(sweep(matrix, contexts))[0]
+    matching = tuple(sets.rules[rank] for rank in members(sets.matching(context)))
+    return MatrixExplanation(context, matching, row["rule"], row["dimensions"], row["model"], row["source"])

@@ -1,0 +1,94 @@
+"""A matrix's rules, and their ranking."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from councilsim import limits
+from councilsim.errors import Problems
+from councilsim.policy import Origin
+from councilsim.precedence import Codes
+
+SKILL = "skill"
+STANDARD = ("agent", SKILL, "project", "phase")
+OVERRIDE = "model_override"
+
+Context = dict[str, str | list[str]]
+
+
+@dataclass(frozen=True)
+class Rule:
+    """`selector` has one key for each dimension, those of `extra` among them. `extras` names those."""
+
+    id: str
+    selector: Mapping[str, str]
+    target: str
+    priority: float = 0
+    extras: frozenset[str] = field(default=frozenset(), compare=False)
+    where: str = field(default="the matrix", compare=False)
+
+    @property
+    def rank(self) -> tuple[int, float, str]:
+        """Lower is better."""
+        return -len(self.selector), -self.priority, self.id
+
+    @property
+    def shape(self) -> str:
+        return " + ".join(sorted(self.selector)) or "DEFAULT"
+
+
+@dataclass(frozen=True, repr=False)
+class Rules:
+    rules: tuple[Rule, ...]
+    origins: tuple[Origin, ...] = field(default=(), compare=False)
+
+    def __post_init__(self) -> None:
+        limits.within(len(self.rules), limits.RULES, f"{self.name}: rules", "Split the matrix.")
+        limits.within(len(self.values), limits.DIMENSIONS, f"{self.name}: dimensions", "Use fewer selector keys.")
+        uses = Counter(rule.id for rule in self.rules)
+        problems = Problems(
+            f"{rule.where}: the id {rule.id!r} is repeated. Give each rule its own."
+            for rule in self.rules
+            if uses[rule.id] > 1
+        )
+        defaults = [rule for rule in self.rules if not rule.selector]
+        if not defaults:
+            problems.append(f"{self.name}: there is no DEFAULT rule. Add one with an empty selector.")
+        problems += [
+            f"{rule.where}: {rule.id!r} is a second DEFAULT rule, after {defaults[0].id!r}. Give it a selector."
+            for rule in defaults[1:]
+        ]
+        problems.raise_any()
+
+    @property
+    def name(self) -> str:
+        return self.origins[0].name if self.origins else "the matrix"
+
+    @cached_property
+    def ranked(self) -> list[Rule]:
+        """Best first, so DEFAULT is last."""
+        return sorted(self.rules, key=lambda rule: rule.rank)
+
+    @cached_property
+    def values(self) -> dict[str, dict[str, int]]:
+        """For each dimension, the values that rules name, numbered from 1. Every other value is 0."""
+        values: dict[str, dict[str, int]] = {}
+        for rule in self.rules:
+            for dimension, value in rule.selector.items():
+                named = values.setdefault(dimension, {})
+                named.setdefault(value, len(named) + 1)
+        return {dimension: values[dimension] for dimension in (*STANDARD, *values) if dimension in values}
+
+    @cached_property
+    def coded(self) -> Codes:
+        """The selectors by dimension and rank, with 0 where a rule does not name a dimension."""
+        rows = [[named.get(rule.selector.get(d), 0) for rule in self.ranked] for d, named in self.values.items()]  # type: ignore[arg-type]
+        return np.array(rows, np.int32).reshape(len(rows), len(self.rules))
+
+
+def in_words(context: Mapping[str, str | list[str]]) -> str:
+    pairs = (f"{key}={value if isinstance(value, str) else '|'.join(value)}" for key, value in context.items())
+    return ", ".join(pairs) or "an empty context"

@@ -1,0 +1,124 @@
+"""Findings about a matrix, and what expectations see of it."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from councilsim.cases import origins_of
+from councilsim.errors import NEAR_MISS, counted, nearest
+from councilsim.findings import NOTE, WARNING, Finding, Findings
+from councilsim.frames import from_rows
+from councilsim.matrix.analysis import RuleSets, lowest
+from councilsim.matrix.rules import SKILL, STANDARD, Rule, Rules, in_words
+from councilsim.matrix.sweep import OUTCOMES, read_contexts, sweep
+from councilsim.policy import Origin, Run, Subject
+
+
+def _finding(code: str, severity: str, rule: Rule, message: str, example: str, remedy: str) -> Finding:
+    return Finding(code, severity, message, rule.where, rule.id, example, remedy, shape=rule.shape)
+
+
+@dataclass(frozen=True)
+class MatrixRun(Run):
+    matrix: Rules
+    contexts: pd.DataFrame | None
+
+    @cached_property
+    def swept(self) -> pd.DataFrame:
+        return sweep(self.matrix, read_contexts(None, self.matrix) if self.contexts is None else self.contexts)
+
+    def origins(self) -> tuple[Origin, ...]:
+        return *self.matrix.origins, *origins_of(self.contexts)
+
+    def subjects(self) -> Mapping[str, Callable[[], Subject]]:
+        keys = tuple(column for column in self.swept.columns if column not in OUTCOMES)
+        return {"sweep": lambda: Subject(self.swept, keys, closed=("source",), sets=(SKILL,))}
+
+    def shares(self) -> pd.DataFrame:
+        """How many of the contexts each rule is the best rule for, and in how many an override then beats it."""
+        ranked, rank = self.matrix.ranked, self.swept["rule"].cat.codes.to_numpy()
+        hits = np.bincount(rank, minlength=len(ranked))
+        overridden = np.bincount(rank[self.swept["source"] == "override"], minlength=len(ranked))
+        frame = from_rows(((rule.id, rule.target) for rule in ranked), ("rule", "model"))
+        frame = frame.assign(contexts=hits, share=hits / max(len(rank), 1), overridden=overridden)
+        return frame.sort_values("contexts", ascending=False, kind="stable", ignore_index=True)
+
+    def findings(self) -> Findings:
+        sets = RuleSets(self.matrix.ranked)
+        found = [*_useless_rules(sets), *_ties(sets), *_near_misses(self.matrix)]
+        if self.contexts is None:
+            return Findings.of(found)
+        shares = self.shares()
+        never_hit = set(shares["rule"][shares["contexts"] == 0]) - {f.subject for f in found if f.code == "dead-rule"}
+        found += [
+            _finding(
+                "never-hit",
+                NOTE,
+                rule,
+                f"Rule {rule.id} wins none of the given contexts.",
+                f"It wins {in_words(rule.selector)}, but none of {counted(len(self.contexts), 'context')}.",
+                "Check its selector's values, or remove it if that traffic has gone.",
+            )
+            for rule in sets.rules[:-1]
+            if rule.id in never_hit
+        ]
+        return Findings.of(found, {"shares": shares})
+
+
+def _useless_rules(sets: RuleSets) -> Iterator[Finding]:
+    for rank, rule in enumerate(sets.rules[:-1]):
+        matching, others, context = (
+            sets.matching(rule.selector),
+            sets.all ^ (1 << rank),
+            in_words(rule.selector),
+        )
+        rival = sets.rules[lowest(matching & others)]
+        if lowest(matching) != rank:
+            yield _finding(
+                "dead-rule",
+                WARNING,
+                rule,
+                f"Rule {rule.id} can never win: {rival.id} has the same selector and outranks it.",
+                f"{context} gets {rival.target} from {rival.id}.",
+                "Remove it, narrow its selector, or raise its priority.",
+            )
+        elif rival.target == rule.target and not any(sets.handovers(rank, sets.all, others)):
+            yield _finding(
+                "redundant-rule",
+                NOTE,
+                rule,
+                f"Removing rule {rule.id} changes no model.",
+                f"Without it, {context} still gets {rule.target}, from {rival.id}.",
+                "Remove it, unless it guards against later changes. Check again after each removal.",
+            )
+
+
+def _ties(sets: RuleSets) -> Iterator[Finding]:
+    for rank, other, context in sets.ties():
+        rule, rival = sets.rules[rank], sets.rules[other]
+        yield _finding(
+            "tie-by-id",
+            WARNING,
+            rule,
+            f"Rule {rule.id} ({rule.target}) beats {rival.id} ({rival.target}) by id alone.",
+            f"{in_words(context)} gets {rule.target}.",
+            "Give one of them a higher priority, or add a rule for that context.",
+        )
+
+
+def _near_misses(matrix: Rules) -> Iterator[Finding]:
+    meant = {key: nearest(key, (*STANDARD, "extra"), NEAR_MISS) for key in matrix.values if key not in STANDARD}
+    for rule in matrix.rules:
+        for key in rule.selector:
+            if meant.get(key) and key not in rule.extras:
+                yield _finding(
+                    "unknown-dimension",
+                    WARNING,
+                    rule,
+                    f"Rule {rule.id} selects on {key!r}, which is nearly {meant[key]!r}.",
+                    f"A context with {meant[key]}={rule.selector[key]} does not match it.",
+                    f"Write {meant[key]!r}. If {key!r} is a dimension of your own, put it under extra.",
+                )

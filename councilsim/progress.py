@@ -1,0 +1,19 @@
+"""A progress bar for long work, on a terminal or in a notebook, and nowhere else."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+QUIET_SECONDS = 1.0
+
+
+@contextmanager
+def progress(total: int, unit: str) -> Iterator[Callable[[int], object]]:
+    """Yields a function to call with each amount of work done."""
+    if "ipykernel" not in sys.modules and not sys.stderr.isatty():
+        yield lambda amount: None
+        return
+    from tqdm import tqdm
+
+    with tqdm(total=total, unit=f" {unit}", unit_scale=True, delay=QUIET_SECONDS, leave=False) as bar:
+        yield bar.update

@@ -1,0 +1,1 @@
+"""Frames and results as text, Markdown, HTML and figures."""

@@ -1,0 +1,142 @@
+"""Budgets, runs and measurements. No cost is shown without its assumptions."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import pandas as pd
+
+from councilsim.budgeting.budget import Budget
+from councilsim.budgeting.change import MEASURES, BudgetChange
+from councilsim.budgeting.measure import Measurement
+from councilsim.budgeting.simulate import Simulation
+from councilsim.budgeting.workload import Workload
+from councilsim.council.spec import DEFAULTS, DEGRADED
+from councilsim.errors import counted
+from councilsim.frames import records
+from councilsim.views.blocks import (
+    BAD,
+    GOOD,
+    WARN,
+    Block,
+    Heading,
+    Items,
+    Table,
+    Text,
+    blocks_of,
+    dollars,
+    percent,
+    section,
+)
+from councilsim.views.grouping import across_sets, table_of
+
+CONFIDENCE = 0.99
+
+
+def assumed(assumptions: Iterable[str]) -> list[Block]:
+    return section("Assumptions", Items([[line] for line in assumptions]))
+
+
+def headline(budget: Budget) -> Text:
+    """The fullest scenario with no overrides, at the workload's own ceiling if that was asked for."""
+    scenario = budget.plan.layers.tables.spec.fullest_scenario
+    rows = records(of_defaults(budget.frame(), scenario))
+    row = next((row for row in rows if row["ceiling"] == budget.workload.ceiling), rows[0])
+    enough = of_defaults(budget.smallest_ceiling(CONFIDENCE), scenario)["ceiling"].iloc[0]
+    under = "With no ceiling" if row["ceiling"] is None else f"Under a ceiling of {row['ceiling']:,}"
+    text = (
+        f"{under}, a run in {scenario} makes {row['expected_calls']:.1f} calls on average, "
+        f"and {percent(row['p_refused'])} of runs are refused a call. "
+        f"A ceiling of {enough} is enough for {CONFIDENCE:.0%} of runs."
+    )
+    return Text(text, BAD if row["p_refused"] > 0.5 else WARN if row["p_refused"] > 1 - CONFIDENCE else GOOD)
+
+
+def of_defaults(frame: pd.DataFrame, scenario: str) -> pd.DataFrame:
+    return frame[(frame["override_set"] == DEFAULTS) & (frame["scenario"] == scenario)]
+
+
+def without_sets(budget: Budget) -> Budget:
+    """Details are shown for the council alone, at one ceiling."""
+    plan = budget.plan.alone()
+    return Budget.of(plan, [plan.workload.ceiling if plan.workload.ceiling in budget.ceilings else budget.ceilings[0]])
+
+
+@blocks_of.register
+def _(budget: Budget) -> list[Block]:
+    frame, total = budget.frame(), budget.plan.layers.set_count
+    columns = ["scenario", "ceiling", "expected_calls", "p_refused", "p_complete", "expected_cost"]
+    columns += ["unpriced_calls"] * bool(frame["unpriced_calls"].any())
+    rows = across_sets(frame[frame["scenario"] != DEGRADED], columns, total)
+    alone, scenario = without_sets(budget), budget.plan.layers.tables.spec.fullest_scenario
+    steps = of_defaults(alone.steps(), scenario)
+    outcomes = [column for column in steps if str(column).startswith("p_") and steps[column].any()]
+    return [
+        headline(alone),
+        Table(table_of(rows, *columns, "sets", one_set=total == 1), max(40, 3 * len(budget.ceilings))),
+        Heading(f"Steps in {scenario}, with no overrides"),
+        Table(steps[["step", "model", *outcomes, "expected_calls", "expected_cost"]]),
+        *assumed(budget.assumptions),
+    ]
+
+
+@blocks_of.register
+def _(change: BudgetChange) -> list[Block]:
+    heading, total = Heading(f"Budget of {change.after.workload.name}"), change.after.plan.layers.set_count
+    if not len(frame := change.frame()):
+        return [heading, Text("No step of the workload is affected.")]
+
+    def row(found: dict[str, Any]) -> dict[str, Any]:
+        def pair(measure: str, text: Any) -> str:
+            old, new = (text(found[f"{measure}_{side}"]) for side in ("old", "new"))
+            return old if old == new else f"{old} → {new}"
+
+        cost = (
+            pair("expected_cost", dollars) + ", plus a change of effort that is not priced" * found["effort_unpriced"]
+        )
+        return found | {
+            "calls": pair("expected_calls", "{:.2f}".format),
+            "refused": pair("p_refused", percent),
+            "cost": cost,
+        }
+
+    by = [
+        "scenario",
+        "effort_unpriced",
+        *(f"{measure}_{side}" for measure in MEASURES for side in ("old", "new")),
+    ]
+    rows = list(map(row, across_sets(frame, by, total)))
+    table = table_of(rows, "scenario", "calls", "refused", "cost", "sets", one_set=total == 1)
+    return [heading, Table(table), *assumed(change.after.assumptions)]
+
+
+@blocks_of.register
+def _(workload: Workload) -> list[Block]:
+    ceiling = "no ceiling" if workload.ceiling is None else f"a ceiling of {workload.ceiling:,}"
+    title = Text(f"{workload.name}: {counted(len(workload.steps), 'step')} under {ceiling}.")
+    return [title, Table(workload.frame().dropna(axis=1, how="all")), *assumed(workload.assumptions)]
+
+
+@blocks_of.register
+def _(simulation: Simulation) -> list[Block]:
+    frame = simulation.frame()
+    calls = int(frame["result"].isin(["succeeded", "failed"]).sum())
+    refused = int((frame["result"] == "refused").sum())
+    text = f"{counted(simulation.runs, 'simulated run')} in {simulation.scenario}, seed {simulation.seed}: "
+    text += f"{counted(calls, 'call')} made, {refused:,} refused."
+    return [
+        Text(text, WARN if refused else GOOD),
+        Table(frame.drop(columns=["run"] * (simulation.runs == 1)), 60),
+    ]
+
+
+@blocks_of.register
+def _(measurement: Measurement) -> list[Block]:
+    frame = measurement.frame()
+    title = f"Measured from {counted(int(frame['calls'].sum()), 'call')} in {measurement.source}."
+    title += f" {counted(measurement.unplaced, 'other call')} could not be given to one step." * bool(
+        measurement.unplaced
+    )
+    return [
+        Text(title),
+        Table(frame.round(dict.fromkeys(("input", "output", "cache_read", "cache_write"), 0))),
+    ]

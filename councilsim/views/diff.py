@@ -1,0 +1,191 @@
+"""A diff: the verdict, the changes, then the findings."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from councilsim.chain.run import ChainChange
+from councilsim.compare import differing_sides
+from councilsim.council.change import COMPARED, PICK_COMPARED, CouncilChange
+from councilsim.council.spec import DEFAULTS, DEGRADED
+from councilsim.errors import counted, some
+from councilsim.frames import grouped, records
+from councilsim.matrix.change import MatrixChange
+from councilsim.review.diff import Diff
+from councilsim.views.blocks import (
+    GOOD,
+    WARN,
+    Block,
+    Heading,
+    Items,
+    Table,
+    Text,
+    blocks_of,
+    pick_text,
+    section,
+)
+from councilsim.views.findings import listing, tally_of, tone_of
+from councilsim.views.grouping import across_sets, joined, table_of
+
+Row = dict[str, Any]
+ROWS = 60
+
+
+@blocks_of.register
+def _(diff: Diff) -> list[Block]:
+    caveats, tone = diff.change.caveats(), tone_of(diff.introduced)
+    blocks: list[Block] = [
+        Text(diff.verdict, WARN if caveats and tone == GOOD else tone),
+        *map(Text, caveats),
+    ]
+    if diff.change.summary():
+        blocks += blocks_of(diff.change)
+    if len(diff.introduced):
+        blocks += [Heading(f"Findings introduced ({tally_of(diff.introduced)})"), *listing(diff.introduced)]
+    fixed = [[f"{group[0].severity} {group[0].code}: {group[0].message}"] for group in diff.fixed.groups()]
+    blocks += section(f"Findings fixed ({tally_of(diff.fixed)})", Items(fixed, 10))
+    for extra in (diff.budget, diff.traffic) if diff.change.summary() else ():
+        blocks += blocks_of(extra) if extra else []
+    return [*blocks, *map(Text, () if diff.is_quiet else diff.notes)]
+
+
+@blocks_of.register
+def _(change: CouncilChange) -> list[Block]:
+    frame, total = change.frame(), change.after.layers.set_count
+    live = set(change.new.live_jobs) | (set(change.old.live_jobs) - change.new.jobs.keys())
+    order = {job: (job not in live, code) for code, job in enumerate(change.after.layers.names.jobs)}
+
+    def by_job(rows: pd.DataFrame, fields: tuple[str, ...]) -> list[Row]:
+        found = across_sets(
+            rows, ["job", "scenario", *(f"{f}_{side}" for f in fields for side in ("old", "new"))], total
+        )
+        found.sort(key=lambda row: (order[row["job"]][0], row["first"] > 0, order[row["job"]]))
+        return [row | {"live": row["job"] in live} for row in found]
+
+    def table(rows: list[Row], *columns: str) -> Table:
+        kept = [{column: row[column] for column in (*columns, "sets")} for row in rows]
+        return Table(table_of(joined(kept, "scenario"), *columns, "sets", one_set=total == 1), ROWS)
+
+    changed = frame[frame["change"] == "changed"]
+    moved = differing_sides(changed, PICK_COMPARED)
+    picks = [row | _before_and_after(row) for row in by_job(changed[moved], COMPARED)]
+    flips = [
+        {
+            "scenario": row["scenario"],
+            "now crosses": row["cross_harness_new"],
+            "jobs": row["job"],
+            "sets": row["sets"],
+        }
+        for row in by_job(changed[~moved], ("cross_harness",))
+    ]
+    masked = [
+        row | {"stays on": pick_text(row["model_new"], row["effort_new"])}
+        for row in by_job(frame[frame["change"] == "masked"], ("model", "effort"))
+    ]
+    new_sets = change.added_and_removed()["set"][0]
+    in_new_sets = frame[
+        frame["override_set"].isin(new_sets) & frame["source_new"].isin(["task-override", "tier-override"])
+    ]
+    brought = [row | {"runs": _described(row, "new")} for row in by_job(in_new_sets, PICK_COMPARED)]
+    flipped = table_of(joined(flips, "jobs"), "scenario", "now crosses", "jobs", "sets", one_set=total == 1)
+    return [
+        *section("Changed", table(picks, "job", "live", "scenario", "before", "after")),
+        *section("Added and removed", Items(list(_added_and_removed(change, frame)))),
+        *section("What the added sets override", table(brought, "job", "live", "scenario", "runs")),
+        *section("Masked: these sets will not see the change", table(masked, "job", "live", "scenario", "stays on")),
+        *seat_changes(change.seats, total),
+        *section("Cross-harness flags that flip because the anchor moved", Table(flipped)),
+    ]
+
+
+def _described(row: Row, side: str) -> str:
+    stuck = row[f"runnable_{side}"] is False and row["scenario"] != DEGRADED
+    return pick_text(row[f"model_{side}"], row[f"effort_{side}"]) + " (cannot run)" * stuck
+
+
+def _before_and_after(row: Row) -> Row:
+    def text(side: str) -> str:
+        same_model = row["model_old"] == row["model_new"]
+        marks = [row[f"tier_{side}"]] * (row["tier_old"] != row["tier_new"])
+        marks += [f"on {row[f'harness_{side}']}"] * (same_model and row["harness_old"] != row["harness_new"])
+        marks += ["crosses"] * (row[f"cross_harness_{side}"] and row["cross_harness_old"] != row["cross_harness_new"])
+        return ", ".join([_described(row, side), *marks])
+
+    return {"before": text("old"), "after": text("new")}
+
+
+def _added_and_removed(change: CouncilChange, frame: pd.DataFrame) -> Iterator[list[str]]:
+    own = frame[(frame["override_set"] == DEFAULTS) & (frame["change"] == "added") & (frame["scenario"] != DEGRADED)]
+    picks: dict[str, list[str]] = {}
+    for row in records(own):
+        picks.setdefault(row["job"], []).append(f"{row['scenario']}: {_described(row, 'new')}")
+    for kind, (added, removed) in change.added_and_removed().items():
+        if kind == "job":
+            yield from ([f"Added the {change.new.jobs[job].tier} job {job}.", "; ".join(picks[job])] for job in added)
+        elif added:
+            yield [f"Added {counted(len(added), kind)}: {some(added, 8)}."]
+        if removed:
+            yield [f"Removed {counted(len(removed), kind)}: {some(removed, 20)}."]
+
+
+def seat_changes(seats: pd.DataFrame, total: int) -> list[Block]:
+    """Those that break come first. A seat or set that only one side has is told of once, under defaults."""
+
+    def text(row: Row, side: str) -> str:
+        status, model = row[f"status_{side}"], row[f"model_{side}"]
+        marks = [status] * (status != "runs") + ["second opinion"] * bool(row[f"second_opinion_{side}"])
+        return ", ".join([pick_text(model, row[f"effort_{side}"])] * bool(model) + marks) if status else "no seat"
+
+    fields = [f"{field}_{side}" for field in ("model", "effort", "status", "second_opinion") for side in ("old", "new")]
+    told = (seats["change"] == "changed") | (seats["override_set"] == DEFAULTS)
+    rows = [
+        {
+            "seat": row["seat"],
+            "scenario": row["scenario"],
+            "before": text(row, "old"),
+            "after": text(row, "new"),
+        }
+        | {"sets": row["sets"], "breaks": row["status_old"] == "runs" and row["status_new"] != "runs"}
+        for row in across_sets(seats[told & (seats["scenario"] != DEGRADED)], ["seat", "scenario", *fields], total)
+    ]
+    rows = sorted(joined(joined(rows, "scenario"), "seat"), key=lambda row: not row["breaks"])
+    columns = (
+        "seat",
+        "scenario",
+        "before",
+        "after",
+        *["breaks"] * any(row["breaks"] for row in rows),
+        "sets",
+    )
+    return section("Seats", Table(table_of(rows, *columns, one_set=total == 1)))
+
+
+@blocks_of.register
+def _(change: MatrixChange) -> list[Block]:
+    if change.contexts is None:
+        return [Table(change.frame(), ROWS)]
+    return [_by_outcome(change.frame(), ("rule", "model"), len(change.contexts))]
+
+
+@blocks_of.register
+def _(change: ChainChange) -> list[Block]:
+    fields = ("model", "engine", "mismatch")
+    return [_by_outcome(change.frame(), fields, len(change.after.requests), "change", "profile")]
+
+
+def _by_outcome(frame: pd.DataFrame, fields: tuple[str, ...], total: int, *more: str) -> Table:
+    """Changed cases, grouped by their old and new outcomes, commonest first."""
+    by = [column for column in more if column in frame] + [
+        f"{field}_{side}" for field in fields for side in ("old", "new")
+    ]
+    group, first = grouped(frame, by)
+    count = np.bincount(group)
+    inputs = frame.columns[: list(frame.columns).index("change")]
+    examples = [
+        {key: v if isinstance(v, list) else str(v) for key, v in row.items() if v is not None}
+        for row in records(frame[inputs].take(first))
+    ]
+    rows = frame[by].take(first).assign(count=count, share=count / total, example=np.array(examples, object))
+    return Table(rows.sort_values("count", ascending=False, kind="stable"), ROWS)

@@ -1,0 +1,108 @@
+"""Blocks as terminal text and as Markdown."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from councilsim.errors import clipped, printable
+from councilsim.frames import from_rows
+from councilsim.views.blocks import (
+    Block,
+    Code,
+    Grid,
+    Heading,
+    Items,
+    Table,
+    Text,
+    cells_of,
+    grid_marks,
+    grid_rows,
+    left_out,
+    pick_text,
+)
+
+# GitHub takes 65,536 characters in a comment. The rest is room for whatever a workflow adds.
+COMMENT_BYTES = 60_000
+LINE_WIDTH = 2_000
+ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
+MARKUP = re.compile(r"[<>&\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)]|(?<=\w):(?=//)")
+
+
+def _as_table(block: Table | Grid) -> Table:
+    if isinstance(block, Table):
+        return block
+    scenarios, rows = grid_rows(block)
+
+    def text(cell: dict) -> str:
+        marks = ", ".join(grid_marks(cell))
+        return pick_text(cell["model"], cell["effort"]) + f" ({marks})" * bool(marks)
+
+    lines = ([*keys, *(text(cells[s]) if s in cells else None for s in scenarios)] for keys, cells in rows.items())
+    return Table(from_rows(lines, [*block.by, *scenarios]), block.most)
+
+
+def as_text(blocks: Iterable[Block]) -> str:
+    text = ""
+    for block in blocks:
+        if lines := [printable(line).rstrip() for line in _text_lines(block)]:
+            text += "\n".join(lines) + ("\n" if isinstance(block, Heading) else "\n\n")
+    return text.rstrip("\n") + "\n"
+
+
+def _text_lines(block: Block) -> Iterator[str]:
+    if isinstance(block, Heading | Text):
+        yield block.text + ":" * isinstance(block, Heading)
+    elif isinstance(block, Code):
+        yield from block.text.split("\n")
+    elif isinstance(block, Items):
+        for first, *details in block.items[: block.most]:
+            yield from [f"- {first}", *(f"    {line}" for line in details)]
+        yield from filter(None, [left_out(len(block.items), block.most, "item")])
+    elif isinstance(block, Table | Grid):
+        frame, most = _as_table(block)
+        rows = [[printable(str(name)) for name in frame.columns], *cells_of(frame, most)]
+        widths = [max(map(len, column)) for column in zip(*rows)]
+        rows.insert(1, ["-" * width for width in widths])
+        yield from ("  ".join(map(str.ljust, row, widths)) for row in rows)
+        yield from filter(None, [left_out(len(frame), most)])
+
+
+def escaped(text: str) -> str:
+    text = MARKUP.sub(lambda mark: ENTITIES.get(mark[0], f"\\{mark[0]}"), clipped(printable(text), LINE_WIDTH))
+    # On GitHub, @name would notify someone.
+    return re.sub(r"(?<!\w)@", "@&#8203;", text)
+
+
+def as_markdown(blocks: Iterable[Block], most: int | None = None) -> str:
+    parts = ("\n".join(_markdown_lines(block, most)) for block in blocks)
+    return "\n\n".join(filter(None, parts)) + "\n"
+
+
+def as_comment(blocks: list[Block]) -> str:
+    """Markdown that fits in a pull-request comment: every table is shortened alike until it does."""
+    for most in (None, 20, 10, 5, 2, 1, 0):
+        if len((text := as_markdown(blocks, most)).encode()) <= COMMENT_BYTES:
+            break
+    return text
+
+
+def _markdown_lines(block: Block, cap: int | None) -> Iterator[str]:
+    if isinstance(block, Heading):
+        yield f"{'#' * block.level} {escaped(block.text)}"
+    elif isinstance(block, Text):
+        yield f"**{escaped(block.text)}**" if block.tone else escaped(block.text)
+    elif isinstance(block, Code):
+        yield from (f"    {printable(line)}" for line in block.text.split("\n"))
+    elif isinstance(block, Items):
+        most = block.most if cap is None else min(block.most, cap)
+        for first, *details in block.items[:most]:
+            yield from [f"- {escaped(first)}", *(f"  - {escaped(line)}" for line in details)]
+        if note := left_out(len(block.items), most, "item"):
+            yield f"\n{note}"
+    elif isinstance(block, Table | Grid):
+        frame, most = _as_table(block)
+        most = most if cap is None else min(most, cap)
+        rows = [list(map(escaped, row)) for row in (map(str, frame.columns), *cells_of(frame, most))]
+        rows.insert(1, ["---"] * frame.shape[1])
+        yield from (f"| {' | '.join(row)} |" for row in rows)
+        if note := left_out(len(frame), most):
+            yield f"\n{note}"

@@ -1,0 +1,210 @@
+from random import Random
+
+import pandas as pd
+import pytest
+
+import councilsim as cs
+from councilsim.matrix import lookup
+from tests.reference import every_context, ranked_matches
+from tests.support import DATA, MATRIX_VALUES, codes, policy_from, random_rules, refusal, rows_of
+
+CONTEXTS = every_context(MATRIX_VALUES)
+# The example in Xema's description of its matrix.
+EXAMPLE = [
+    {"id": "default", "selector": {}, "target": "gpt-4o", "priority": 0},
+    {"id": "security-work", "selector": {"skill": "security-review"}, "target": "claude-3-5-sonnet", "priority": 1},
+    {"id": "fast-tasks", "selector": {"phase": "triage"}, "target": "gpt-4o-mini", "priority": 1},
+    {
+        "id": "security-triage",
+        "selector": {"skill": "security-review", "phase": "triage"},
+        "target": "claude-3-5-sonnet",
+        "priority": 2,
+    },
+]
+
+
+def winners(rules):
+    return [ranked_matches(rules, context)[0] for context in CONTEXTS]
+
+
+@pytest.mark.parametrize("room", [4, 30, 4096])
+@pytest.mark.parametrize("seed", range(15))
+def test_sweeps_agree_with_brute_force(monkeypatch, seed, room):
+    monkeypatch.setattr(lookup, "TABLE_CELLS", (room, room))
+    rules = random_rules(Random(seed), 3 * seed)
+    matrix = policy_from(rules)
+    swept = matrix.sweep(pd.DataFrame(CONTEXTS))
+    assert list(zip(swept["rule"], swept["model"], swept["dimensions"])) == [
+        (r["id"], r["target"], len(r["selector"])) for r in winners(rules)
+    ]
+    context = Random(seed).choice(CONTEXTS)
+    assert [rule.id for rule in matrix.explain(context).matching] == [
+        rule["id"] for rule in ranked_matches(rules, context)
+    ]
+    assert len(matrix.sweep()) == len(rules)
+
+
+def test_a_large_sweep_agrees_with_brute_force():
+    random = Random(1)
+    values = {
+        name: [f"{name}{n}" for n in range(size)]
+        for name, size in {"agent": 300, "skill": 40, "project": 2000, "phase": 5, "region": 200}.items()
+    }
+    rules = random_rules(random, 3000, values)
+    contexts = [
+        {name: random.choice(options) for name, options in values.items()} | rule["selector"]
+        for rule in random.sample(rules, 150)
+    ]
+    expected = [ranked_matches(rules, context | {"skill": [context["skill"]]})[0]["id"] for context in contexts]
+    assert policy_from(rules).sweep(pd.DataFrame(contexts * 2000))["rule"].tolist() == expected * 2000
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_the_proof_has_exactly_the_pairs_that_brute_force_finds(seed):
+    random = Random(seed)
+    old = random_rules(random, random.randint(1, 14))
+    changes = [{}, {}, {}, {"target": random.choice("ABC")}, {"priority": random.randint(-1, 2)}]
+    new = [rule | random.choice(changes) for rule in old if not rule["selector"] or random.random() < 0.85]
+    new += [rule | {"id": f"n{rule['id']}"} for rule in random_rules(random, 2)[1:]]
+    moved = [(was, now) for was, now in zip(winners(old), winners(new)) if was["target"] != now["target"]]
+    rows = rows_of(cs.diff(policy_from(old), policy_from(new)).frame())
+    assert sorted((row["rule_old"], row["rule_new"]) for row in rows) == sorted(
+        {(was["id"], now["id"]) for was, now in moved}
+    )
+    for row in rows:
+        assert [policy_from(rules).explain(row["example"]).rule for rules in (old, new)] == [
+            row["rule_old"],
+            row["rule_new"],
+        ]
+    sampled = cs.diff(policy_from(old), policy_from(new), pd.DataFrame(CONTEXTS))
+    assert sampled.change.share_moved == len(moved) / len(CONTEXTS)
+    assert str(sampled).startswith(sampled.verdict)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_findings_agree_with_brute_force(seed):
+    rules = random_rules(Random(seed), 2 + seed // 2)
+    best = winners(rules)
+    dead = {rule["id"] for rule in rules if rule not in best}
+    needless = {
+        rule["id"]
+        for rule in rules[1:]
+        if [w["target"] for w in winners([r for r in rules if r is not rule])] == [w["target"] for w in best]
+    }
+    tied = set()
+    for first, *others in (ranked_matches(rules, context) for context in CONTEXTS):
+        if any(
+            (len(o["selector"]), o.get("priority")) == (len(first["selector"]), first.get("priority"))
+            and o["target"] != first["target"]
+            for o in others
+        ):
+            tied.add(first["id"])
+    findings = cs.check(policy_from(rules))
+    found = [{f.subject for f in findings if f.code == code} for code in ("dead-rule", "redundant-rule", "tie-by-id")]
+    assert found == [dead, needless - dead, tied]
+
+
+def test_the_descriptions_example_is_clean_until_security_triage_goes(write, cli):
+    old, new = write("old.json", EXAMPLE), write("new.json", EXAMPLE[:-1])
+    assert cli("check", old).out == "No findings.\n"
+    assert "fast-tasks (gpt-4o-mini) beats security-work (claude-3-5-sonnet) by id alone" in cli("check", new).out
+    assert "tie-by-id" in cli("diff", old, new).out
+    assert cli("diff", old, new, "--format", "json").json["changes"] == [
+        {
+            "rule_old": "security-triage",
+            "rule_new": "fast-tasks",
+            "model_old": "claude-3-5-sonnet",
+            "model_new": "gpt-4o-mini",
+            "example": {"skill": "security-review", "phase": "triage"},
+        }
+    ]
+    assert "equivalent" in cli("diff", old, write("same.json", EXAMPLE[::-1])).out
+
+
+def test_explain_says_why_each_rule_lost_and_records_an_override():
+    explained = policy_from(EXAMPLE[:-1]).explain(
+        skill=["security-review", "other"], phase="triage", model_override="o3"
+    )
+    assert explained.frame()["outcome"].tolist() == [
+        "best rule, but the override beats it",
+        "lost: later id",
+        "lost: fewer dimensions",
+    ]
+    assert {key: explained.decision[key] for key in ("model", "source", "rule", "rule_model")} == {
+        "model": "o3",
+        "source": "override",
+        "rule": "fast-tasks",
+        "rule_model": "gpt-4o-mini",
+    }
+
+
+def test_values_are_text_compared_exactly(write):
+    values = ["007", "NA", "no", "null", "Ab"]
+    matrix = cs.load(
+        write(
+            "m.yaml",
+            "- {id: d, selector: {}, target: x}\n"
+            + "".join(f"- {{id: {v}, selector: {{extra: {{team: {v}}}}}, target: y}}\n" for v in values),
+        )
+    )
+    contexts = cs.load_cases(
+        write("c.csv", "\ufeffTeam;note\r\n" + "".join(f"{v};\r\n\r\n" for v in [*values, "7", "ab", " Ab", ""]))
+    )
+    assert matrix.sweep(contexts)["rule"].tolist() == [*values, "d", "d", "d", "d"]
+
+
+def test_skill_sets_from_every_kind_of_table(write, cli):
+    matrix, rows = write("m.json", EXAMPLE), [{"skill": ["a", "security-review"]}, {"skill": ["a"]}]
+    files = [
+        write("c.csv", "skill\na|security-review\na\n"),
+        write("c.jsonl", '{"skill": ["a", "security-review"]}\n{"skill": "a"}'),
+        write("c.parquet", pd.DataFrame(rows).to_parquet()),
+    ]
+    for path in files:
+        assert [row["rule"] for row in cli("sweep", matrix, "--cases", path, "--format", "json").json["rows"]] == [
+            "security-work",
+            "default",
+        ]
+
+
+@pytest.mark.parametrize(
+    ("rules", "said"),
+    [
+        (EXAMPLE[1:], "no DEFAULT"),
+        ([*EXAMPLE, {"id": "x", "selector": {"extra": {}}, "target": "m"}], "second DEFAULT"),
+        ([*EXAMPLE, EXAMPLE[1]], "is repeated"),
+        ([*EXAMPLE, {"id": "x", "selector": {"project": 7}, "target": "m"}], "[4].selector.project): expected text"),
+        ([EXAMPLE[0] | {"priorty": 1}], "Did you mean 'priority'"),
+        ([EXAMPLE[0] | {"priority": "1"}], "number"),
+    ],
+)
+def test_bad_matrices(rules, said):
+    assert said in refusal(policy_from, rules)
+
+
+def test_a_misspelt_dimension_is_caught_in_rules_and_in_contexts():
+    rules = [*EXAMPLE, {"id": "x", "selector": {"agnet": "a", "tenant": "t", "extra": {"phases": "p"}}, "target": "m"}]
+    assert [f.message for f in cs.check(policy_from(rules))] == ["Rule x selects on 'agnet', which is nearly 'agent'."]
+    assert "Did you mean 'phase'" in refusal(policy_from(EXAMPLE).sweep, pd.DataFrame({"phse": ["triage"]}))
+
+
+def test_with_contexts_check_gives_shares_and_rules_never_hit():
+    matrix = policy_from(EXAMPLE)
+    findings = cs.check(matrix, matrix.contexts(phase=["triage", "a", "b", None]))
+    assert sorted(f.subject for f in findings if f.code == "never-hit") == ["security-triage", "security-work"]
+    assert findings.tables["shares"]["share"].tolist() == [0.75, 0.25, 0, 0]
+
+
+def test_many_findings_lead_with_a_summary():
+    findings = cs.check(policy_from(random_rules(Random(0), 1000)))
+    assert len(findings) > 700
+    assert "by selector shape" in str(findings).splitlines()[2]
+    assert len(str(findings).splitlines()) < 150
+
+
+def test_expectations_see_skill_sets():
+    rule = {"where": {"skill": "security-review", "source": "rule"}, "expect": {"model": {"not": "gpt-4o-mini"}}}
+    contexts = cs.load_cases(DATA / "matrix/contexts.csv")
+    old, new = cs.load(DATA / "matrix/rules.yaml"), cs.load(DATA / "matrix/rules-proposed.yaml")
+    assert cs.check(old, contexts[contexts["phase"] != "draft"], expect=rule).ok
+    assert "expectation" in codes(cs.diff(old, new, contexts, expect=rule).introduced)
