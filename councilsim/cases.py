@@ -8,8 +8,9 @@ import pandas as pd
 from pandas.api.types import infer_dtype
 
 from councilsim import limits
+from councilsim.encoding import encode
 from councilsim.errors import InputError, Problems, nearest
-from councilsim.frames import encode, frame_of, in_threads
+from councilsim.frames import frame_of, in_threads
 from councilsim.policy import Origin
 from councilsim.precedence import ABSENT, Codes
 

@@ -1,4 +1,4 @@
-"""Moving between columns of text and the integer codes that the policies compute with."""
+"""Integer codes, which the policies compute with, and the frames that are made of them."""
 
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
@@ -10,7 +10,6 @@ from typing import Any, TypeVar
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from councilsim.errors import InputError, clipped
 from councilsim.precedence import ABSENT, Codes
@@ -20,6 +19,7 @@ T = TypeVar("T")
 R = TypeVar("R")
 
 THREADED_ROWS = 200_000
+DENSE_KEYS = 32
 
 
 def code_type(count: int) -> type[np.signedinteger]:
@@ -27,11 +27,15 @@ def code_type(count: int) -> type[np.signedinteger]:
     return np.int8 if count < 127 else np.int16 if count < 32_767 else np.int32
 
 
-def text_type(names: Any) -> pd.CategoricalDtype:
+def text_index(names: Any) -> pd.Index:
     try:
-        return pd.CategoricalDtype(pd.Index(names, dtype="str"))
+        return pd.Index(names, dtype="str")
     except UnicodeEncodeError as error:
         raise InputError(f"{clipped(repr(error.object))} is not valid Unicode text. Retype it.") from None
+
+
+def text_type(names: Any) -> pd.CategoricalDtype:
+    return pd.CategoricalDtype(text_index(names))
 
 
 _cached_type = lru_cache(maxsize=256)(text_type)
@@ -54,7 +58,13 @@ def positions(wanted: Iterable[str | None], names: Sequence[str]) -> Codes:
 def look_up(table: Any, codes: Codes, absent: Any = ABSENT) -> Any:
     """`table[codes]`, with `absent` for a code that is `ABSENT`."""
     table = np.asarray(table)
-    return np.append(table, np.array(absent, table.dtype)).take(codes)
+    by_byte = table.itemsize == codes.itemsize == 1 and len(table) < 256
+    padded = np.full(256 if by_byte else len(table) + 1, absent, table.dtype)
+    padded[: len(table)] = table
+    if not by_byte:
+        return padded.take(codes)
+    # NumPy would first widen every code to eight bytes, which takes longer than the look-up.
+    return np.frombuffer(bytearray(codes.tobytes()).translate(padded.data), table.dtype).reshape(codes.shape)
 
 
 def codes_in(column: pd.Categorical, names: Sequence[str]) -> Codes:
@@ -62,49 +72,29 @@ def codes_in(column: pd.Categorical, names: Sequence[str]) -> Codes:
     return look_up(positions(column.categories.tolist(), names), column.codes)
 
 
-def encode(column: pd.Series, trim: bool = False) -> pd.Categorical:
-    """A column as categorical text, with empty text missing. With `trim`, stray spaces go first."""
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        codes, values = column.cat.codes.to_numpy(), _text(column.cat.categories, column.name)
-    else:
-        encoded = pc.dictionary_encode(_text(column, column.name))
-        codes, values = encoded.indices.fill_null(ABSENT).to_numpy(), encoded.dictionary
-    clean = pc.utf8_trim_whitespace(values) if trim else values
-    blank = pc.equal(clean, "")
-    if pc.any(blank).as_py() or not clean.equals(values):
-        merged = pc.dictionary_encode(pc.if_else(blank, None, clean))
-        values = merged.dictionary
-        codes = look_up(merged.indices.fill_null(ABSENT).to_numpy().astype(code_type(len(values))), codes)
-    return categorical(codes.astype(code_type(len(values)), copy=False), text_type(pd.array(values, "str")))
-
-
-def _text(values: pd.Series | pd.Index, name: object) -> pa.Array:
-    problem = f"column {name!r} must hold text. Quote its values, or read the file with dtype=str."
-    try:
-        array = pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError, UnicodeError):
-        raise InputError(problem) from None
-    if isinstance(array, pa.ChunkedArray):
-        array = array.combine_chunks()
-    if array.null_count == len(array):
-        return pa.nulls(len(array), pa.large_string())
-    if "string" not in str(array.type).split("<")[0] and not pa.types.is_integer(array.type):
-        raise InputError(problem)
-    return array.cast(pa.large_string())
-
-
 def missing(rows: int) -> pd.Categorical:
     return categorical(np.full(rows, ABSENT, np.int8), ())
 
 
+def pooled(shape: tuple[int, ...], dtype: Any) -> Any:
+    """An uninitialised array from Arrow's pool, which reuses its pages where NumPy would fault in new ones."""
+    return np.frombuffer(pa.allocate_buffer(prod(shape) * np.dtype(dtype).itemsize), dtype).reshape(shape)
+
+
 def key_columns(**axes: Names) -> dict[str, pd.Categorical]:
     """Columns that name every combination of the axes, the last varying fastest."""
-    sizes = [len(as_type(names).categories) for names in axes.values()]
-    columns = {}
-    for axis, (column, names) in enumerate(axes.items()):
-        codes = np.arange(sizes[axis], dtype=code_type(sizes[axis])).repeat(prod(sizes[axis + 1 :]))
-        columns[column] = categorical(np.tile(codes, prod(sizes[:axis])), names)
-    return columns
+    types = list(map(as_type, axes.values()))
+    sizes = [len(names.categories) for names in types]
+
+    def column(axis: int) -> pd.Categorical:
+        codes = np.arange(sizes[axis], dtype=code_type(sizes[axis]))[:, None]
+        period = codes.repeat(prod(sizes[axis + 1 :])) if axis else codes
+        shape = (prod(sizes[:axis]), len(period)) if axis else (sizes[0], prod(sizes[1:]))
+        filled = pooled(shape, codes.dtype)
+        filled[:] = period
+        return categorical(filled, types[axis])
+
+    return {name: column(axis) for axis, name in enumerate(axes)}
 
 
 def from_rows(rows: Iterable[Sequence[Any]], columns: Sequence[str]) -> pd.DataFrame:
@@ -136,12 +126,19 @@ def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
 def group_ids(columns: Iterable[tuple[Any, int]], rows: int) -> tuple[Codes, Codes]:
     """Number the distinct rows of `(codes, count)` columns. Returns each row's group and each group's first row."""
     key, size = np.zeros(rows, np.int64), 1
-    for codes, count in columns:
+    for codes, count in (column for column in columns if column[1]):
         if size * (count + 1) >= 2**62:
             key, size = pd.factorize(key)[0], rows
         key *= count + 1
         key += codes
         size *= count + 1
+    if size <= max(DENSE_KEYS * rows, 2**12):
+        # A slot for every possible key beats hashing. Of several writes to a slot, the last stays.
+        slots, row = pooled((size,), np.int32), np.arange(rows, dtype=np.int32)
+        slots[key[::-1]] = row[::-1]
+        first = np.flatnonzero(slots.take(key) == row)
+        slots[key.take(first)] = row[: len(first)]
+        return slots.take(key), first
     group, distinct = pd.factorize(key, size_hint=1024)
     # Groups are numbered as they first appear, so the running maximum steps up at each first row.
     return group, np.searchsorted(np.maximum.accumulate(group), np.arange(len(distinct)))

@@ -3,34 +3,37 @@
 import os
 from importlib.metadata import distribution
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from councilsim.errors import InputError
-from councilsim.formats.files import PathLike, cannot, named, read_file, write_text
+from councilsim.formats.files import BUILT_IN, PathLike, cannot, named, read_file, write_text
 
 SHARED = ("share", "councilsim")
+REPEATABLE: dict[str, Any] = {"record_timing": False, "store_widget_state": False, "coalesce_streams": True}
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
 def init(folder: PathLike) -> tuple[list[Path], list[Path]]:
     """Copy the notebooks and examples into a folder. Returns the files written, and those kept as they were."""
+    installed = [file for file in distribution("councilsim").files or () if SHARED[0] in file.parts]
+    sources = {Path(*f.parts[f.parts.index(SHARED[0]) + len(SHARED) :]): Path(str(f.locate())) for f in installed}
+    if not sources:
+        raise InputError("this installation has no notebooks. Install councilsim again with pip.")
+    sources |= {Path(file.name): file for file in (BUILT_IN / "kit").iterdir()}
     written, kept = [], []
-    for file in sorted(distribution("councilsim").files or ()):
-        if SHARED[0] not in file.parts or "__pycache__" in file.parts:
-            continue
-        target = Path(named(folder), *file.parts[file.parts.index(SHARED[0]) + len(SHARED) :])
+    for relative, source in sorted(item for item in sources.items() if "__pycache__" not in item[0].parts):
+        target = Path(named(folder), relative)
         if os.path.lexists(target):
             kept.append(target)
             continue
         try:
             target.parent.mkdir(parents=True, exist_ok=True)
             with open(target, "xb") as stream:
-                stream.write(file.read_binary())
+                stream.write(source.read_bytes())
         except OSError as error:
             raise cannot("write", str(target), error) from None
         written.append(target)
-    if not written and not kept:
-        raise InputError("this installation has no notebooks. Install councilsim again with pip.")
     return written, kept
 
 
@@ -40,6 +43,7 @@ def refresh(path: PathLike) -> list[Path]:
         import nbformat
         from nbclient import NotebookClient
         from nbclient.exceptions import CellExecutionError
+        from traitlets.config import Config
     except ImportError:
         raise InputError("running notebooks needs the lab extra. Install councilsim[lab].") from None
     given, changed = Path(named(path)), []
@@ -52,9 +56,12 @@ def refresh(path: PathLike) -> list[Path]:
             document = nbformat.reads(text, 4)
         except (ValueError, AttributeError, nbformat.ValidationError):
             raise InputError(f"{notebook}: this is not a notebook. Check the path.") from None
-        client = NotebookClient(document, record_timing=False, store_widget_state=False, coalesce_streams=True)
         try:
-            client.execute(cwd=str(notebook.parent))
+            with TemporaryDirectory() as private:
+                # A socket in a private folder, where the system has them, so that the kernel opens no port.
+                local = {"transport": "ipc", "ip": f"{private}/kernel"} if os.name == "posix" else {}
+                client = NotebookClient(document, config=Config(KernelManager=local), **REPEATABLE)
+                client.execute(cwd=str(notebook.parent))
         except CellExecutionError as error:
             raise InputError(f"{notebook}: a cell raised {error.ename}: {error.evalue}") from None
         if (fresh := nbformat.writes(_repeatable(document)) + "\n") != text:

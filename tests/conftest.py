@@ -7,7 +7,7 @@ import pytest
 from hypothesis import settings
 
 import councilsim as cs
-from councilsim.cli import main
+from councilsim.cli import run as run_command
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -32,9 +32,7 @@ def council():
 def cli(capfd):
     def run(*arguments):
         capfd.readouterr()
-        with pytest.raises(SystemExit) as stopped:
-            main([str(argument) for argument in arguments])
-        return Ran(stopped.value.code or 0, *capfd.readouterr())
+        return Ran(run_command([str(argument) for argument in arguments]), *capfd.readouterr())
 
     return run
 

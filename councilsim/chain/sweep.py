@@ -10,7 +10,7 @@ import pandas as pd
 from councilsim.cases import read_cases, row_prefix, with_outcomes
 from councilsim.chain.config import Config, Profile, prefix
 from councilsim.errors import MOST_PROBLEMS, InputError, unknown
-from councilsim.frames import categorical, from_rows, group_ids, in_threads, look_up, positions, text_type
+from councilsim.frames import categorical, code_type, from_rows, group_ids, in_threads, look_up, positions, text_type
 from councilsim.precedence import ABSENT, Codes, first_present, only_where
 
 MODEL_LAYERS = ("request", "meta", "session", "profile", "history", "default")
@@ -106,11 +106,11 @@ def sweep(config: Config, requests: pd.DataFrame) -> pd.DataFrame:
         f"The request asks for engine {names[asked[r]]!r}, but its model {names[implied[r]]!r} implies another."
         for r in rows[first]
     ]
-    warning = np.full(len(requests), ABSENT, np.int32)
+    warning = np.full(len(requests), ABSENT, code_type(len(words)))
     warning[rows] = group
     mismatch = warning >= 0
 
-    accepted, texts = ~(mismatch & config.strict), text_type(names)
+    accepted, texts = ~mismatch if config.strict else np.ones_like(mismatch), text_type(names)
     values = (
         categorical(only_where(accepted, model), texts),
         categorical(only_where(accepted, model_source), MODEL_LAYERS),

@@ -1,38 +1,47 @@
 """The command line. Commands import the library when they run, so that `--help` is quick."""
 
+import gc
 import sys
 import warnings
 
-import typer
+import click
 
-from councilsim.cli import budget, inspect, kit, review, roles
+from councilsim.cli import budget, inspect, kit, review
+from councilsim.cli.roles import roles
 from councilsim.errors import InputError, InputWarning, printable
 
 BAD_INPUT, INTERRUPTED = 2, 130
 
-app = typer.Typer(
-    help="See what a change to model-routing tables will do before it ships.",
-    add_completion=False,
-    no_args_is_help=True,
-    pretty_exceptions_enable=False,
-    rich_markup_mode=None,
+app = click.Group(
+    commands=[*inspect.COMMANDS, *review.COMMANDS, *budget.COMMANDS, *kit.COMMANDS, roles],
+    help="See what a change to model-routing tables will do before it ships.\n\n"
+    "POLICY is a council (.ts, .yaml, .json), a rule matrix or Lemon's config.toml. Default: the built-in council.",
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
-for commands in (inspect, review, budget, kit):
-    app.add_typer(commands.app)
-app.add_typer(roles.app, name="roles")
+click.version_option(package_name="councilsim")(app)
 
 
-def main(arguments: list[str] | None = None) -> None:
+def run(arguments: list[str]) -> int:
+    """One command's exit code."""
     with warnings.catch_warnings():
         warnings.simplefilter("always", InputWarning)
         warnings.showwarning = lambda message, *_, **__: print(f"warning: {printable(str(message))}", file=sys.stderr)
         try:
-            app(arguments, prog_name="councilsim")
+            return app.main(arguments, "councilsim", standalone_mode=False) or 0
+        except click.ClickException as error:
+            error.show()
         except InputError as error:
             print(f"error: {error}", file=sys.stderr)
-            sys.exit(BAD_INPUT)
         except MemoryError:
             print("error: out of memory. Give fewer sets or cases at a time.", file=sys.stderr)
-            sys.exit(BAD_INPUT)
-        except KeyboardInterrupt:
-            sys.exit(INTERRUPTED)
+        except (click.Abort, KeyboardInterrupt):
+            return INTERRUPTED
+    return BAD_INPUT
+
+
+def main() -> None:
+    # A short run is mostly imports, and collecting their objects, during or after, takes a sixth of its time.
+    gc.set_threshold(200_000)
+    code = run(sys.argv[1:])
+    gc.freeze()
+    sys.exit(code)

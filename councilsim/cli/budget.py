@@ -1,30 +1,18 @@
 """Commands about calls and ledgers."""
 
 import re
-from collections.abc import Callable, Iterator
-from enum import StrEnum
-from typing import Annotated, Any
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
-from typer import Option, Typer
+from click import Choice, argument, option
 
 from councilsim.cli import options as o
 from councilsim.errors import InputError
 
-app = Typer()
-
-LedgerOutput = Annotated[str, Option("-o", "--output", metavar="FILE", help="The ledger: .jsonl, .csv or .parquet.")]
+TABLES = ("steps", "distribution", "smallest-ceiling", "model", "harness", "tier")
 
 
-class Table(StrEnum):
-    steps = "steps"
-    distribution = "distribution"
-    model = "model"
-    harness = "harness"
-    tier = "tier"
-    smallest_ceiling = "smallest-ceiling"
-
-
-def _ceilings(texts: list[str]) -> Iterator[int | None]:
+def _ceilings(texts: Sequence[str]) -> Iterator[int | None]:
     for text in (part.strip() for listed in texts for part in listed.split(",")):
         if span := re.fullmatch(r"(\d{1,15})(?:(?:-|\.\.)(\d{1,15}))?", text, re.ASCII):
             yield from range(int(span[1]), int(span[2] or span[1]) + 1)
@@ -36,17 +24,26 @@ def _ceilings(texts: list[str]) -> Iterator[int | None]:
             )
 
 
-@app.command()
+@o.command(
+    o.policy,
+    o.workload,
+    o.overrides,
+    option("--ceiling", multiple=True, metavar="N|A-B|none", help="Default: the workload's."),
+    option("--table", type=Choice(TABLES), help="Print this table instead of the summary."),
+    option("--confidence", default=0.99, metavar="P", help="For the smallest ceiling. Default: 0.99."),
+    o.rev,
+    *o.printing,
+)
 def budget(
-    policy: o.Policy = None,
-    workload: o.Workload = None,
-    overrides: o.Overrides = None,
-    ceiling: Annotated[list[str] | None, Option(metavar="N|A-B|none", help="Default: the workload's.")] = None,
-    table: Annotated[Table | None, Option(help="Print this table instead of the summary.")] = None,
-    confidence: Annotated[float, Option(metavar="P", help="For the smallest ceiling.")] = 0.99,
-    rev: o.Rev = None,
-    format: o.As = None,
-    output: o.Output = None,
+    policy: str | None,
+    workload: str | None,
+    overrides: str | None,
+    ceiling: Sequence[str],
+    table: str | None,
+    confidence: float,
+    rev: str | None,
+    format: str | None,
+    output: str | None,
 ) -> None:
     """Calls, refusals and cost, computed exactly."""
     from councilsim import verbs
@@ -56,11 +53,11 @@ def budget(
     printer = Printer(format, output, policy, workload, overrides)
     council, sets = council_and_sets("a budget", policy, overrides, rev)
     result = verbs.budget(council, workload, sets, _ceilings(ceiling) if ceiling else None)
-    tables: dict[Table | None, Callable[[], Any]] = {
+    tables: dict[str | None, Callable[[], Any]] = {
         None: lambda: result,
-        Table.steps: result.steps,
-        Table.distribution: result.distribution,
-        Table.smallest_ceiling: lambda: result.smallest_ceiling(confidence),
+        "steps": result.steps,
+        "distribution": result.distribution,
+        "smallest-ceiling": lambda: result.smallest_ceiling(confidence),
     }
     answer = tables[table]() if table in tables else result.calls_by(str(table))
     printer.print(answer, details=lambda: {"assumptions": result.assumptions})
@@ -68,18 +65,28 @@ def budget(
         say("Assumed: " + " ".join(result.assumptions))
 
 
-@app.command()
+@o.command(
+    o.policy,
+    o.workload,
+    o.overrides,
+    o.override_set,
+    o.scenario,
+    option("--seed", default=0, metavar="N"),
+    option("--runs", default=1, metavar="N"),
+    option("--ledger", metavar="FILE", help="Also write the calls as a ledger."),
+    *o.printing,
+)
 def simulate(
-    policy: o.Policy = None,
-    workload: o.Workload = None,
-    overrides: o.Overrides = None,
-    override_set: o.Set = None,
-    scenario: o.Scenario = None,
-    seed: Annotated[int, Option(metavar="N")] = 0,
-    runs: Annotated[int, Option(metavar="N")] = 1,
-    ledger: Annotated[str | None, Option(metavar="FILE", help="Also write the calls as a ledger.")] = None,
-    format: o.As = None,
-    output: o.Output = None,
+    policy: str | None,
+    workload: str | None,
+    overrides: str | None,
+    override_set: str | None,
+    scenario: str | None,
+    seed: int,
+    runs: int,
+    ledger: str | None,
+    format: str | None,
+    output: str | None,
 ) -> None:
     """Seeded runs of a workload, grant by grant."""
     from councilsim import verbs
@@ -97,8 +104,8 @@ def simulate(
     printer.print(result)
 
 
-@app.command()
-def traces(policy: o.Policy = None, overrides: o.Overrides = None, rev: o.Rev = None, *, output: LedgerOutput) -> None:
+@o.command(o.policy, o.overrides, o.rev, o.output_file("The ledger: .jsonl, .csv or .parquet."))
+def traces(policy: str | None, overrides: str | None, rev: str | None, output: str) -> None:
     """Write a ledger with one call for everything that can run."""
     from councilsim.cli.inputs import council_and_sets
     from councilsim.formats.files import refuse_overwrite
@@ -109,16 +116,15 @@ def traces(policy: o.Policy = None, overrides: o.Overrides = None, rev: o.Rev = 
     write_ledger(council.traces(sets), output)
 
 
-@app.command()
+@o.command(
+    argument("ledger"),
+    o.policy,
+    o.workload,
+    option("--save", metavar="FILE", help="Also write the workload with the measured figures."),
+    *o.printing,
+)
 def measure(
-    ledger: o.Ledger,
-    policy: o.Policy = None,
-    workload: o.Workload = None,
-    save: Annotated[
-        str | None, Option(metavar="FILE", help="Also write the workload with the measured figures.")
-    ] = None,
-    format: o.As = None,
-    output: o.Output = None,
+    ledger: str, policy: str | None, workload: str | None, save: str | None, format: str | None, output: str | None
 ) -> None:
     """A workload's failure rates and tokens, from recorded calls."""
     from councilsim import verbs
@@ -132,3 +138,11 @@ def measure(
         refuse_overwrite(save, [ledger, policy, workload])
         load.save(result.workload(), save)
     printer.print(result)
+
+
+COMMANDS = (
+    budget,
+    simulate,
+    traces,
+    measure,
+)

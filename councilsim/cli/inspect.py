@@ -1,34 +1,45 @@
 """Commands that ask one policy a question."""
 
-from typing import Annotated
+from collections.abc import Sequence
 
-from typer import Argument, Option, Typer
+from click import argument, option
 
 from councilsim.cli import options as o
 from councilsim.errors import InputError
 
-app = Typer()
 POLICY_SUFFIXES = (".ts", ".toml", ".yaml", ".yml", ".json")
 
 
-@app.command()
+@o.command(
+    o.policy,
+    o.overrides,
+    o.cases,
+    o.rev,
+    o.override_set,
+    o.scenario,
+    o.installed,
+    o.flag("--single-edits", "Add a set for every edit of one pick."),
+    option("--grid", multiple=True, metavar="TARGET", help="Add every model and effort for this tier or job."),
+    option("--values", multiple=True, metavar="KEY=A,B", help="Matrix: sweep the product of these."),
+    o.project,
+    o.strict,
+    *o.printing,
+)
 def sweep(
-    policy: o.Policy = None,
-    overrides: o.Overrides = None,
-    cases: o.Cases = None,
-    rev: o.Rev = None,
-    override_set: o.Set = None,
-    scenario: o.Scenario = None,
-    installed: o.Installed = None,
-    single_edits: Annotated[bool, Option("--single-edits", help="Add a set for every edit of one pick.")] = False,
-    grid: Annotated[
-        list[str] | None, Option(metavar="TARGET", help="Add every model and effort for this tier or job.")
-    ] = None,
-    values: Annotated[list[str] | None, Option(metavar="KEY=A,B", help="Matrix: sweep the product of these.")] = None,
-    project: o.Project = None,
-    strict: o.Strict = False,
-    format: o.As = None,
-    output: o.Output = None,
+    policy: str | None,
+    overrides: str | None,
+    cases: str | None,
+    rev: str | None,
+    override_set: str | None,
+    scenario: str | None,
+    installed: str | None,
+    single_edits: bool,
+    grid: Sequence[str],
+    values: Sequence[str],
+    project: str | None,
+    strict: bool,
+    format: str | None,
+    output: str | None,
 ) -> None:
     """Every job in every scenario under every set, or every case's model."""
     from councilsim.cli.inputs import ChainOptions, cases_for, chosen_scenario, narrowed, only_set
@@ -59,18 +70,26 @@ def sweep(
     printer.print(narrowed(batch, override_set=override_set, scenario=scenario) for batch in batches)
 
 
-@app.command()
+@o.command(
+    argument("words", nargs=-1, required=True, metavar="[POLICY] JOB SCENARIO | POLICY KEY=VALUE..."),
+    o.policy_option,
+    o.overrides,
+    o.override_set,
+    o.rev,
+    *o.chain,
+    *o.printing,
+)
 def explain(
-    words: Annotated[list[str], Argument(metavar="[POLICY] JOB SCENARIO | POLICY KEY=VALUE...")],
-    policy: o.PolicyOption = None,
-    overrides: o.Overrides = None,
-    override_set: o.Set = None,
-    rev: o.Rev = None,
-    project: o.Project = None,
-    strict: o.Strict = False,
-    capabilities: o.Capabilities = None,
-    format: o.As = None,
-    output: o.Output = None,
+    words: Sequence[str],
+    policy: str | None,
+    overrides: str | None,
+    override_set: str | None,
+    rev: str | None,
+    project: str | None,
+    strict: bool,
+    capabilities: str | None,
+    format: str | None,
+    output: str | None,
 ) -> None:
     """What every layer offered one job, context or request, and what won."""
     from councilsim.cli.inputs import ChainOptions, cases_for
@@ -93,7 +112,7 @@ def explain(
     printer.print(answer, details=lambda: {"summary": answer.summary} | facts | record)
 
 
-def _pairs(words: list[str]) -> dict[str, str]:
+def _pairs(words: Sequence[str]) -> dict[str, str]:
     """A repeated key gathers a set of names."""
     pairs: dict[str, str] = {}
     for word in words:
@@ -106,18 +125,28 @@ def _pairs(words: list[str]) -> dict[str, str]:
     return pairs
 
 
-@app.command()
+@o.command(
+    o.policy,
+    o.overrides,
+    o.flag("--omp", "The hosts have OMP."),
+    o.flag("--loss", "Show what changes when a host loses a harness."),
+    o.rev,
+    o.override_set,
+    o.scenario,
+    o.installed,
+    *o.printing,
+)
 def seats(
-    policy: o.Policy = None,
-    overrides: o.Overrides = None,
-    omp: Annotated[bool, Option("--omp", help="The hosts have OMP.")] = False,
-    loss: Annotated[bool, Option("--loss", help="Show what changes when a host loses a harness.")] = False,
-    rev: o.Rev = None,
-    override_set: o.Set = None,
-    scenario: o.Scenario = None,
-    installed: o.Installed = None,
-    format: o.As = None,
-    output: o.Output = None,
+    policy: str | None,
+    overrides: str | None,
+    omp: bool,
+    loss: bool,
+    rev: str | None,
+    override_set: str | None,
+    scenario: str | None,
+    installed: str | None,
+    format: str | None,
+    output: str | None,
 ) -> None:
     """What really runs on each host."""
     from councilsim.cli.inputs import chosen_scenario, council_and_sets, narrowed
@@ -135,17 +164,22 @@ def seats(
     printer.print(narrowed(frame, override_set=override_set))
 
 
-@app.command()
+@o.command(
+    o.policy,
+    o.overrides,
+    option("--beside", metavar="JOB", help="The heavy job to compare with. Default: the anchor."),
+    o.flag("--disagreeing", "Only rows where the flag is wrong."),
+    o.rev,
+    *o.printing,
+)
 def crossings(
-    policy: o.Policy = None,
-    overrides: o.Overrides = None,
-    beside: Annotated[
-        str | None, Option(metavar="JOB", help="The heavy job to compare with. Default: the anchor.")
-    ] = None,
-    disagreeing: Annotated[bool, Option("--disagreeing", help="Only rows where the flag is wrong.")] = False,
-    rev: o.Rev = None,
-    format: o.As = None,
-    output: o.Output = None,
+    policy: str | None,
+    overrides: str | None,
+    beside: str | None,
+    disagreeing: bool,
+    rev: str | None,
+    format: str | None,
+    output: str | None,
 ) -> None:
     """Which light jobs cross harnesses, by the trace's flag and in fact."""
     from councilsim.cli.inputs import council_and_sets
@@ -157,14 +191,8 @@ def crossings(
     printer.print(frame[frame["disagrees"]] if disagreeing else frame)
 
 
-@app.command()
-def catalogue(
-    policy: o.Policy = None,
-    rev: o.Rev = None,
-    project: o.Project = None,
-    format: o.As = None,
-    output: o.Output = None,
-) -> None:
+@o.command(o.policy, o.rev, o.project, *o.printing)
+def catalogue(policy: str | None, rev: str | None, project: str | None, format: str | None, output: str | None) -> None:
     """A council's jobs, a matrix's rules, or a chain's profiles."""
     from councilsim.cli.output import Printer
     from councilsim.formats.load import load
@@ -172,15 +200,21 @@ def catalogue(
     Printer(format, output, policy, project).print(load(policy, rev, project=project).catalogue())
 
 
-@app.command()
+@o.command(
+    o.policy,
+    option("--add-job", nargs=2, multiple=True, metavar="JOB TIER", help="Add a job."),
+    option("--pick", nargs=4, multiple=True, metavar="JOB SCENARIO MODEL EFFORT", help="Set a pick."),
+    option("--retire", nargs=2, multiple=True, metavar="MODEL SUCCESSOR", help="Retire a model."),
+    option("--remove-job", multiple=True, metavar="JOB", help="Remove a job."),
+    o.output_file("A council (.yaml, .json) or a .patch."),
+)
 def edit(
-    policy: o.Policy = None,
-    add_job: Annotated[list[str] | None, Option(metavar="'JOB TIER'", help="Add a job.")] = None,
-    pick: Annotated[list[str] | None, Option(metavar="'JOB SCENARIO MODEL EFFORT'", help="Set a pick.")] = None,
-    retire: Annotated[list[str] | None, Option(metavar="'MODEL SUCCESSOR'", help="Retire a model.")] = None,
-    remove_job: Annotated[list[str] | None, Option(metavar="JOB", help="Remove a job.")] = None,
-    *,
-    output: Annotated[str, Option("-o", "--output", metavar="FILE", help="A council (.yaml, .json) or a .patch.")],
+    policy: str | None,
+    add_job: Sequence[Sequence[str]],
+    pick: Sequence[Sequence[str]],
+    retire: Sequence[Sequence[str]],
+    remove_job: Sequence[str],
+    output: str,
 ) -> None:
     """Write a copy of a council with what-if edits, or a patch for its TypeScript."""
     from councilsim.cli.inputs import council_and_sets
@@ -190,18 +224,25 @@ def edit(
 
     printer = Printer(None, output, policy)
     council, _ = council_and_sets("edit", policy)
-    edits = (
-        ("with_job", add_job, 2),
-        ("with_pick", pick, 4),
-        ("retire", retire, 2),
-        ("without_job", remove_job, 1),
-    )
-    for method, given, count in edits:
-        for text in given or ():
-            if len(words := text.split()) != count:
-                raise InputError(f"{text!r} should be {count} words. See councilsim edit --help.")
-            council = getattr(council, method)(*words)
+    for job, tier in add_job:
+        council = council.with_job(job, tier)
+    for job, scenario, model, effort in pick:
+        council = council.with_pick(job, scenario, model, effort)
+    for model, successor in retire:
+        council = council.retire(model, successor)
+    for job in remove_job:
+        council = council.without_job(job)
     if output.endswith((".patch", ".diff")):
         printer.write(patch(council))
     else:
         save(council, output)
+
+
+COMMANDS = (
+    sweep,
+    explain,
+    seats,
+    crossings,
+    catalogue,
+    edit,
+)

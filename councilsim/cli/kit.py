@@ -1,16 +1,13 @@
 """Commands about the notebooks."""
 
-from typing import Annotated
+from click import argument, echo
 
-from typer import Argument, Typer, echo
-
+from councilsim.cli import options as o
 from councilsim.errors import counted, some
 
-app = Typer()
 
-
-@app.command()
-def init(folder: Annotated[str, Argument(metavar="FOLDER")]) -> None:
+@o.command(argument("folder"))
+def init(folder: str) -> None:
     """Copy the notebooks and examples into a folder. Nothing is overwritten."""
     from councilsim import kit
 
@@ -20,11 +17,15 @@ def init(folder: Annotated[str, Argument(metavar="FOLDER")]) -> None:
         echo(f"Kept {counted(len(kept), 'existing file')}: {some(map(str, kept))}.")
 
 
-@app.command()
-def refresh(
-    path: Annotated[str, Argument(metavar="[PATH]", help="A notebook, or a folder of them.")] = "notebooks",
-) -> None:
-    """Run notebooks and store their outputs."""
+@o.command(argument("path", default="notebooks"))
+def refresh(path: str) -> None:
+    """Run a notebook, or those in a folder, and store the outputs."""
     from councilsim import kit
 
     echo("\n".join(f"Updated {notebook}." for notebook in kit.refresh(path)) or "No output changed.")
+
+
+COMMANDS = (
+    init,
+    refresh,
+)

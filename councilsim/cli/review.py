@@ -1,44 +1,57 @@
 """The three gates, and the report."""
 
+from collections.abc import Sequence
 from dataclasses import replace
-from enum import StrEnum
-from typing import Annotated
 
-from typer import Argument, Exit, Option, Typer
+from click import Choice, argument, get_current_context, option
 
 from councilsim.cli import options as o
 from councilsim.errors import InputError
 
-app = Typer()
 FAILED_GATE = 1
 
 
-class Gate(StrEnum):
-    error = "error"
-    change = "change"
-    never = "never"
-
-
-@app.command()
+@o.command(
+    argument("policies", nargs=-1, metavar="OLD NEW | --base REV [POLICY]"),
+    o.base,
+    o.overrides,
+    option("--old-overrides", metavar="PATH", help="The overrides before the change."),
+    o.cases,
+    o.expect,
+    o.workload,
+    option("--max-calls-rise", type=float, metavar="N", help="Fail if expected calls rise by more."),
+    option("--max-refusal-rise", type=float, metavar="P", help="Fail if the chance of a refusal does."),
+    option("--max-cost-rise", type=float, metavar="SHARE", help="Fail if cost does. 0.1 is 10%."),
+    option("--ledger", metavar="FILE", help="Recorded calls, to weigh the change by."),
+    o.ledger_scenario,
+    option(
+        "--fail-on",
+        type=Choice(["error", "change", "never"]),
+        default="error",
+        help="An introduced error (the default), any changed row, or nothing.",
+    ),
+    *o.chain,
+    *o.printing,
+)
 def diff(
-    policies: Annotated[list[str] | None, Argument(metavar="OLD NEW | --base REV [POLICY]")] = None,
-    base: o.Base = None,
-    overrides: o.Overrides = None,
-    old_overrides: Annotated[str | None, Option(metavar="PATH", help="The overrides before the change.")] = None,
-    cases: o.Cases = None,
-    expect: o.Expect = None,
-    workload: o.Workload = None,
-    max_calls_rise: Annotated[float | None, Option(metavar="N", help="Fail if expected calls rise by more.")] = None,
-    max_refusal_rise: Annotated[float | None, Option(metavar="P", help="Fail if the chance of a refusal does.")] = None,
-    max_cost_rise: Annotated[float | None, Option(metavar="SHARE", help="Fail if cost does. 0.1 is 10%.")] = None,
-    ledger: Annotated[str | None, Option(metavar="FILE", help="Recorded calls, to weigh the change by.")] = None,
-    scenario: Annotated[str | None, Option(metavar="NAME", help="For records that name no scenario.")] = None,
-    fail_on: Annotated[Gate, Option(help="An introduced error, any changed row, or nothing.")] = Gate.error,
-    project: o.Project = None,
-    strict: o.Strict = False,
-    capabilities: o.Capabilities = None,
-    format: o.As = None,
-    output: o.Output = None,
+    policies: Sequence[str],
+    base: str | None,
+    overrides: str | None,
+    old_overrides: str | None,
+    cases: str | None,
+    expect: str | None,
+    workload: str | None,
+    max_calls_rise: float | None,
+    max_refusal_rise: float | None,
+    max_cost_rise: float | None,
+    ledger: str | None,
+    scenario: str | None,
+    fail_on: str,
+    project: str | None,
+    strict: bool,
+    capabilities: str | None,
+    format: str | None,
+    output: str | None,
 ) -> None:
     """What a change does, and whether it is safe."""
     from councilsim import verbs
@@ -68,21 +81,21 @@ def diff(
         for note in given.notes:
             say(note)
     printer.print(result, "changes", result.details)
-    raise Exit(FAILED_GATE * result.fails(fail_on.value))
+    get_current_context().exit(FAILED_GATE * result.fails(fail_on))
 
 
-@app.command()
+@o.command(o.policy, o.overrides, o.cases, o.expect, o.rev, *o.chain, *o.printing)
 def check(
-    policy: o.Policy = None,
-    overrides: o.Overrides = None,
-    cases: o.Cases = None,
-    expect: o.Expect = None,
-    rev: o.Rev = None,
-    project: o.Project = None,
-    strict: o.Strict = False,
-    capabilities: o.Capabilities = None,
-    format: o.As = None,
-    output: o.Output = None,
+    policy: str | None,
+    overrides: str | None,
+    cases: str | None,
+    expect: str | None,
+    rev: str | None,
+    project: str | None,
+    strict: bool,
+    capabilities: str | None,
+    format: str | None,
+    output: str | None,
 ) -> None:
     """What is wrong with a policy and its overrides or cases."""
     from councilsim import verbs
@@ -93,18 +106,18 @@ def check(
     loaded = ChainOptions(project, strict, capabilities).load(policy, rev)
     findings = verbs.check(loaded, cases_for(loaded, overrides, cases), expect=expect)
     printer.print(findings, "findings", lambda: {"ok": findings.ok} | findings.tables)
-    raise Exit(FAILED_GATE * (not findings.ok))
+    get_current_context().exit(FAILED_GATE * (not findings.ok))
 
 
-@app.command()
+@o.command(argument("ledger"), o.policy, o.overrides, o.ledger_scenario, o.rev, *o.printing)
 def replay(
-    ledger: o.Ledger,
-    policy: o.Policy = None,
-    overrides: o.Overrides = None,
-    scenario: Annotated[str | None, Option(metavar="NAME", help="For records that name no scenario.")] = None,
-    rev: o.Rev = None,
-    format: o.As = None,
-    output: o.Output = None,
+    ledger: str,
+    policy: str | None,
+    overrides: str | None,
+    scenario: str | None,
+    rev: str | None,
+    format: str | None,
+    output: str | None,
 ) -> None:
     """Whether recorded calls followed the council."""
     from councilsim import verbs
@@ -115,22 +128,23 @@ def replay(
     printer = Printer(format, output, ledger, policy, overrides)
     result = verbs.replay(ledger, *council_and_sets("replay", policy, overrides, rev), scenario)
     printer.print(result, details=lambda: {"ok": result.ok, "counts": {v: result.count(v) for v in VERDICTS}})
-    raise Exit(FAILED_GATE * (not result.ok))
+    get_current_context().exit(FAILED_GATE * (not result.ok))
 
 
-@app.command()
+@o.command(
+    o.policy, o.overrides, o.cases, o.base, o.workload, o.expect, *o.chain, o.output_file("The report: .html or .md.")
+)
 def report(
-    policy: o.Policy = None,
-    overrides: o.Overrides = None,
-    cases: o.Cases = None,
-    base: o.Base = None,
-    workload: o.Workload = None,
-    expect: o.Expect = None,
-    project: o.Project = None,
-    strict: o.Strict = False,
-    capabilities: o.Capabilities = None,
-    *,
-    output: Annotated[str, Option("-o", "--output", metavar="FILE", help="The report: .html or .md.")],
+    policy: str | None,
+    overrides: str | None,
+    cases: str | None,
+    base: str | None,
+    workload: str | None,
+    expect: str | None,
+    project: str | None,
+    strict: bool,
+    capabilities: str | None,
+    output: str,
 ) -> None:
     """One file for the team, that needs no network and no Python."""
     from councilsim import verbs
@@ -153,3 +167,11 @@ def report(
         )
     reporting.report(loaded, given, change=change, workload=workload, expect=expect).save(output)
     say(f"Wrote {output}.")
+
+
+COMMANDS = (
+    diff,
+    check,
+    replay,
+    report,
+)

@@ -1,20 +1,17 @@
 """Commands that show and edit a host's settings file."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-from typer import Argument, Option, Typer
+from click import Group, argument, option
 
 from councilsim.cli import options as o
 
 if TYPE_CHECKING:
     from councilsim.formats.settings_edits import Settings
 
-app = Typer(help="Show or edit the roles in a host's settings file.", no_args_is_help=True)
 
-File = Annotated[str, Argument(metavar="SETTINGS", help="A host's client-settings.json.")]
-Job = Annotated[str, Argument(metavar="JOB", help="A role's id, or its job.")]
-DryRun = Annotated[bool, Option("--dry-run", help="Show the effect, and write nothing.")]
+EDITING = (o.flag("--dry-run", "Show the effect, and write nothing."), o.policy_option, *o.printing)
 
 
 def _read(path: str, policy: str | None) -> "Settings":
@@ -42,14 +39,13 @@ def _edit(
         say("Dry run: nothing was written." if dry_run else f"Wrote {edited.save().path}.")
 
 
-@app.command()
-def show(
-    settings: File,
-    provider: Annotated[str | None, Option(metavar="NAME", help="The enabled provider, for Dual and Single.")] = None,
-    policy: o.PolicyOption = None,
-    format: o.As = None,
-    output: o.Output = None,
-) -> None:
+@o.command(
+    argument("settings"),
+    option("--provider", metavar="NAME", help="The enabled provider, for Dual and Single."),
+    o.policy_option,
+    *o.printing,
+)
+def show(settings: str, provider: str | None, policy: str | None, format: str | None, output: str | None) -> None:
     """Each role in each scenario, with its layer."""
     from councilsim.cli.output import Printer, say
 
@@ -59,31 +55,39 @@ def show(
     printer.print(loaded.roles(provider))
 
 
-@app.command("set")
+@o.command(
+    argument("settings"),
+    argument("job"),
+    argument("scenario"),
+    option("--model"),
+    option("--effort"),
+    *EDITING,
+    name="set",
+)
 def set_cell(
-    settings: File,
-    job: Job,
-    scenario: Annotated[str, Argument(metavar="SCENARIO")],
-    model: Annotated[str | None, Option("--model", metavar="MODEL")] = None,
-    effort: Annotated[str | None, Option("--effort", metavar="EFFORT")] = None,
-    dry_run: DryRun = False,
-    policy: o.PolicyOption = None,
-    format: o.As = None,
-    output: o.Output = None,
+    settings: str,
+    job: str,
+    scenario: str,
+    model: str | None,
+    effort: str | None,
+    dry_run: bool,
+    policy: str | None,
+    format: str | None,
+    output: str | None,
 ) -> None:
-    """Set one cell. A field that is left out keeps the value that the cell shows."""
+    """Set one cell. JOB may be a role's id. A field that is left out keeps the value that the cell shows."""
     _edit(settings, policy, lambda old: old.set(job, scenario, model, effort), dry_run, format, output)
 
 
-@app.command()
+@o.command(argument("settings"), argument("job"), argument("scenario", required=False), *EDITING)
 def reset(
-    settings: File,
-    job: Job,
-    scenario: Annotated[str | None, Argument(metavar="[SCENARIO]")] = None,
-    dry_run: DryRun = False,
-    policy: o.PolicyOption = None,
-    format: o.As = None,
-    output: o.Output = None,
+    settings: str,
+    job: str,
+    scenario: str | None,
+    dry_run: bool,
+    policy: str | None,
+    format: str | None,
+    output: str | None,
 ) -> None:
     """Clear a role's cells, or one of them."""
     _edit(
@@ -96,14 +100,12 @@ def reset(
     )
 
 
-@app.command()
+@o.command(argument("settings"), argument("provider"), *EDITING)
 def welcome(
-    settings: File,
-    provider: Annotated[str, Argument(metavar="PROVIDER")],
-    dry_run: DryRun = False,
-    policy: o.PolicyOption = None,
-    format: o.As = None,
-    output: o.Output = None,
+    settings: str, provider: str, dry_run: bool, policy: str | None, format: str | None, output: str | None
 ) -> None:
     """Make the welcome's choice of which provider runs the orchestrator."""
     _edit(settings, policy, lambda old: old.choose_orchestrator(provider), dry_run, format, output)
+
+
+roles = Group("roles", [show, set_cell, reset, welcome], help="Show or edit the roles in a host's settings file.")

@@ -40,7 +40,11 @@ class Council(Editable, Policy):
         return Tables(self)
 
     def layers(self, overrides: Cases = None) -> Layers:
-        return Layers(self.tables, overrides)
+        return self._bare if overrides is None else Layers(self.tables, overrides)
+
+    @cached_property
+    def _bare(self) -> Layers:
+        return Layers(self.tables, None)
 
     def catalogue(self) -> pd.DataFrame:
         """A row for each job. `live` is missing where it is unknown."""

@@ -10,7 +10,7 @@ from councilsim.council.overrides import Overrides
 from councilsim.council.spec import DEGRADED, HEAVY, LIGHT, Spec
 from councilsim.council.tables import Tables
 from councilsim.errors import InputError, known
-from councilsim.frames import categorical, frame_of, missing, positions, text_type
+from councilsim.frames import categorical, frame_of, missing, positions, text_index
 from councilsim.precedence import ABSENT, Codes
 
 Chosen = str | Iterable[str] | None
@@ -86,5 +86,4 @@ def _limit(rows: int) -> None:
 def _generated(sets: list[str], owner: Codes, **columns: object) -> Overrides:
     prefix = categorical(np.zeros(len(owner), np.int8), ("generated override ",))
     places = {"prefix": prefix, "spot": np.arange(1, len(owner) + 1)}
-    entries = frame_of({"override_set": categorical(owner, text_type(sets))} | columns | places)
-    return Overrides(entries, np.zeros(len(sets), bool))
+    return Overrides(text_index(sets), frame_of({"owner": owner, **columns, **places}), np.zeros(len(sets), bool))

@@ -12,10 +12,12 @@ from councilsim.council.overrides import Overrides, as_overrides
 from councilsim.council.spec import DEFAULTS, FIELDS, TIERS
 from councilsim.council.tables import Cells, Tables
 from councilsim.errors import MOST_PROBLEMS, Problems
-from councilsim.frames import group_ids, look_up, positions, text_type
-from councilsim.precedence import ABSENT, Codes, Flags, first_present
+from councilsim.frames import code_type, group_ids, look_up, positions, text_type
+from councilsim.precedence import ABSENT, Codes, Flags, first_present, only_where
 
 Cases = Overrides | pd.DataFrame | None
+
+STREAM = "Stream it: Council.sweep_batches(overrides) in Python, or councilsim sweep -o FILE.parquet."
 
 
 class Layers:
@@ -30,12 +32,13 @@ class Layers:
         self.overrides = overrides = as_overrides(cases, problems)
         self.coded = coded = look_up_names(overrides, self.names, problems)
 
-        own = overrides.column("override_set")
         self.set_count = len(overrides) + 1 if sets is None else len(sets.categories)
         self._sets = sets
-        self.set_codes = np.arange(1, self.set_count) if sets is None else sets.categories.get_indexer(own.categories)
-        self.owner: Codes = self.set_codes.take(own.codes)
-        self.target: Codes = np.where(coded.tier >= 0, coded.tier + np.intp(len(self.names.jobs)), coded.job)
+        self.set_codes = np.arange(1, self.set_count) if sets is None else sets.categories.get_indexer(overrides.sets)
+        self.owner: Codes = self.set_codes.astype(code_type(self.set_count)).take(overrides.owner)
+        jobs = len(self.names.jobs)
+        self.tier_targets = np.arange(jobs, jobs + len(TIERS), dtype=code_type(jobs + len(TIERS)))
+        self.target: Codes = first_present((look_up(self.tier_targets, coded.tier), 0), (coded.job, 1))[0]
         self.values: Codes = np.stack([coded.model, coded.effort])
         self._sort_out_entries()
         self._stack_entries(problems)
@@ -59,7 +62,7 @@ class Layers:
         self.orphaned: Flags = ~self.voided & (lacks_place | (lacks_value & ~coded.from_host))
         read = ~self.voided & ~self.orphaned & ~coded.misspelt
         self.undispatched: Flags = read & coded.from_host & ~(is_role & (coded.scenario >= 0))
-        self.active: Codes = np.flatnonzero(read & ~self.undispatched).astype(np.int32)
+        self.active: Codes = np.flatnonzero(read & ~self.undispatched)
 
     def _stack_entries(self, problems: Problems) -> None:
         active, scenarios = self.active, len(self.names.scenarios)
@@ -69,33 +72,47 @@ class Layers:
         self.pair_set, self.pair_target = owner.take(first), target.take(first)
         limits.within(len(first) * scenarios, limits.SWEEP_ROWS // 2, "overridden cells", STREAM)
 
-        # A spare pair and a spare scenario come last, where ABSENT points: no offer, and "every scenario".
-        slots = np.full((2, scenarios + 1, len(first) + 1), ABSENT, np.int32)
-        slot = self.coded.scenario.take(active) % np.intp(scenarios + 1) * (len(first) + 1) + self.pair
+        starts = np.arange(scenarios + 1) * (len(first) + 1)
+        self._slot = starts.take(self.coded.scenario.take(active))
+        self._slot += self.pair
+        values = self.values.take(active, axis=1)
+        slots = self._slotted(values)
         for field, name in enumerate(FIELDS):
-            speaks = np.flatnonzero(self.values[field].take(active) >= 0)
-            entries, places = active.take(speaks), slot.take(speaks)
-            slots[field].put(places, entries)
-            kept = slots[field].take(places)
-            clash = np.flatnonzero(self.values[field].take(kept) != self.values[field].take(entries))[:MOST_PROBLEMS]
-            if len(clash):
+            clash = np.flatnonzero((slots[field].take(self._slot) != values[field]) & (values[field] >= 0))
+            if len(clash := clash[:MOST_PROBLEMS]):
+                kept = self._entry_slots[field].take(self._slot[clash])
                 problems += [
                     f"{one}: its {name} disagrees with {other}, for the same target and scenario. Keep one."
-                    for one, other in zip(self.overrides.where(entries[clash]), self.overrides.where(kept[clash]))
+                    for one, other in zip(self.overrides.where(active[clash]), self.overrides.where(kept))
                 ]
-        self.winner: Codes = first_present((slots[:, :-1], 0), (slots[:, -1:], 1))[0]
+        self.offer = _named_over_general(slots)
+
+    def _slotted(self, given: Codes) -> Codes:
+        """Something of each active entry, by field, scenario and pair.
+
+        A spare scenario and a spare pair come last, where `ABSENT` points: "every scenario", and no offer.
+        """
+        slots = np.full((2, len(self.names.scenarios) + 1, len(self.pair_set) + 1), ABSENT, given.dtype)
+        for field in range(2):
+            speaks = np.flatnonzero(given[field] >= 0)
+            slots[field].ravel()[self._slot.take(speaks)] = given[field].take(speaks)
+        return slots
 
     @cached_property
-    def offer(self) -> Codes:
-        return np.stack([look_up(self.values[field], self.winner[field]) for field in range(2)])
+    def _entry_slots(self) -> Codes:
+        return self._slotted(only_where(self.values.take(self.active, axis=1) >= 0, self.active.astype(np.int32)))
+
+    @cached_property
+    def winner(self) -> Codes:
+        return _named_over_general(self._entry_slots)
 
     def pairs(self, targets: Codes) -> Codes:
         """Each set's pair for each of the targets, or `ABSENT`."""
         distinct, column = np.unique(targets, return_inverse=True)
         slot = np.full(len(self.names.jobs) + len(TIERS), ABSENT)
         slot[distinct] = np.arange(len(distinct))
-        wanted = np.flatnonzero(slot.take(self.pair_target) >= 0)
-        pairs = np.full((len(distinct), self.set_count), ABSENT)
+        wanted = np.flatnonzero(look_up(slot >= 0, self.pair_target))
+        pairs = np.full((len(distinct), self.set_count), ABSENT, np.int32)
         pairs[slot.take(self.pair_target.take(wanted)), self.pair_set.take(wanted)] = wanted
         return pairs[column]
 
@@ -103,7 +120,7 @@ class Layers:
         """The tier and task offers to some jobs, by field, scenario, job and set. `of=winner` gives their entries."""
         cells = self.set_count * len(self.names.scenarios) * len(jobs)
         limits.within(cells, limits.SWEEP_ROWS // 4, "rows", "Take the sets in parts, with overrides.batches(size).")
-        tiers = self.tables.tier[jobs] % len(TIERS) + np.intp(len(self.names.jobs))
+        tiers = self.tier_targets[self.tables.tier[jobs]]
         offer = self.offer if of is None else of
         return offer.take(self.pairs(tiers), axis=2), offer.take(self.pairs(jobs), axis=2)
 
@@ -119,7 +136,8 @@ class Layers:
         return np.moveaxis(first_present((task, 0), (tier, 1))[0], -1, 1)
 
 
-STREAM = "Stream it: Council.sweep_batches(overrides) in Python, or councilsim sweep -o FILE.parquet."
+def _named_over_general(slots: Codes) -> Codes:
+    return first_present((slots[:, :-1], 0), (slots[:, -1:], 1))[0]
 
 
 def by_set(cells: Cells) -> Cells:

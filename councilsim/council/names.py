@@ -29,7 +29,7 @@ class Coded:
 
 
 def look_up_names(overrides: Overrides, names: Vocabulary, problems: Problems) -> Coded:
-    from_host = overrides.hosts[overrides.column("override_set").codes]
+    from_host = overrides.hosts.take(overrides.owner)
     columns = {column: names.scenarios.index(scenario) for column, scenario in names.columns.items()}
     choices = {
         "tier": _numbered(TIERS),

@@ -176,7 +176,7 @@ def _exposed(layers: Layers) -> Flags:
         look_up(tables.tier, np.where(is_task, layers.pair_target, ABSENT)),
         layers.pair_target - jobs,
     )
-    group = layers.pair_set * len(TIERS) + tier
+    group = layers.pair_set * np.intp(len(TIERS)) + tier
     size = np.bincount(tables.tier[tables.takes_model], minlength=len(TIERS))[tier]
     offered = layers.offer[:, :, :-1] >= 0
     taken = np.array([[np.bincount(group, row & is_task)[group] for row in field] for field in offered])
@@ -211,7 +211,7 @@ def _each(layers: Layers, chosen: Flags | Codes, code: str, severity: str, wordi
         written = Written(job or f"the {tier} tier", scenario or "every scenario", model, f"{model} {effort}".strip())
         return job or tier, *wording(written)
 
-    sets = overrides.column("override_set").take(entries).tolist()
+    sets = overrides.sets.take(overrides.owner[entries]).tolist()
     for name, where, *row in zip(sets, overrides.where(entries), *map(spelt, NAMES)):
         subject, message, example, remedy = words(*row)
         yield Finding(code, severity, message, where, subject, example, remedy, name)

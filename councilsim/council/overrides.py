@@ -2,7 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,8 +12,19 @@ from pandas.api.types import union_categoricals
 
 from councilsim.cases import row_prefix, source_of, with_headers
 from councilsim.council.spec import DEFAULTS
+from councilsim.encoding import text_codes
 from councilsim.errors import MOST_PROBLEMS, InputError, Problems, counted, known, some, unknown
-from councilsim.frames import categorical, encode, frame_of, missing, positions, text_column, text_type
+from councilsim.frames import (
+    categorical,
+    frame_of,
+    in_threads,
+    look_up,
+    missing,
+    positions,
+    text_column,
+    text_index,
+    text_type,
+)
 from councilsim.policy import Origin
 from councilsim.precedence import Codes, Flags
 from councilsim.result import Result
@@ -35,18 +47,19 @@ class Ignored(NamedTuple):
 class Overrides(Result):
     """Named sets of overrides.
 
-    `entries` has a row for each override: the `COLUMNS` as categoricals, and a `prefix` and `spot` that together
-    say where it was written. `hosts` marks the sets that are settings files.
+    `entries` has a row for each override: its `owner` among the `sets`, the `NAMES` as categoricals, and a `prefix`
+    and `spot` that together say where it was written. `hosts` marks the sets that are settings files.
     """
 
+    sets: pd.Index
     entries: pd.DataFrame
     hosts: Flags
     ignored: tuple[Ignored, ...] = ()
     origins: tuple[Origin, ...] = ()
 
     @property
-    def sets(self) -> pd.Index:
-        return self.column("override_set").categories
+    def owner(self) -> Codes:
+        return self.entries["owner"].to_numpy()
 
     def __len__(self) -> int:
         return len(self.hosts)
@@ -66,7 +79,8 @@ class Overrides(Result):
 
     def frame(self) -> pd.DataFrame:
         """The overrides as written, one a row."""
-        return self.entries[list(COLUMNS)]
+        names = {name: self.column(name) for name in NAMES}
+        return frame_of({"override_set": categorical(self.owner, text_type(self.sets))} | names)
 
     def select(self, *names: str) -> "Overrides":
         """The named sets alone."""
@@ -81,11 +95,10 @@ class Overrides(Result):
     def _take(self, chosen: Codes) -> "Overrides":
         renumbered = np.full(len(self), -1)
         renumbered[chosen] = np.arange(len(chosen))
-        owner = renumbered[self.column("override_set").codes]
-        sets = text_type(self.sets[chosen])
-        entries = self.entries.assign(override_set=categorical(owner, sets))[owner >= 0].reset_index(drop=True)
-        ignored = tuple(item for item in self.ignored if item.override_set in sets.categories)
-        return replace(self, entries=entries, hosts=self.hosts[chosen], ignored=ignored)
+        owner, sets = renumbered[self.owner], self.sets[chosen]
+        entries = self.entries.assign(owner=owner)[owner >= 0].reset_index(drop=True)
+        ignored = tuple(item for item in self.ignored if item.override_set in sets)
+        return Overrides(sets, entries, self.hosts[chosen], ignored, self.origins)
 
     def __add__(self, other: "Overrides") -> "Overrides":
         return combine([self, as_overrides(other)])
@@ -99,9 +112,9 @@ def from_entries(
 ) -> Overrides:
     """Sets from rows of the `COLUMNS`, a prefix and a spot. A set may have no rows."""
     owners, *texts, spots = list(zip(*entries)) or [()] * (len(COLUMNS) + 2)
-    columns = {"override_set": categorical(positions(owners, sets), distinct_sets(sets))}
-    columns |= {name: text_column(values) for name, values in zip((*NAMES, "prefix"), texts)}
-    return Overrides(frame_of(columns | {"spot": _objects(spots)}), np.full(len(sets), hosts), ignored)
+    columns = {name: text_column(values) for name, values in zip((*NAMES, "prefix"), texts)}
+    frame = frame_of({"owner": positions(owners, sets), **columns, "spot": _objects(spots)})
+    return Overrides(_distinct(sets), frame, np.full(len(sets), hosts), ignored)
 
 
 def _objects(values: Any) -> pd.Series:
@@ -109,10 +122,10 @@ def _objects(values: Any) -> pd.Series:
     return pd.Series(values, dtype=object)
 
 
-def distinct_sets(names: Sequence[str]) -> pd.CategoricalDtype:
+def _distinct(names: Sequence[str]) -> pd.Index:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         raise InputError(f"more than one override set is named {some(map(repr, repeated))}. Rename one.")
-    return text_type(names)
+    return text_index(names)
 
 
 def reserved(where: str) -> str:
@@ -130,11 +143,16 @@ def from_table(given: pd.DataFrame, problems: Problems) -> Overrides:
     if "override_set" not in table:
         raise InputError(f"{source}: there is no override_set column. Add one that names each row's set.")
     try:
-        columns = {name: encode(table[name], True) if name in table else missing(len(table)) for name in COLUMNS}
+        present = [name for name in COLUMNS if name in table]
+        coded = dict(zip(present, in_threads(lambda name: text_codes(table[name], trim=True), present, table.size)))
     except InputError as error:
         raise InputError(f"{source}: {error}") from None
 
-    has = {name: column.codes >= 0 for name, column in columns.items()}
+    owner, sets = coded["override_set"]
+    columns = {
+        n: categorical(coded[n][0], text_type(coded[n][1])) if n in coded else missing(len(table)) for n in NAMES
+    }
+    has = {name: column.codes >= 0 for name, column in columns.items()} | {"override_set": owner >= 0}
     targeted, filled = has["tier"] | has["job"], has["model"] | has["effort"]
     written = targeted | filled | has["scenario"]
     faults = {
@@ -144,34 +162,40 @@ def from_table(given: pd.DataFrame, problems: Problems) -> Overrides:
         "neither model nor effort is given. Set one, or remove the row.": targeted & ~filled,
     }
     for fault, rows in faults.items():
-        if not strays:
+        if rows.any() and not strays:
             problems += [f"{prefix}{line}: {fault}" for line in table.index[rows][:MOST_PROBLEMS]]
         written &= ~rows
-    sets = columns["override_set"]
-    if (sets.categories == DEFAULTS).any() and (sets == DEFAULTS).any():
-        problems.append(reserved(f"{prefix}{table.index[sets == DEFAULTS][0]}"))
-    used = np.bincount(sets.codes[has["override_set"]], minlength=len(sets.categories)) > 0
-    if not used.all():
-        columns["override_set"] = sets.remove_unused_categories()
+    if isinstance(table["override_set"].dtype, pd.CategoricalDtype):
+        used = np.bincount(owner[owner >= 0], minlength=len(sets)) > 0
+        owner, sets = look_up(np.cumsum(used) - 1, owner), sets[used]
+    if (is_reserved := sets == DEFAULTS).any():
+        problems.append(reserved(f"{prefix}{table.index[owner == is_reserved.argmax()][0]}"))
 
     places = {"prefix": categorical(np.zeros(len(table), np.int8), (prefix,)), "spot": table.index.to_numpy()}
-    entries = frame_of(columns | places)
+    entries = frame_of({"owner": owner, **columns, **places})
     entries = entries if written.all() else entries[written].reset_index(drop=True)
-    return Overrides(entries, np.zeros(used.sum(), bool))
+    return Overrides(sets, entries, np.zeros(len(sets), bool))
 
 
 def combine(parts: Sequence[Overrides]) -> Overrides:
     if len(parts) <= 1:
-        return parts[0] if parts else from_entries([], [])
-    distinct_sets([name for part in parts for name in part.sets.tolist()])
-    columns = {name: union_categoricals([part.column(name) for part in parts]) for name in (*COLUMNS, "prefix")}
+        return parts[0] if parts else _no_overrides()
+    starts = np.cumsum([0, *map(len, parts)])
+    owner = np.concatenate([part.owner + start for part, start in zip(parts, starts)])
+    columns = {name: union_categoricals([part.column(name) for part in parts]) for name in (*NAMES, "prefix")}
     spots = np.concatenate([np.asarray(part.column("spot"), object) for part in parts])
     return Overrides(
-        frame_of(columns | {"spot": _objects(spots)}),
+        _distinct([name for part in parts for name in part.sets.tolist()]),
+        frame_of({"owner": owner, **columns, "spot": _objects(spots)}),
         np.concatenate([part.hosts for part in parts]),
         tuple(item for part in parts for item in part.ignored),
         tuple(origin for part in parts for origin in part.origins),
     )
+
+
+@cache
+def _no_overrides() -> Overrides:
+    return from_entries([], [])
 
 
 def as_overrides(given: "Overrides | pd.DataFrame | None", problems: Problems | None = None) -> Overrides:

@@ -7,9 +7,9 @@ import pandas as pd
 
 from councilsim import limits
 from councilsim.council.layers import STREAM, Cases, Layers
-from councilsim.council.spec import TIERS
+from councilsim.council.spec import HEAVY, LIGHT, TIERS
 from councilsim.council.tables import OUTCOMES, Cells, Tables
-from councilsim.frames import frame_of, group_ids, in_threads, key_columns
+from councilsim.frames import code_type, frame_of, group_ids, in_threads, key_columns, look_up, pooled
 from councilsim.precedence import ABSENT, Codes
 from councilsim.progress import progress
 
@@ -23,13 +23,16 @@ def sweep(layers: Layers) -> pd.DataFrame:
     rows = layers.set_count * len(names.scenarios) * len(names.jobs)
     limits.within(rows, limits.SWEEP_ROWS, "rows in one sweep", STREAM)
 
-    tier_offer = layers.offer.take(layers.pairs(len(names.jobs) + np.arange(len(TIERS))), axis=2)
+    tier_offer = layers.offer.take(layers.pairs(layers.tier_targets), axis=2)
     tier_offer = np.ascontiguousarray(tier_offer.transpose(0, 2, 3, 1)).reshape(2, len(TIERS), -1)
+
     block, blocks = _blocks(layers, tier_offer)
+
     patched_rows, patches = _patches(layers, tier_offer)
 
     def fill(column: str) -> Codes:
-        values = np.ascontiguousarray(blocks[column]).take(block, axis=0).ravel()
+        filled = pooled((len(block), len(names.jobs)), blocks[column].dtype)
+        values = np.ascontiguousarray(blocks[column]).take(block, axis=0, out=filled, mode="clip").ravel()
         if column != "tier":
             values[patched_rows] = patches[column]
         return values
@@ -42,26 +45,31 @@ def sweep(layers: Layers) -> pd.DataFrame:
 def _blocks(layers: Layers, tier_offer: Codes) -> tuple[Codes, Cells]:
     """For each set and scenario, which block of jobs it gets; and those blocks, with no task overrides."""
     tables, names = layers.tables, layers.names
-    scenario = np.tile(np.arange(len(names.scenarios)), layers.set_count)
+    scenario = np.tile(np.arange(len(names.scenarios), dtype=code_type(len(names.scenarios))), layers.set_count)
     counts = (len(names.models), len(names.efforts))
-    offered = [(tier_offer[field, tier], counts[field]) for field in range(2) for tier in range(len(TIERS))]
+    offered = [(tier_offer[field, TIERS.index(tier)], counts[field]) for field in range(2) for tier in (LIGHT, HEAVY)]
     block, first = group_ids([(scenario, len(names.scenarios)), *offered], len(scenario))
-    offer = tier_offer[:, :, first].take(tables.tier, axis=1).transpose(0, 2, 1)
+    offer = tier_offer[:, :, first].transpose(0, 2, 1).take(tables.tier, axis=2)
     no_offer = np.full((2, 1), ABSENT, np.int8)
-    return block, tables.resolve(scenario[first, None], np.arange(len(names.jobs)), offer, no_offer)
+    return block.astype(np.intp), tables.resolve(scenario[first, None], np.arange(len(names.jobs)), offer, no_offer)
 
 
 def _patches(layers: Layers, tier_offer: Codes) -> tuple[Codes, Cells]:
     """The rows that a task override reaches, and their outcomes."""
-    tables, jobs = layers.tables, len(layers.names.jobs)
+    tables, jobs, scenarios = layers.tables, len(layers.names.jobs), len(layers.names.scenarios)
     offer = layers.offer[:, :, :-1]
     reached = ((offer[0] >= 0) | (offer[1] >= 0)) & (layers.pair_target < jobs)
-    pair, scenario = np.nonzero(reached.T)
-    job = layers.pair_target.take(pair)
-    group = layers.pair_set.take(pair) * len(layers.names.scenarios) + scenario
-    from_tier = tier_offer.reshape(2, -1).take(tables.tier.astype(np.intp).take(job) * tier_offer.shape[2] + group, 1)
-    from_task = layers.offer.reshape(2, -1).take(scenario * layers.offer.shape[2] + pair, 1)
-    return group * jobs + job, tables.resolve(scenario, job, from_tier, from_task)
+    pair = [np.flatnonzero(row) for row in reached]
+    scenario = np.arange(scenarios, dtype=code_type(scenarios)).repeat([len(own) for own in pair])
+    from_task = np.concatenate([layers.offer[:, code].take(own, axis=1) for code, own in enumerate(pair)], axis=1)
+    owner, job = (
+        np.concatenate([column.take(own) for own in pair]) for column in (layers.pair_set, layers.pair_target)
+    )
+    group = owner * np.int32(scenarios) + scenario
+    from_tier = tier_offer.reshape(2, -1).take(
+        look_up(tables.tier, job) * np.int32(tier_offer.shape[2]) + group, axis=1
+    )
+    return group * np.intp(jobs) + job, tables.resolve(scenario, job, from_tier, from_task)
 
 
 def sweep_batches(tables: Tables, cases: Cases, rows: int = BATCH_ROWS) -> Iterator[pd.DataFrame]:

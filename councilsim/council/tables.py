@@ -8,7 +8,7 @@ import numpy as np
 
 from councilsim import limits
 from councilsim.council.spec import DEGRADED, DETERMINISTIC, LIGHT, SOURCES, TIERS, Pick, Spec
-from councilsim.frames import categorical, look_up, positions
+from councilsim.frames import categorical, code_type, look_up, positions
 from councilsim.precedence import ABSENT, Codes, Flags, first_present, only_where
 
 TASK, TIER, TABLE, HARNESS_DEFAULT, NO_HARNESS = range(len(SOURCES))
@@ -100,12 +100,9 @@ class Tables:
 
     def resolve(self, scenario: Codes, job: Codes, tier_offer: Codes, task_offer: Codes) -> Cells:
         """Every outcome of the cells at `scenario` and `job`, under these offers of model and effort."""
-        cell = scenario.astype(np.intp) * len(self.tier) + job
-        tier, takes_model, base_layer = (
-            self.tier.take(job),
-            self.takes_model.take(job),
-            self.base_layer.take(cell),
-        )
+        cell = scenario * np.intp(len(self.tier)) + job
+        tier, takes_model = look_up(self.tier, job), look_up(self.takes_model, job)
+        base_layer = self.base_layer.take(cell)
         (model, model_source), (effort, effort_source) = (
             first_present(
                 (only_where(takes_model, task_offer[field]), TASK),
@@ -116,9 +113,11 @@ class Tables:
         )
         source, _ = first_present((np.minimum(model_source, effort_source), 0), (np.array(TABLE, np.int8), 0))
         harness = look_up(self.harness, model)
-        may_cross = (tier == TIERS.index(LIGHT)) & ~self.degraded.take(scenario)
-        installed = self.installed.take(scenario.astype(np.intp) * self.installed.shape[1] + harness)
-        crosses = may_cross & (harness != self.anchor_harness.take(scenario))
+        installed = look_up(
+            self.installed.ravel(), scenario * code_type(self.installed.size)(len(self.names.harnesses)) + harness
+        )
+        crosses = (tier == TIERS.index(LIGHT)) & ~look_up(self.degraded, scenario)
+        crosses = crosses & (harness != look_up(self.anchor_harness, scenario))
         tier = np.broadcast_to(tier, model.shape)
         values = (tier, model, effort, harness, source, model_source, effort_source, crosses)
         return dict(zip(OUTCOMES, (*values, installed | ~takes_model)))

@@ -62,9 +62,9 @@ def each_batch(ledger: Ledger, wanted: Sequence[str], work: Callable[[pd.DataFra
         raise cannot("read", name, error) from None
 
 
-def _framed(batch: pa.RecordBatch, first: int, rows: int | None = None) -> pd.DataFrame:
-    table = pa.Table.from_batches([batch]).flatten().slice(0, rows)
-    frame = table.to_pandas(ignore_metadata=True, use_threads=False)
+def _framed(batch: pa.RecordBatch, first: int) -> pd.DataFrame:
+    table = pa.Table.from_batches([batch]).flatten().replace_schema_metadata()
+    frame = table.to_pandas(use_threads=False)
     return frame.set_axis(pd.RangeIndex(first, first + len(frame)))
 
 
@@ -95,7 +95,9 @@ def _parquet_batches(name: str, wanted: Sequence[str], handle: Callable[[pd.Data
                 for results in in_threads(read_group, groups, metadata.num_rows):
                     yield from results
                 advance(firsts[groups.stop] - firsts[start])
-    except (pa.ArrowException, OSError, UnicodeError) as error:
+    except InputError:
+        raise
+    except (pa.ArrowException, OSError, ValueError, KeyError) as error:
         raise not_parquet(name, error) from None
 
 

@@ -9,8 +9,9 @@ from pandas.api.types import union_categoricals
 
 from councilsim.budgeting.workload import TOKEN_KINDS
 from councilsim.cases import row_prefix, source_of
+from councilsim.encoding import encode
 from councilsim.errors import InputError
-from councilsim.frames import encode, frame_of, grouped, missing
+from councilsim.frames import frame_of, grouped, missing
 
 # `stage` marks a record of Rennet's benchmarks.jsonl that is no seat's.
 KEYS = ("override_set", "scenario", "trace_scenario", "job", "seat", "stage", "model", "effort", "harness")
@@ -70,7 +71,7 @@ def as_records(table: pd.DataFrame, wanted: Sequence[str]) -> pd.DataFrame:
 
 def tally(records: pd.DataFrame) -> pd.DataFrame:
     """A row for each distinct call, with its `count`, its `first` record's label, and any tokens summed."""
-    group, first = grouped(records, [key for key in KEYS if len(records[key].cat.categories)])
+    group, first = grouped(records, KEYS)
     sums = {"count": np.bincount(group, minlength=len(first))}
     if TOKEN_KINDS[0] in records:
         tokens = {kind: records[kind].to_numpy() for kind in TOKEN_KINDS}

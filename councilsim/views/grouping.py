@@ -16,7 +16,7 @@ def across_sets(frame: pd.DataFrame, by: Sequence[str], total: int) -> list[dict
     """The distinct rows of `by`, each with the `sets` that have it in words, their `count`, and the `first`."""
     group, first = grouped(frame, by)
     sets = frame["override_set"].cat
-    pairs = np.unique(group * len(sets.categories) + sets.codes.to_numpy())
+    pairs = np.unique(group * np.int64(len(sets.categories)) + sets.codes.to_numpy())
     starts = np.searchsorted(pairs, np.arange(len(first) + 1) * len(sets.categories)).tolist()
     names, members = sets.categories.tolist(), pairs % max(len(sets.categories), 1)
     rows = records(frame[list(by)].take(first))

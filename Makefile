@@ -1,0 +1,48 @@
+PYTHON ?= python3
+BIN := .venv/bin
+READY := .venv/ready
+
+.PHONY: demo test lint lab refresh browser-test wheel-test bench pin
+
+demo: $(READY)
+	@$(BIN)/councilsim sweep data/model-council.ts --overrides data/overrides -o build/sweep.csv
+	@echo "Swept $$(($$(wc -l < build/sweep.csv) - 1)) cells into build/sweep.csv. One of them:"
+	@$(BIN)/councilsim explain data/model-council.ts lens-draft both --overrides data/overrides --set review-on-codex | head -n 1
+	@echo "A proposed change to the tables:"
+	@$(BIN)/councilsim diff data/model-council.ts data/model-council-proposed.ts --overrides data/hosts | head -n 1
+	@$(BIN)/councilsim report data/model-council.ts --overrides data/hosts --workload data/review.yaml -o build/report.html
+
+test: $(READY)
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -q
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+lab: $(READY)
+	$(BIN)/jupyter lab --ip 127.0.0.1 notebooks/1-who-runs-what.ipynb --notebook-dir .
+
+refresh: $(READY)
+	$(BIN)/councilsim refresh notebooks
+
+browser-test: $(READY)
+	$(BIN)/pytest -q -o addopts= tests/browser
+
+wheel-test: $(READY)
+	$(BIN)/pytest -q -o addopts= tests/install
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks
+
+pin: $(READY)
+	$(BIN)/uv pip compile -q pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate -o requirements.txt
+
+$(READY): requirements.txt pyproject.toml $(wildcard notebooks/*.* data/*.* data/*/*)
+	test -x $(BIN)/uv || ($(PYTHON) -m venv .venv && $(BIN)/pip install -q -c requirements.txt uv)
+	$(BIN)/uv pip install -q --python $(BIN)/python -r requirements.txt --reinstall-package councilsim -e .
+	touch $@
+
+demo: | build
+build:
+	mkdir -p build
