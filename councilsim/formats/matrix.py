@@ -9,6 +9,7 @@ from councilsim.policy import Origin
 
 def read_matrix(root: Node, origin: Origin) -> Matrix:
     limits.within(len(root.value), limits.RULES, f"{root.source}: rules", "Split the matrix.")
+    root.path = "rules"
     rules = tuple(map(_rule, root.items()))
     root.problems.raise_any()
     return Matrix(rules, (origin,))

@@ -84,9 +84,7 @@ def council_part(council: Council, overrides: Overrides, workload: Any) -> Part:
         "Code that bypasses the council is not modelled, nor are faults in a settings file outside its routing.",
     ]
     if spending:
-        summary.append(
-            f"For {spending.workload.name}, on assumed failure rates: {headline(without_sets(spending)).text}"
-        )
+        summary.append(f"{headline(without_sets(spending)).text} This rests on assumed figures: see Budget.")
         assumptions.append("Budget figures rest on the assumptions listed under Budget.")
     return Part(summary, sections, assumptions, [*overrides.origins, *(spending.workload.origins if spending else ())])
 

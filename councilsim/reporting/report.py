@@ -102,7 +102,7 @@ def report(
     sections = dict(part.sections)
     inputs = [*policy.origins, *part.inputs, *(expect.origins if expect else ())]
     if change is not None:
-        summary.insert(0, Text(f"The change: {change.verdict}", tone_of(change.introduced)))
+        summary.insert(0, Text(f"The proposed change. {change.verdict}", tone_of(change.introduced)))
         sections = {"The change": blocks_of(change) + _change_figure(policy, change)} | sections
         inputs += change.change.before.origins()
     sections["Findings"] = blocks_of(findings)

@@ -16,6 +16,8 @@ OTHER_MODELS = (
     "#CC6677",
     "#882255",
     "#AA4499",
+    "#EE8866",
+    "#BBCC33",
 )
 GREY, INK, BLUE, RED = "#BBBBBB", "#222222", "#0072B2", "#D55E00"
 LAYERS = {
@@ -23,7 +25,7 @@ LAYERS = {
     "tier-override": "#4477AA",
     "council-table": GREY,
     "harness-default": "#CCBB44",
-    "degraded": "#EE6677",
+    "degraded": "#664422",
     "override": "#AA3377",
     "rule": "#4477AA",
     "resume": "#332288",

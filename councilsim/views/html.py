@@ -1,5 +1,6 @@
 """Blocks as HTML that takes its text colour from the page, so that it suits any theme."""
 
+import re
 from base64 import b64encode
 from collections.abc import Iterable
 from functools import cache
@@ -25,7 +26,7 @@ from councilsim.views.blocks import (
 )
 from councilsim.views.colours import layer_colour, model_colour, tint
 
-SHORT_CELL = 36
+SHORT_CELL = 40
 
 
 @cache
@@ -80,7 +81,11 @@ def _small(text: str) -> str:
 
 
 def _table(columns: list[tuple[str, bool]], rows: Iterable[Iterable[str]], note: str) -> str:
-    head = "".join(f'<th class="number">{_safe(n)}</th>' if number else f"<th>{_safe(n)}</th>" for n, number in columns)
+    def heading(name: str, is_number: bool) -> str:
+        words = _safe(re.sub("^p_", "chance ", name).replace("_", " "))
+        return f'<th class="number">{words}</th>' if is_number else f"<th>{words}</th>"
+
+    head = "".join(heading(*column) for column in columns)
     body = "\n".join(f"<tr>{''.join(row)}</tr>" for row in rows)
     return (
         f'<div class="scroll"><table><thead><tr>{head}</tr></thead><tbody>\n{body}</tbody></table></div>{_small(note)}'

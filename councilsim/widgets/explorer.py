@@ -16,7 +16,7 @@ from councilsim.views.explanations import crossing_blocks
 from councilsim.views.render import blocks_of
 from councilsim.widgets.panel import ALL, Panel, choice, row, scrolling, text_box, tick_box
 
-UNCHANGED = ("unchanged", None)
+UNCHANGED = ("unchanged", "")
 TABS = ("Why", "Diff", "Findings", "Crossings", "Budget")
 FILE_NAMES = dict(zip(EXPORTS, ("draft-overrides.yaml", "draft-council.yaml", "draft.patch")))
 
@@ -32,11 +32,11 @@ class Explorer(Panel):
         scenarios = [*council.scenarios, DEGRADED]
 
         self.override_set = choice("Set", [DEFAULTS, *self.overrides.sets])
-        self.scenario = choice("Scenario", [(ALL, None), *zip(scenarios, scenarios)])
-        self.tier = choice("Tier", [(ALL, None), *zip(TIERS, TIERS)])
+        self.scenario = choice("Scenario", [(ALL, ""), *zip(scenarios, scenarios)])
+        self.tier = choice("Tier", [(ALL, ""), *zip(TIERS, TIERS)])
         self.live = tick_box("Live only", True)
         self.search = text_box("Search", placeholder="job, model or layer")
-        self.grid = scrolling(430)
+        self.grid = scrolling(520)
 
         self.job = choice("Job", dict.fromkeys([*council.live_jobs, *council.jobs]))
         self.cell_scenario = choice("in", scenarios)
@@ -89,11 +89,7 @@ class Explorer(Panel):
     def result(self) -> pd.DataFrame:
         frame, jobs = self._swept, self.council.jobs
         keep = frame["job"].isin(
-            [
-                j
-                for j in (self.council.live_jobs if self.live.value else jobs)
-                if self.tier.value in (None, jobs[j].tier)
-            ]
+            [j for j in (self.council.live_jobs if self.live.value else jobs) if self.tier.value in ("", jobs[j].tier)]
         )
         if self.scenario.value:
             keep &= frame["scenario"] == self.scenario.value
@@ -140,14 +136,15 @@ class Explorer(Panel):
         frame = council.crossings(self._set)
         return crossing_blocks(frame[frame["override_set"] == self.override_set.value])
 
+    def _edit(self) -> tuple[str, str | None, str | None]:
+        return self.cell_scenario.value, self.model.value or None, self.effort.value or None
+
     def _change_pick(self) -> None:
-        draft = self._history[-1].with_pick(
-            self.job.value, self.cell_scenario.value, self.model.value, self.effort.value
-        )
+        draft = self._history[-1].with_pick(self.job.value, *self._edit())
         self._go_to([*self._history, draft], "Diff")
 
     def _override(self, target: str) -> None:
-        draft = self._history[-1].with_override(target, self.cell_scenario.value, self.model.value, self.effort.value)
+        draft = self._history[-1].with_override(target, *self._edit())
         self._go_to([*self._history, draft], "Diff", draft.set_name)
 
     def _go_to(self, history: list[Draft], tab: str | None = None, shown: str | None = None) -> None:

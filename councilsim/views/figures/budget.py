@@ -51,7 +51,8 @@ def allowance(frame: pd.DataFrame, ax: Axes | None = None) -> Any:
     if end == ceiling:
         ax.axvline(ceiling, color=INK, linestyle="--", linewidth=1)
     ax.set(xlim=(0, end * 1.1 + 1.5), ylim=(len(steps) - 0.4, -0.6))
-    ax.set_yticks(range(len(steps)), [plain(step) for step in steps])
+    models = {event["step"]: event["model"] or "no model" for event in events}
+    ax.set_yticks(range(len(steps)), [plain(f"{step}: {models[step]}", 56) for step in steps])
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     _label(ax, "allowance spent" + (", with no ceiling" if ceiling is None else f", of {ceiling:,}"))
     key: dict[str, Any] = {
