@@ -1,13 +1,14 @@
 """Tables of cases, such as a matrix's contexts or a chain's requests, as users hand them over."""
 
 from collections.abc import Collection, Mapping
+from itertools import count
+from string import digits
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import infer_dtype
 
-from councilsim import limits
 from councilsim.encoding import encode
 from councilsim.errors import InputError, Problems, nearest
 from councilsim.frames import frame_of, in_threads
@@ -16,6 +17,7 @@ from councilsim.precedence import ABSENT, Codes
 
 LIST_SEPARATOR = "|"
 MISSPELT = 0.8
+ID_SAMPLE = 10_000
 
 
 def source_of(table: pd.DataFrame) -> str:
@@ -37,7 +39,6 @@ def with_headers(table: Any, expected: Collection[str]) -> pd.DataFrame:
         raise InputError(
             f"expected a DataFrame, not {type(table).__name__}. Read a file with cs.load_cases(path) first."
         )
-    limits.within(len(table), limits.TABLE_ROWS, f"{source_of(table)}: rows", "Split the table.")
     folded = {_folded(name): name for name in reversed(list(expected))}
     given = [str(name) for name in table.columns]
     headers = [name if name in expected else folded.get(_folded(name), name) for name in given]
@@ -55,16 +56,16 @@ def _folded(header: str) -> str:
 def read_cases(given: Any, inputs: Collection[str], as_sets: str, own: Collection[str] = ()) -> pd.DataFrame:
     """A copy with categorical text columns. Other columns ride along, unless they look like a misspelt input.
 
-    `own` are inputs that a policy named for itself. Programs make such names alike, so only files are held to them.
+    `own` are inputs that a policy named for itself. Names in a series, such as `tag1` and `tag2`, are not typos.
     """
     table = with_headers(given, (*inputs, *own))
     from_file = "file" in table.attrs
-    absent = [name for name in (*inputs, *(own if from_file else ())) if name not in table]
     inputs = list(dict.fromkeys((*inputs, *own)))
+    absent = [name for name in inputs if name not in table]
     problems = Problems(
         f"{source_of(table)}: unknown column {name!r}. Did you mean {guess!r}? If not, give it another name."
         for name in table.columns
-        if name not in inputs and (guess := nearest(name, absent, MISSPELT))
+        if name not in inputs and (guess := nearest(name, absent, MISSPELT)) and not _in_series(name, guess)
     )
     if from_file and not problems and not any(name in table for name in inputs):
         problems.append(
@@ -74,8 +75,11 @@ def read_cases(given: Any, inputs: Collection[str], as_sets: str, own: Collectio
 
     def column(name: str) -> Any:
         values = table[name]
-        is_text = infer_dtype(values) == "string"
-        if is_text or (name in inputs and not (name == as_sets and _holds_lists(values))):
+        # Ids are all different, so categories would only cost memory.
+        is_text = (
+            name not in inputs and infer_dtype(values) == "string" and values.head(ID_SAMPLE).nunique() < ID_SAMPLE
+        )
+        if is_text or (name in inputs and not (name == as_sets and holds_lists(values))):
             try:
                 return encode(values)
             except InputError as error:
@@ -87,7 +91,17 @@ def read_cases(given: Any, inputs: Collection[str], as_sets: str, own: Collectio
     return cases
 
 
-def _holds_lists(values: pd.Series) -> bool:
+def _in_series(one: str, other: str) -> bool:
+    return one[:-1] == other[:-1] or one.strip(digits) == other.strip(digits)
+
+
+def one_case(given: Any, more: Mapping[str, Any]) -> dict[str, Any]:
+    if not isinstance(given, Mapping | pd.Series | None):
+        raise InputError(f"expected a dict of names and values, not {type(given).__name__}.")
+    return dict(() if given is None else given) | dict(more)
+
+
+def holds_lists(values: pd.Series) -> bool:
     return values.dtype == object or "list" in str(values.dtype)
 
 
@@ -119,5 +133,10 @@ def name_sets(cases: pd.DataFrame, column: str, whole: Collection[str] = ()) -> 
 
 def with_outcomes(cases: pd.DataFrame, outcomes: Mapping[str, Any]) -> pd.DataFrame:
     """The cases, then their outcomes. An input that shares an outcome's name is kept as `input_NAME`."""
-    inputs = {f"input_{name}" if name in outcomes else name: cases[name].array for name in cases.columns}
+    taken = {*outcomes, "change", *(f"{name}_{side}" for name in outcomes for side in ("old", "new"))}
+
+    def renamed(name: str) -> str:
+        return name if name not in taken else next(n for k in count(1) if (n := "input_" * k + name) not in cases)
+
+    inputs = {renamed(name): cases[name].array for name in cases.columns}
     return frame_of(inputs | dict(outcomes), cases.index)

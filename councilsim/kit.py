@@ -21,6 +21,8 @@ def init(folder: PathLike) -> tuple[list[Path], list[Path]]:
     if not sources:
         raise InputError("this installation has no notebooks. Install councilsim again with pip.")
     sources |= {Path(file.name): file for file in (BUILT_IN / "kit").iterdir()}
+    if os.path.isfile(named(folder)):
+        raise InputError(f"{folder}: this is a file. Name a folder, which need not exist.")
     written, kept = [], []
     for relative, source in sorted(item for item in sources.items() if "__pycache__" not in item[0].parts):
         target = Path(named(folder), relative)

@@ -56,6 +56,9 @@ class Change(ABC):
     def summary(self) -> str | None:
         """What changes, in a phrase, or None when nothing does."""
 
+    def changes_results(self) -> bool:
+        return len(self.frame()) > 0
+
     def unchanged(self) -> str:
         """What it means that nothing changes."""
         return "everything resolves as before"

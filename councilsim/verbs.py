@@ -21,7 +21,7 @@ from councilsim.findings import Findings
 from councilsim.formats.files import PathLike
 from councilsim.formats.ledger import Ledger, each_batch, place_prefix
 from councilsim.formats.load import built_in_council, load_expectations, load_workload
-from councilsim.policy import Policy
+from councilsim.policy import Policy, Run
 from councilsim.review.diff import Diff
 from councilsim.review.replay import Placement, Replay
 from councilsim.review.replay import replay as replay_calls
@@ -49,7 +49,7 @@ def as_workload(workload: Workload | PathLike | None) -> Workload:
     )
 
 
-def _either(overrides: Any, cases: Any) -> Any:
+def either(overrides: Any, cases: Any) -> Any:
     if overrides is not None and cases is not None:
         raise InputError("overrides and cases are two names for one argument. Give one.")
     return cases if overrides is None else overrides
@@ -57,14 +57,17 @@ def _either(overrides: Any, cases: Any) -> Any:
 
 def check(policy: Policy, overrides: Any = None, *, cases: Any = None, expect: Any = None) -> Findings:
     """What is wrong with a policy and its overrides or cases, and which expectations they break."""
-    run = as_policy(policy).run(_either(overrides, cases))
+    return findings_of(as_policy(policy).run(either(overrides, cases)), expect)
+
+
+def findings_of(run: Run, expect: Any) -> Findings:
     found = run.findings()
     return found if expect is None else Findings.of([*found, *load_expectations(expect).findings(run)], found.tables)
 
 
 def expect(policy: Policy, rules: Any, overrides: Any = None, *, cases: Any = None) -> None:
     """Raise `ExpectationError`, with the offending rows, unless every rule holds."""
-    load_expectations(rules).enforce(as_policy(policy).run(_either(overrides, cases)))
+    load_expectations(rules).enforce(as_policy(policy).run(either(overrides, cases)))
 
 
 def diff(
@@ -87,8 +90,10 @@ def diff(
     if type(as_policy(old)) is not type(as_policy(new)):
         kinds = [type(policy).__name__.lower() for policy in (old, new)]
         raise InputError(f"a {kinds[0]} cannot be compared with a {kinds[1]}. Give two policies of one kind.")
-    cases = _either(overrides, cases)
+    cases = either(overrides, cases)
     change = new.change_from(old, cases, cases if old_overrides is SAME else old_overrides)
+    if not isinstance(thresholds, Thresholds | None):
+        raise InputError("thresholds must be cs.Thresholds(calls=..., refusal=..., cost=...).")
     if workload is None and any(limit is not None for limit in thresholds or ()):
         raise InputError("a threshold is about a workload. Give one.")
     spending = moved = None
@@ -144,9 +149,11 @@ def measure(ledger: Ledger, workload: Workload | PathLike | None = None, council
     source, batches, rows = place_prefix(ledger).rpartition(",")[0], [], 0
 
     def placed(records: pd.DataFrame) -> pd.DataFrame:
-        return records[records["model"].notna() & records["stage"].isna()]
+        return records[records["model"].notna() & records["other_stage"].isna()]
 
-    for batch in each_batch(ledger, ("run", "step", "seat", "job", "stage", "model", "failed", *TOKEN_KINDS), placed):
+    for batch in each_batch(
+        ledger, ("run", "step", "seat", "job", "other_stage", "model", "failed", *TOKEN_KINDS), placed
+    ):
         limits.within(rows := rows + len(batch), limits.TABLE_ROWS, f"{source}: records to measure", "Use a sample.")
         batches.append(batch)
     return measure_calls(plan, stacked(batches), source)

@@ -127,6 +127,8 @@ def test_bad_ceilings(council, ceiling):
         ("steps: [{seat: chat, job: lens-draft}]", "exactly one"),
         ("steps: [{seat: desgin}]", "Did you mean 'design'"),
         ("steps: [{seat: chat, faliure: 0.1}]", "Did you mean 'failure'"),
+        ("prices: {opus: 0}\nsteps: [{seat: chat}]", "Did you mean 'opus-4.8'"),
+        ("efforts: {hihg: 2}\nsteps: [{seat: chat}]", "Did you mean 'high'"),
         ("steps: [{seat: design, turns: 2000}]", "over the limit"),
     ],
 )
@@ -204,3 +206,10 @@ def test_workloads_are_labelled_and_survive_saving(tmp_path, name):
     cs.save(workload := cs.load_workload(name), tmp_path / "w.yaml")
     assert cs.load_workload(tmp_path / "w.yaml") == workload
     assert "illustrations" in workload.assumptions[0]
+
+
+def test_a_hosts_first_override_counts_against_a_threshold(council):
+    added = sets(("new", None, "lens-draft-noise", "both", "opus-4.8", None))
+    assert not cs.diff(
+        council, council, added, old_overrides=None, workload="first-review", thresholds=cs.Thresholds(cost=0)
+    ).ok

@@ -143,3 +143,8 @@ def test_an_expectation_that_selects_no_row_is_an_error(write, cli):
 )
 def test_an_expectation_that_could_not_work_is_refused(council, rule, said):
     assert said in refusal(cs.expect, council, [rule])
+
+
+def test_a_job_with_no_effort_breaks_no_bound(council):
+    assert cs.check(council, expect={"expect": {"effort": {"at_most": "xhigh"}}}).ok
+    assert not cs.check(council, expect={"expect": {"effort": {"at_most": "high"}}}).ok

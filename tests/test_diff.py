@@ -232,3 +232,42 @@ def test_a_draft_exports_as_a_set_that_gives_the_same_picks(council, tmp_path):
         draft.council.sweep(draft.overrides)[252:][columns]
     )
     assert "overwrites nothing" in refusal(draft.export, "council", tmp_path / "set.yaml")
+
+
+def test_mending_a_faulty_override_file_passes_the_gate(git, write, cli):
+    write("sets/h.json", host(lens_draft={"dual": {"model": "opus"}}))
+    write("sets/w.yaml", "w: {task: {lens-drft: {effort: low}}}")
+    git.commit()
+    write("sets/h.json", host(lens_draft={"dual": {"model": "haiku"}}))
+    write("sets/w.yaml", "w: {task: {lens-draft: {effort: low}}}")
+    ran = cli("diff", "--base", "main", "--overrides", "sets", "--format", "json")
+    assert ran.code == 0
+    assert {(row["override_set"], row["change"]) for row in ran.json["changes"]} == {("h", "changed"), ("w", "added")}
+    assert "faulty" in ran.json["notes"][1]
+
+
+def test_a_report_shows_a_change_that_voids_a_host(git, write, cli, tmp_path):
+    write("t.ts", TABLES)
+    git.commit()
+    write("t.ts", TABLES.replace('  "gpt-5.5": "codex",\n', ""))
+    assert cli("report", "t.ts", "--base", "main", "--overrides", DATA / "hosts", "-o", "r.md").code == 0
+    assert "settings-voided" in (tmp_path / "r.md").read_text()
+
+
+def test_a_rule_that_was_broken_already_is_not_blamed_on_the_change(council):
+    rule = {"where": {"job": "round-report", "scenario": "both"}, "expect": {"effort": {"at_least": "high"}}}
+    assert cs.diff(council, council.with_pick("round-report", "both", effort="medium"), expect=rule).ok
+    added = sets(("new", None, "adjudication", "both", None, "low"))
+    assert cs.diff(council, council, added, old_overrides=None, expect=rule).ok
+
+
+def test_a_new_file_fixes_nothing(council):
+    assert not cs.diff(council.blank(), council, cs.load_overrides(DATA / "hosts")).fixed.items
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("[local-server]", "[local-server, partner-cli]"), ("attempts: 2", "if_missing: skipped")]
+)
+def test_a_change_outside_the_cells_is_still_a_change(write, cli, old, new):
+    path = DATA / "team-council.yaml"
+    assert cli("diff", path, write("new.yaml", path.read_text().replace(old, new)), "--fail-on", "change").code == 1

@@ -148,7 +148,7 @@ def test_values_are_text_compared_exactly(write):
         )
     )
     contexts = cs.load_cases(
-        write("c.csv", "\ufeffTeam;note\r\n" + "".join(f"{v};\r\n\r\n" for v in [*values, "7", "ab", " Ab", ""]))
+        write("c.csv", "\ufeffTeam;note\r\n" + "".join(f"{v};x\r\n\r\n" for v in [*values, "7", "ab", " Ab", ""]))
     )
     assert matrix.sweep(contexts)["rule"].tolist() == [*values, "d", "d", "d", "d"]
 
@@ -174,6 +174,7 @@ def test_skill_sets_from_every_kind_of_table(write, cli):
         ([*EXAMPLE, {"id": "x", "selector": {"extra": {}}, "target": "m"}], "second DEFAULT"),
         ([*EXAMPLE, EXAMPLE[1]], "is repeated"),
         ([*EXAMPLE, {"id": "x", "selector": {"project": 7}, "target": "m"}], "[4].selector.project): expected text"),
+        ([EXAMPLE[0] | {"extra": {"region": "eu"}}], "outside the selector"),
         ([EXAMPLE[0] | {"priorty": 1}], "Did you mean 'priority'"),
         ([EXAMPLE[0] | {"priority": "1"}], "number"),
     ],
@@ -208,3 +209,37 @@ def test_expectations_see_skill_sets():
     old, new = cs.load(DATA / "matrix/rules.yaml"), cs.load(DATA / "matrix/rules-proposed.yaml")
     assert cs.check(old, contexts[contexts["phase"] != "draft"], expect=rule).ok
     assert "expectation" in codes(cs.diff(old, new, contexts, expect=rule).introduced)
+
+
+def test_with_no_contexts_expectations_meet_every_pair_of_rules():
+    rule = {"where": {"skill": "security-review"}, "expect": {"model": "claude-3-5-sonnet"}}
+    assert cs.check(policy_from(EXAMPLE), expect=rule).ok
+    assert not cs.check(policy_from(EXAMPLE[:-1]), expect=rule).ok
+    assert not cs.diff(policy_from(EXAMPLE), policy_from(EXAMPLE[:-1]), expect=rule).ok
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("c.jsonl", '{"agent": "editor", "extra": {"region": "eu"}}'),
+        ("c.csv", "agent,extra.region\neditor,eu\n"),
+        ("c.csv", 'agent, region, model_override\n"editor", "eu", \n'),
+        ("c.csv", "sep=;\nagent;region\n;\neditor;eu\n;\n"),
+        ("c.csv", "agent,region\reditor,eu\r"),
+    ],
+)
+def test_contexts_as_people_write_them(write, name, text):
+    swept = cs.load(DATA / "matrix/rules.yaml").sweep(cs.load_cases(write(name, text)))
+    assert swept[["rule", "source"]].to_numpy().tolist() == [["eu-editor", "rule"]]
+
+
+def test_a_matrixs_own_dimensions_are_checked_for_typos_but_not_a_series():
+    matrix = policy_from([EXAMPLE[0], {"id": "x", "selector": {"region": "eu", "team_1": "a"}, "target": "m"}])
+    assert "Did you mean 'region'" in refusal(matrix.explain, regoin="eu")
+    assert matrix.explain(team_2="a").rule == "default"
+
+
+def test_inputs_that_share_a_results_name_are_kept():
+    contexts = pd.DataFrame({"phase": ["triage"], "model": ["a"], "input_model": ["b"], "change": ["c"]})
+    (row,) = rows_of(cs.diff(policy_from(EXAMPLE), policy_from(EXAMPLE[:1]), contexts).frame())
+    assert list(row.values())[:5] == ["triage", "a", "b", "c", "changed"]

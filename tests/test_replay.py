@@ -6,7 +6,8 @@ import pandas as pd
 import pytest
 
 import councilsim as cs
-from councilsim.formats import ledger, ledger_lines
+from councilsim.formats import ledger
+from councilsim.formats import lines as line_reader
 from tests.support import DATA, ROOT, random_council, random_overrides, refusal, rows_of, sets
 
 OVERRIDDEN = sets(("a", None, "lens-draft", "both", "haiku", "low"))
@@ -154,7 +155,7 @@ def test_rennets_benchmarks_file(write, cli):
     ],
 )
 def test_a_bad_line_is_an_error_with_its_number(write, monkeypatch, bad):
-    monkeypatch.setattr(ledger_lines, "BLOCK_BYTES", 700)
+    monkeypatch.setattr(line_reader, "BLOCK_BYTES", 700)
     good = lines(call("lens-draft", "opus-4.8", "high", "claude-code"))
     assert "l.jsonl, line 31" in refusal(cs.replay, write("l.jsonl", good * 30 + bad + "\n" + good))
 
@@ -240,3 +241,38 @@ def test_the_documented_dask_recipe(council, tmp_path, monkeypatch):
         == len(council.sweep(hosts).query("override_set != 'defaults' and scenario != 'degraded' and not runnable"))
         == 1
     )
+
+
+HEADER = "job,scenario,effort,model\n"
+ROW = "lens-draft,both,high,opus-4.8\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        (HEADER + ROW + 'lens-draft,both,high,"opus\n' + ROW, "line 3: a quote is not closed"),
+        (HEADER + "\n" + ROW + "lens-draft,both\n" + ROW, "line 4: 2 cells"),
+        ((HEADER + ROW + "é" + ROW).encode("latin-1"), "line 3: this is not UTF-8"),
+        ("Calls\n" + HEADER + ROW, "title"),
+        (HEADER.replace("effort", "efort") + ROW, "Did you mean 'effort'"),
+        ("", "empty"),
+    ],
+)
+def test_bad_csv_ledgers(write, text, said):
+    assert said in refusal(cs.replay, write("l.csv", text))
+
+
+def test_a_csv_ledger_cut_inside_its_last_cell_shows_no_drift(write):
+    with pytest.warns(cs.InputWarning, match="line 3"):
+        assert counts(cs.replay(write("l.csv", HEADER + ROW + ROW[:-3]))) == [1, 0, 0]
+    assert counts(cs.replay(write("l.csv", HEADER + ROW + ROW[:-1]))) == [2, 0, 0]
+
+
+def test_a_whole_but_invalid_last_line_is_an_error(write):
+    assert "line 2" in refusal(cs.replay, write("l.jsonl", '{"model": "a"}\n{"model": "b",}'))
+
+
+def test_measuring_a_ledger_that_marks_only_its_failures(council):
+    records = cs.simulate(council, runs=2000).ledger()
+    measured = cs.measure(records.assign(failed=records["failed"].where(records["failed"]))).frame()
+    assert measured["failure"].equals(cs.measure(records).frame()["failure"])

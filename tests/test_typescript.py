@@ -53,6 +53,10 @@ def test_what_the_file_lacks_comes_from_the_built_in_council():
         ("[entry.id, entry]", "[entry.id, { ...entry, tier: 'light' }]", "line 31: cannot evaluate"),
         ("export function resolve", "BOTH.titles = STRONG\nexport function resolve", "line 50: this changes BOTH"),
         ("export function resolve", "Object.assign(CODEX, BOTH)\nexport function resolve", "this changes CODEX"),
+        ("export function", ";[1].forEach((n) => { BOTH[n] = STRONG })\nexport function", "this changes BOTH"),
+        ("export function", "for (const t of [BOTH]) t.review = STRONG\nexport function", "this changes t"),
+        ("export function", "const T = BOTH; delete T.review\nexport function", "this changes T"),
+        ("pick('gpt-5.5', 'low')", "pick('gpt-5.5',, 'low')", "line 37"),
         ("'claude-only': CLAUDE", "'claud-only': CLAUDE", "Did you mean 'claude-only'"),
         ("const MODEL_PROVIDER", "const MODELS", "no constant MODEL_PROVIDER"),
         ("'Ingest'", "(" * 5 + "[" * 500 + "]" * 500 + ")" * 5, "nested more than"),
@@ -125,3 +129,8 @@ def test_loading_at_a_revision_needs_no_checkout(git, write, council):
     assert "no revision 'nope'" in refusal(cs.load, path, "nope")
     assert "no such file at main" in refusal(cs.load, "other.ts", "main")
     assert "not a git revision" in refusal(cs.load, path, "--output=stolen")
+
+
+def test_other_code_may_read_the_tables():
+    reading = "const INDEX = {};\nfor (const id of Object.keys(BOTH)) INDEX[id] = BOTH[id];\n"
+    assert typescript(EVERY_WAY + reading) == typescript(EVERY_WAY)

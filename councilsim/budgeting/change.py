@@ -46,7 +46,7 @@ class BudgetChange(Result):
         rows["effort_unpriced"] = moved["effort"] & (not workload.efforts)
         apart = ~np.isclose(old[list(MEASURES)], new[list(MEASURES)], rtol=0, atol=TOLERANCE, equal_nan=True)
         anywhere = np.ones(1, bool)
-        present = (change.before.present(anywhere) & change.after.present(anywhere)).ravel()
+        present = (change.before.present(anywhere)[0] & change.after.present(anywhere)).ravel()
         return cls(
             after,
             rows[(apart.any(axis=1) | moved["model"] | moved["effort"]) & present].reset_index(drop=True),

@@ -60,7 +60,9 @@ def measure(plan: Plan, calls: pd.DataFrame, source: str) -> Measurement:
     spent = order.groupby("run")["gated"].cumsum().to_numpy()
     attempts = order.groupby(["run", "step"])
     attempt, retried = attempts.cumcount().to_numpy() + 1, attempts.cumcount(ascending=False).to_numpy() > 0
-    told = calls["failed"].notna().to_numpy()
+    # A ledger that only ever says `failed: true` is silent about its successes.
+    only_failures = calls["failed"].any() and calls["failed"].all()
+    told = calls["failed"].notna().to_numpy() | only_failures
     failed = np.where(told, calls["failed"].fillna(False).to_numpy(bool), retried)
     tokens = calls[list(TOKEN_KINDS)].to_numpy(float)
     has_tokens = ~np.isnan(tokens).all(axis=1)

@@ -41,6 +41,14 @@ class Plan:
             else:
                 kind, choices = ("seat", spec.all_seats) if step.seat else ("job", spec.jobs)
                 problems.append(f"{step.where}: {unknown(kind, step.seat or step.job, choices)}")
+        models = [*layers.names.models, *(name for side in specs for name in side.vendor_ids.values())]
+        for kind, names, known in (
+            ("model", workload.prices, models),
+            ("effort", workload.efforts, layers.names.efforts),
+        ):
+            problems += [
+                f"{workload.name} (prices and efforts): {unknown(kind, n, known)}" for n in names if n not in known
+            ]
         problems.raise_any()
 
         self.attempts = [step.attempts or seat.attempts for step, seat in zip(self.steps, self.seats)]

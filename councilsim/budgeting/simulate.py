@@ -2,8 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from numbers import Integral
 from random import Random
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -63,9 +64,10 @@ class Simulation(Result):
     events: pd.DataFrame
 
     @classmethod
-    def of(cls, plan: Plan, scenario: str, seed: int, runs: int) -> "Simulation":
-        if not isinstance(runs, int) or runs < 1:
-            raise InputError(f"runs is {runs!r}. Give a whole number from 1.")
+    def of(cls, plan: Plan, scenario: str, seed: Any, runs: Any) -> "Simulation":
+        if not (isinstance(runs, Integral) and isinstance(seed, Integral) and int(runs) >= 1):
+            raise InputError(f"runs is {runs!r} and the seed is {seed!r}. Give whole numbers, with at least one run.")
+        runs, seed = int(runs), int(seed)
         limits.within(runs * sum(plan.most), limits.TABLE_ROWS, "possible calls in all runs", "Ask for fewer runs.")
         fates, random, rows = (
             plan.fate[-1, plan.layers.names.scenarios.index(scenario)].tolist(),

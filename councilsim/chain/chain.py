@@ -6,6 +6,7 @@ from typing import Any, Self
 
 import pandas as pd
 
+from councilsim.cases import one_case
 from councilsim.chain.config import Config
 from councilsim.chain.explain import ChainExplanation, explain
 from councilsim.chain.run import ChainChange, ChainRun
@@ -42,7 +43,7 @@ class Chain(Config, Policy):
 
     def explain(self, request: Mapping[str, Any] | None = None, /, **inputs: Any) -> ChainExplanation:
         """What every layer offered one request, and what won."""
-        return explain(self, {**dict(() if request is None else request), **inputs})
+        return explain(self, one_case(request, inputs))
 
     def run(self, requests: pd.DataFrame | None = None) -> ChainRun:
         return ChainRun(self, read_requests(requests, self), made_up=requests is None)

@@ -33,7 +33,7 @@ def run(arguments: list[str]) -> int:
         except InputError as error:
             print(f"error: {error}", file=sys.stderr)
         except MemoryError:
-            print("error: out of memory. Give fewer sets or cases at a time.", file=sys.stderr)
+            print("error: out of memory. Give less input at a time.", file=sys.stderr)
         except (click.Abort, KeyboardInterrupt):
             return INTERRUPTED
     return BAD_INPUT

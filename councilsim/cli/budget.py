@@ -15,7 +15,8 @@ TABLES = ("steps", "distribution", "smallest-ceiling", "model", "harness", "tier
 def _ceilings(texts: Sequence[str]) -> Iterator[int | None]:
     for text in (part.strip() for listed in texts for part in listed.split(",")):
         if span := re.fullmatch(r"(\d{1,15})(?:(?:-|\.\.)(\d{1,15}))?", text, re.ASCII):
-            yield from range(int(span[1]), int(span[2] or span[1]) + 1)
+            low, high = sorted(map(int, (span[1], span[2] or span[1])))
+            yield from range(low, high + 1)
         elif text.lower() == "none":
             yield None
         else:
@@ -30,7 +31,7 @@ def _ceilings(texts: Sequence[str]) -> Iterator[int | None]:
     o.overrides,
     option("--ceiling", multiple=True, metavar="N|A-B|none", help="Default: the workload's."),
     option("--table", type=Choice(TABLES), help="Print this table instead of the summary."),
-    option("--confidence", default=0.99, metavar="P", help="For the smallest ceiling. Default: 0.99."),
+    option("--confidence", type=float, metavar="P", help="Print the smallest ceiling that is enough this often."),
     o.rev,
     *o.printing,
 )
@@ -40,7 +41,7 @@ def budget(
     overrides: str | None,
     ceiling: Sequence[str],
     table: str | None,
-    confidence: float,
+    confidence: float | None,
     rev: str | None,
     format: str | None,
     output: str | None,
@@ -57,12 +58,15 @@ def budget(
         None: lambda: result,
         "steps": result.steps,
         "distribution": result.distribution,
-        "smallest-ceiling": lambda: result.smallest_ceiling(confidence),
+        "smallest-ceiling": lambda: result.smallest_ceiling(0.99 if confidence is None else confidence),
     }
+    if confidence is not None and (table := table or "smallest-ceiling") != "smallest-ceiling":
+        raise InputError("--confidence is for the table smallest-ceiling. Leave one of them out.")
     answer = tables[table]() if table in tables else result.calls_by(str(table))
-    printer.print(answer, details=lambda: {"assumptions": result.assumptions})
-    if printer.is_table or (table and printer.format != "json"):
-        say("Assumed: " + " ".join(result.assumptions))
+    assumed = "Assumed: " + " ".join(result.assumptions)
+    printer.print(answer, details=lambda: {"assumptions": result.assumptions}, note=assumed)
+    if printer.is_table:
+        say(assumed)
 
 
 @o.command(

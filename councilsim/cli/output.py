@@ -8,15 +8,17 @@ from typing import Any, BinaryIO
 
 import pandas as pd
 
-from councilsim.errors import printable
+from councilsim.errors import InputError, printable
 from councilsim.formats import export
 from councilsim.formats.files import cannot, refuse_overwrite, replacing, suffix_of
 from councilsim.result import Result
-from councilsim.views.blocks import left_out
-from councilsim.views.render import show
+from councilsim.views.blocks import Table, Text, left_out
+from councilsim.views.plain import as_markdown, as_text
 
 BY_SUFFIX = {".md": "markdown", ".json": "json", ".csv": "csv", ".jsonl": "jsonl", ".parquet": "parquet"}
 TABLE_WRITERS = {"csv": export.write_csv, "jsonl": export.write_json_lines, "parquet": export.write_parquet}
+VIEWS: dict[str, Callable[[Any], str]] = {"text": as_text, "markdown": as_markdown}
+OTHER_FORMATS = (".xlsx", ".xls", ".tsv", ".html", ".pdf")
 PRINTED_ROWS = 20_000
 
 
@@ -30,6 +32,8 @@ class Printer:
     def __init__(self, format: str | None, path: str | None, *inputs: str | None) -> None:
         self.path = path
         self.format = str(format or BY_SUFFIX.get(suffix_of(path or ""), "text"))
+        if format is None and suffix_of(path or "") in OTHER_FORMATS:
+            raise InputError(f"{path}: this command does not write that format. Use .txt, {', '.join(BY_SUFFIX)}.")
         if path is not None:
             refuse_overwrite(path, list(inputs))
 
@@ -42,10 +46,11 @@ class Printer:
         answer: Result | pd.DataFrame | Iterator[pd.DataFrame],
         key: str = "rows",
         details: Callable[[], Mapping[str, Any]] = dict,
+        note: str = "",
     ) -> None:
-        """In JSON the rows go under `key`, after the `details`."""
-        if self.format in ("text", "markdown"):
-            self.write(answer.render(self.format) if isinstance(answer, Result) else self._table(answer))
+        """In JSON the rows go under `key`, after the `details`. For people, the `note` goes under a bare table."""
+        if self.format in VIEWS:
+            self.write(answer.render(self.format) if isinstance(answer, Result) else self._table(answer, note))
             return
         rows = answer.frame() if isinstance(answer, Result) else answer
         frames = iter([rows]) if isinstance(rows, pd.DataFrame) else rows
@@ -58,14 +63,14 @@ class Printer:
     def write(self, text: str) -> None:
         self._send(lambda stream: stream.write(text.encode(errors="backslashreplace")))
 
-    def _table(self, answer: pd.DataFrame | Iterator[pd.DataFrame]) -> str:
+    def _table(self, answer: pd.DataFrame | Iterator[pd.DataFrame], note: str) -> str:
         shown, total = [], 0
         for frame in [answer] if isinstance(answer, pd.DataFrame) else answer:
             if total < PRINTED_ROWS:
                 shown.append(frame.head(PRINTED_ROWS - total))
             total += len(frame)
-        note = left_out(total, PRINTED_ROWS)
-        return show(pd.concat(shown), PRINTED_ROWS).render(self.format) + f"\n{note}\n" * bool(note)
+        notes = map(Text, filter(None, (left_out(total, PRINTED_ROWS), note)))
+        return VIEWS[self.format]([Table(pd.concat(shown), PRINTED_ROWS), *notes])
 
     def _send(self, write: Any) -> None:
         target: AbstractContextManager[BinaryIO] = (

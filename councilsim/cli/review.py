@@ -56,8 +56,9 @@ def diff(
     """What a change does, and whether it is safe."""
     from councilsim import verbs
     from councilsim.budgeting.change import Thresholds
-    from councilsim.cli.inputs import ChainOptions, sides
+    from councilsim.cli.inputs import ChainOptions
     from councilsim.cli.output import Printer, say
+    from councilsim.cli.sides import sides
 
     paths: list[str | None] = list(policies or ())
     if not (len(paths) <= 1 if base is not None else len(paths) == 2 or (len(paths) < 2 and old_overrides)):
@@ -148,8 +149,9 @@ def report(
 ) -> None:
     """One file for the team, that needs no network and no Python."""
     from councilsim import verbs
-    from councilsim.cli.inputs import ChainOptions, cases_for, sides
+    from councilsim.cli.inputs import ChainOptions, cases_for
     from councilsim.cli.output import say
+    from councilsim.cli.sides import sides
     from councilsim.formats.files import refuse_overwrite
     from councilsim.reporting import report as reporting
 

@@ -42,7 +42,7 @@ class CouncilChange(Change):
         with problems.collect():
             self.after = CouncilRun(Layers(Tables(new, names), overrides, sets))
         with problems.collect():
-            self.before = CouncilRun(Layers(Tables(old, names), old_overrides, sets))
+            self.before = CouncilRun(Layers(Tables(old, names), old_overrides, sets), has_every_set=True)
         problems.raise_any()
         if sets is None:
             self.before.layers.sets = self.after.layers.sets
@@ -93,9 +93,19 @@ class CouncilChange(Change):
             parts += [
                 f"{counted(len(names), kind)} {verb}" for names, verb in zip(sides, ("added", "removed")) if names
             ]
+        parts += [f"the harnesses of {scenario} changed" for scenario in self._redefined]
         if not parts and len(self.seats):
             parts.append(f"{counted(self.seats['seat'].nunique(), 'seat')} changed")
         return ", ".join(parts) or None
+
+    @property
+    def _redefined(self) -> list[str]:
+        """Scenarios that other hosts now fall into, even where none of their cells changes."""
+        old, new = self.old.scenarios, self.new.scenarios
+        return [name for name in new if name in old and old[name].harnesses != new[name].harnesses]
+
+    def changes_results(self) -> bool:
+        return bool(len(self._cells) or len(self.seats) or self._redefined)
 
     def details(self) -> dict[str, Any]:
         return {"seats": self.seats}

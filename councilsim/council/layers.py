@@ -1,6 +1,7 @@
 """Override sets that have met a council: what each set offers each tier and job, scenario by scenario."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -105,6 +106,11 @@ class Layers:
     @cached_property
     def winner(self) -> Codes:
         return _named_over_general(self._entry_slots)
+
+    def without_orphans(self) -> Overrides:
+        """The overrides, less what only the other side of a diff knows."""
+        kept = self.overrides.entries[~(self.orphaned | self.voided)]
+        return replace(self.overrides, entries=kept.reset_index(drop=True))
 
     def pairs(self, targets: Codes) -> Codes:
         """Each set's pair for each of the targets, or `ABSENT`."""

@@ -58,7 +58,13 @@ def look_up_names(overrides: Overrides, names: Vocabulary, problems: Problems) -
         faults += [(entry, kind, column[entry]) for entry in np.flatnonzero(bad)[: MOST_PROBLEMS + 1].tolist()]
 
     faults.sort()
-    explained = cache(lambda kind, name: unknown(kind, name, choices[kind]))
+
+    @cache
+    def explained(kind: str, name: str) -> str:
+        if kind == "scenario" and name.casefold() in ("all", "any", "every", "*"):
+            return f"unknown scenario {name!r}. Leave the scenario out to mean all of them."
+        return unknown(kind, name, choices[kind])
+
     for (entry, kind, name), where in zip(faults, overrides.where([fault[0] for fault in faults]) if faults else []):
         problems.append(f"{where}: {explained(kind, name)}" + f" {HOST_DROPS_FILE}" * bool(from_host[entry]))
     return Coded(**codes, from_host=from_host, misspelt=misspelt)

@@ -40,7 +40,7 @@ def override_findings(layers: Layers) -> Iterator[Finding]:
         yield Finding(
             "ignored-override", WARNING, message, item.where, item.subject, example, remedy, item.override_set
         )
-    if len(layers.owner):
+    if len(layers.owner) and layers.tables.spec.jobs:
         yield from _left_out(layers)
         yield from _in_force(layers)
 
@@ -55,7 +55,8 @@ def _left_out(layers: Layers) -> Iterator[Finding]:
         if o.target in role_jobs:
             message = f"The host ignores {o.target}'s column {o.scenario!r}."
             return message, example, f"Name the column one of: {', '.join(columns)}."
-        guess = o.target not in spec.jobs and nearest(o.target, role_jobs, NEAR_MISS)
+        role = spec.declared_roles.get(o.target)
+        guess = role.job if role else o.target not in spec.jobs and nearest(o.target, role_jobs, NEAR_MISS)
         remedy = f"Did you mean {guess}?" if guess else f"Remove it. Settings reach only: {', '.join(role_jobs)}."
         return (
             f"The host ignores the override of {o.target} in {o.scenario}: it is not a role's job.",
@@ -138,7 +139,7 @@ def _in_force(layers: Layers) -> Iterator[Finding]:
         lambda o: (
             f"{o} repeats the table.",
             f"If the table changes, {o.target} stays on {o.pick}.",
-            "Remove it, unless the pin is meant.",
+            "Unless the pin is meant, remove it, and see with a diff that no seat or other layer relied on it.",
         ),
     )
 
@@ -153,7 +154,7 @@ def _in_force(layers: Layers) -> Iterator[Finding]:
         lambda o: (
             f"{o} takes effect, but the role view shows an em dash there.",
             f"On a {o.scenario} host, {o.target} gets {o.pick}.",
-            f"Clear it with councilsim roles reset SETTINGS {o.target}.",
+            f"Clear it with councilsim roles reset SETTINGS {o.target} {o.scenario}.",
         ),
     )
 

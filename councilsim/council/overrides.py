@@ -13,7 +13,7 @@ from pandas.api.types import union_categoricals
 from councilsim.cases import row_prefix, source_of, with_headers
 from councilsim.council.spec import DEFAULTS
 from councilsim.encoding import text_codes
-from councilsim.errors import MOST_PROBLEMS, InputError, Problems, counted, known, some, unknown
+from councilsim.errors import MOST_PROBLEMS, InputError, Problems, counted, known, unknown
 from councilsim.frames import (
     categorical,
     frame_of,
@@ -31,7 +31,7 @@ from councilsim.result import Result
 
 NAMES = ("tier", "job", "scenario", "model", "effort")
 COLUMNS = ("override_set", *NAMES)
-REMARKS = ("note", "notes", "comment")
+REMARKS = ("note", "notes", "comment", "comments", "remark", "remarks", "description", "reason")
 
 
 class Ignored(NamedTuple):
@@ -122,9 +122,11 @@ def _objects(values: Any) -> pd.Series:
     return pd.Series(values, dtype=object)
 
 
-def _distinct(names: Sequence[str]) -> pd.Index:
+def _distinct(names: Sequence[str], parts: Sequence[Overrides] = ()) -> pd.Index:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        raise InputError(f"more than one override set is named {some(map(repr, repeated))}. Rename one.")
+        copies = [part.select(repeated[0]) for part in parts if repeated[0] in part.sets]
+        places = "".join(f" One is at {copy.where([0])[0]}." for copy in copies if len(copy.entries))
+        raise InputError(f"more than one override set is named {repeated[0]!r}.{places} Rename one.")
     return text_index(names)
 
 
@@ -138,7 +140,7 @@ def from_table(given: pd.DataFrame, problems: Problems) -> Overrides:
     source, prefix = source_of(table), row_prefix(table)
     strays = [name for name in table.columns if name not in (*COLUMNS, *REMARKS)]
     if "override_set" not in table and not set(table.columns) & set(COLUMNS):
-        raise InputError(f"{source}: the first line must be a header with the columns {', '.join(COLUMNS)}.")
+        raise InputError(f"{source}: these are not override rows, which have a header with {', '.join(COLUMNS)}.")
     problems += [f"{source}, header: {unknown('column', name, COLUMNS)}" for name in strays]
     if "override_set" not in table:
         raise InputError(f"{source}: there is no override_set column. Add one that names each row's set.")
@@ -185,7 +187,7 @@ def combine(parts: Sequence[Overrides]) -> Overrides:
     columns = {name: union_categoricals([part.column(name) for part in parts]) for name in (*NAMES, "prefix")}
     spots = np.concatenate([np.asarray(part.column("spot"), object) for part in parts])
     return Overrides(
-        _distinct([name for part in parts for name in part.sets.tolist()]),
+        _distinct([name for part in parts for name in part.sets.tolist()], parts),
         frame_of({"owner": owner, **columns, "spot": _objects(spots)}),
         np.concatenate([part.hosts for part in parts]),
         tuple(item for part in parts for item in part.ignored),

@@ -22,6 +22,8 @@ from councilsim.precedence import Flags
 @dataclass(frozen=True)
 class CouncilRun(Run):
     layers: Layers
+    # On the old side of a diff, a set that is not there yet stands for the defaults that its host ran on.
+    has_every_set: bool = False
 
     def origins(self) -> tuple[Origin, ...]:
         return *self.layers.tables.spec.origins, *self.layers.overrides.origins
@@ -54,6 +56,7 @@ class CouncilRun(Run):
             live=np.isin(jobs, tables.spec.live_jobs)[job],
             rider=np.isin(jobs, [name for name, spec in tables.spec.jobs.items() if spec.rider])[job],
         )
-        present = self.present(columns).ravel()
+        present = self.present(columns)
+        present = np.broadcast_to(present[0] if self.has_every_set else present, present.shape).ravel()
         closed = tuple(map(str, frame.select_dtypes("category").columns))
         return Subject(frame if present.all() else frame[present], keys, closed, {"effort": tables.spec.efforts})

@@ -8,7 +8,7 @@ import yaml
 from councilsim import limits
 from councilsim.document import Keyed, Listed, Node, Unquoted
 from councilsim.errors import InputError, Problems
-from councilsim.formats.files import DOCUMENTS, File, PathLike, suffix_of, write_text
+from councilsim.formats.files import DOCUMENTS, File, PathLike, not_utf8, suffix_of, write_text
 
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 TEXT_TAGS = (None, "!", "tag:yaml.org,2002:str")
@@ -44,6 +44,17 @@ def parse_json(text: str, name: str, line: int | None = None, decoder: json.JSON
         place = f", line {line}" if line else ""
         cause = "nested too deeply" if isinstance(error, RecursionError) else str(error).split(";")[0]
     raise InputError(f"{name}{place}: this is not valid JSON ({cause}). Mend the syntax.")
+
+
+def parse_object(line: bytes, name: str, number: int) -> dict[str, Any]:
+    """One line of a JSON Lines file."""
+    try:
+        record = parse_json(line.decode(), name, number)
+    except UnicodeDecodeError:
+        raise not_utf8(name, number) from None
+    if not isinstance(record, dict):
+        raise InputError(f"{name}, line {number}: each line must be one JSON object.")
+    return record
 
 
 def read_document(file: File, problems: Problems) -> Node:

@@ -18,6 +18,7 @@ PathLike = str | os.PathLike[str]
 BUILT_IN = Path(__file__).parent.parent / "builtin"
 DOCUMENTS = (".yaml", ".yml", ".json")
 TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet")
+BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 SMALL_FILE = 16_384
 
 

@@ -1,18 +1,20 @@
 """Ledgers on disk: JSON Lines, flat CSV or Parquet, and Rennet's `benchmarks.jsonl`. All are read in batches."""
 
 import os
-import warnings
+import re
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, BinaryIO, TypeVar
+from typing import BinaryIO, TypeVar
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from councilsim.errors import InputError, InputWarning, some
+from councilsim.errors import InputError, some
 from councilsim.formats.export import write_csv, write_parquet
 from councilsim.formats.files import TABLES, PathLike, cannot, named, not_utf8, replacing, suffix_of
 from councilsim.formats.ledger_lines import json_batches, write_json_ledger
-from councilsim.formats.tables import CSV_BLOCK, csv_options, is_blank, not_parquet
+from councilsim.formats.lines import Lines, line_blocks
+from councilsim.formats.tables import BLANK, Header, reading_parquet
 from councilsim.frames import in_threads
 from councilsim.progress import progress
 from councilsim.review.tally import TEXT, as_records, columns_of
@@ -28,7 +30,7 @@ def place_prefix(ledger: Ledger) -> str:
     """What goes before a record's label to say where it is."""
     if isinstance(ledger, pd.DataFrame):
         return "the DataFrame, row "
-    return f"{named(ledger)}, {'line' if suffix_of(ledger) in ('.jsonl', '.ndjson') else 'record'} "
+    return f"{named(ledger)}, {'record' if suffix_of(ledger) == '.parquet' else 'line'} "
 
 
 def each_batch(ledger: Ledger, wanted: Sequence[str], work: Callable[[pd.DataFrame], T]) -> Iterator[T]:
@@ -71,7 +73,7 @@ def _framed(batch: pa.RecordBatch, first: int) -> pd.DataFrame:
 def _parquet_batches(name: str, wanted: Sequence[str], handle: Callable[[pd.DataFrame], T]) -> Iterator[T]:
     from pyarrow import parquet
 
-    try:
+    with reading_parquet(name):
         metadata = parquet.read_metadata(name)
         headers = columns_of((column.path for column in metadata.schema), (*wanted, "model", "job", "seat"), name)
         texts = [header for column, header in headers.items() if column in TEXT]
@@ -95,48 +97,42 @@ def _parquet_batches(name: str, wanted: Sequence[str], handle: Callable[[pd.Data
                 for results in in_threads(read_group, groups, metadata.num_rows):
                     yield from results
                 advance(firsts[groups.stop] - firsts[start])
-    except InputError:
-        raise
-    except (pa.ArrowException, OSError, ValueError, KeyError) as error:
-        raise not_parquet(name, error) from None
 
 
 def _csv_batches(stream: BinaryIO, name: str, wanted: Sequence[str]) -> Iterator[pd.DataFrame]:
-    from pyarrow import csv
+    header = None
 
-    start = stream.read(CSV_BLOCK).decode("utf-8-sig", "replace")
-    if "\0" in start or "\ufffd" in start[:-1]:
-        raise not_utf8(name, start.count("\n", 0, max(start.find("\ufffd"), 0)) + 1)
-    stream.seek(max(stream.seek(0, os.SEEK_END) - CSV_BLOCK, 0))
-    unfinished = stream.read().rpartition(b"\n")[2].decode(errors="replace")
-    stream.seek(0)
-    ragged: list[Any] = []
+    def is_cut(last: bytes, earlier: Lines) -> bool:
+        """Short of cells, or ending in the start of a name that earlier lines end in."""
+        if header is None:
+            return False
+        separator = header.separator.encode()
+        endings, end = (
+            {line.rpartition(separator)[2].strip() for line in earlier.values()},
+            last.rpartition(separator)[2].strip(),
+        )
+        short = last.count(b'"') % 2 or re.sub(b'"[^"]*"', b"", last).count(separator) < len(header.names) - 1
+        return bool(short or (end[:1].isalpha() and end not in endings and any(e.startswith(end) for e in endings)))
 
-    def on_ragged(row: Any) -> str:
-        if row.text == unfinished and row.actual_columns < row.expected_columns:
-            warnings.warn(f"{name}: the last line is cut off, so it is left out.", InputWarning, stacklevel=1)
-        elif not is_blank(row):
-            ragged.append(row)
-            return "error"
-        return "skip"
-
-    options = csv_options(start, name, on_ragged)
-    headers = columns_of(options["read_options"].column_names, (*wanted, "model", "job", "seat"), name)
-    options["convert_options"].include_columns = list(headers.values())
-    first = 1
-    yield pd.DataFrame(columns=list(headers))
-    try:
-        for batch in csv.open_csv(stream, **options):
-            frame = _framed(batch, first)
-            yield frame[(frame != "").any(axis=1)]
-            first += batch.num_rows
-    except pa.ArrowException as error:
-        if ragged:
-            row = ragged[0]
-            problem = f"{row.actual_columns} cells, but the header has {row.expected_columns}. Mend or remove it."
-            raise InputError(f"{name}, line {row.number}: {problem}") from None
-        if "Empty CSV" not in str(error) and "file is too short" not in str(error):
-            raise InputError(f"{name}, after record {first - 1}: this is not UTF-8 CSV. Write it again.") from None
+    for lines in line_blocks(stream, name, is_cut):
+        if header is None:
+            header = Header.of(lines.items(), name)
+            columns = list(columns_of(header.names, (*wanted, "model", "job", "seat"), name).values())
+        rows = {number: line for number, line in lines.items() if number > header.line and line.strip(BLANK)}
+        body = header.tight(b"\n".join(rows.values()))
+        try:
+            table = header.parse(body, columns)
+        except pa.ArrowInvalid:
+            table = None
+        if table is None or table.num_rows != len(rows):
+            texts = [line.decode(errors="replace") for line in body.split(b"\n")]
+            starts = header.row_lines(texts, list(rows), name)
+            if table is None or table.num_rows != len(starts):
+                raise not_utf8(name, next((n for n, text in zip(rows, texts) if "\ufffd" in text), min(rows)))
+            rows = dict.fromkeys(starts, b"")
+        yield table.to_pandas().set_axis(pd.Index(np.fromiter(rows, np.int64), name="line"))
+    if header is None:
+        raise InputError(f"{name}: the file is empty. Check that it was saved.")
 
 
 def write_ledger(records: pd.DataFrame, path: PathLike) -> None:
@@ -144,5 +140,7 @@ def write_ledger(records: pd.DataFrame, path: PathLike) -> None:
     writers = {".jsonl": write_json_ledger, ".csv": write_csv, ".parquet": write_parquet}
     if suffix_of(named(path)) not in writers:
         raise InputError(f"{path}: a ledger is written as {some(writers)}. End the name in one of them.")
+    if not isinstance(records, pd.DataFrame):
+        raise InputError(f"expected a frame of records, not {type(records).__name__}. Pass .ledger() or .traces().")
     with replacing(path) as stream:
         writers[suffix_of(path)]([records], stream)

@@ -1,7 +1,7 @@
 """Ledgers as JSON Lines: Rennet's provenance records, and the runs of its `benchmarks.jsonl`."""
 
-import warnings
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -10,14 +10,12 @@ import pyarrow as pa
 
 from councilsim import limits
 from councilsim.document import Keyed
-from councilsim.errors import InputError, InputWarning
-from councilsim.formats.documents import parse_json
+from councilsim.errors import InputError
+from councilsim.formats.documents import parse_object
 from councilsim.formats.export import json_text
-from councilsim.formats.files import not_utf8
-from councilsim.formats.settings import BYTE_ORDER_MARK
+from councilsim.formats.lines import Lines, line_blocks
 from councilsim.frames import from_rows, grouped, records
 
-BLOCK_BYTES = 16 * limits.MEGABYTE
 TEXT = pa.large_string()
 TOKENS = {"input": "input", "output": "output", "cacheRead": "cache_read", "cacheWrite": "cache_write"}
 TRACE = {
@@ -39,18 +37,16 @@ SCHEMA = pa.schema(
 )
 KINDS = {TEXT: (str, "text"), pa.bool_(): (bool, "true or false"), pa.float64(): (int | float, "a number")}
 
-STAGE_COLUMNS = ("run", "seat", "job", "stage", "model", "harness")
+STAGE_COLUMNS = ("run", "seat", "job", "other_stage", "model", "harness")
 LENS_STAGES = ("lens-draft", "lens-repair")
 LENS_SEATS = ("design", "sequence", "decisions", "noise")
-
-Lines = dict[int, bytes]
 
 
 def json_batches(stream: BinaryIO, name: str, wanted: Sequence[str]) -> Iterator[pd.DataFrame]:
     reader = None
-    for lines in _blocks(stream, name):
+    for lines in line_blocks(stream, name, _is_cut):
         if reader is None:
-            first = _parsed(*next(iter(lines.items())), name)
+            first = parse_object(lines[min(lines)], name, min(lines))
             if not first.keys() & {"stages", "model", "resolutionTrace", "seat"}:
                 raise InputError(f"{name}, line {min(lines)}: this is not a ledger record. It has no model or stages.")
             reader = _stages if "stages" in first else _calls
@@ -59,42 +55,11 @@ def json_batches(stream: BinaryIO, name: str, wanted: Sequence[str]) -> Iterator
         yield pd.DataFrame(columns=["model", "job"])
 
 
-def _blocks(stream: BinaryIO, name: str) -> Iterator[Lines]:
-    """The lines that are not blank, by number, some megabytes at a time."""
-    number, rest = 1, b""
-    if stream.read(len(BYTE_ORDER_MARK)) != BYTE_ORDER_MARK:
-        stream.seek(0)
-    while block := stream.read(BLOCK_BYTES):
-        *whole, rest = (rest + block).split(b"\n")
-        if lines := {n: line for n, line in enumerate(whole, number) if line and not line.isspace()}:
-            yield lines
-        number += len(whole)
-        limits.within(len(rest), limits.LEDGER_LINE_BYTES, f"{name}, line {number}: bytes", "Put one record on a line.")
-    if rest.strip():
-        try:
-            parse_json(rest.decode(errors="replace"), name, number)
-        except InputError:
-            if not rest.lstrip().startswith(b"{") or b"\r{" in rest:
-                raise
-            warnings.warn(
-                f"{name}, line {number}: the last line is cut off, so it is left out.",
-                InputWarning,
-                stacklevel=1,
-            )
-        else:
-            yield {number: rest}
-    elif number == 1:
-        raise InputError(f"{name}: the file is empty. Check that it was saved.")
-
-
-def _parsed(number: int, line: bytes, name: str) -> dict[str, Any]:
-    try:
-        record = parse_json(line.decode(), name, number)
-    except UnicodeDecodeError:
-        raise not_utf8(name, number) from None
-    if not isinstance(record, dict):
-        raise InputError(f"{name}, line {number}: each line must be one JSON object.")
-    return record
+def _is_cut(last: bytes, earlier: Lines) -> bool:
+    with suppress(InputError):
+        parse_object(last, "", 0)
+        return False
+    return last.lstrip().startswith(b"{") and (last.count(b"{") > last.count(b"}") or not last.rstrip().endswith(b"}"))
 
 
 def _calls(lines: Lines, name: str) -> pd.DataFrame:
@@ -111,7 +76,7 @@ def _calls(lines: Lines, name: str) -> pd.DataFrame:
             raise ValueError
     except (pa.ArrowException, ValueError):
         # Arrow does not say which line is at fault, and refuses a run numbered instead of named.
-        checked = [_checked(_parsed(n, line, name), SCHEMA, f"{name}, line {n}") for n, line in lines.items()]
+        checked = [_checked(parse_object(line, name, n), SCHEMA, f"{name}, line {n}") for n, line in lines.items()]
         table = pa.Table.from_pylist(checked, SCHEMA)
     return table.flatten().to_pandas().set_axis(pd.Index(np.fromiter(lines, np.int64), name="line"))
 
@@ -142,7 +107,7 @@ def _checked(record: Any, fields: Iterable[pa.Field], where: str) -> dict[str, A
 def _stages(lines: Lines, name: str) -> pd.DataFrame:
     rows, numbers = [], []
     for number, line in lines.items():
-        run = _parsed(number, line, name)
+        run = parse_object(line, name, number)
         stages = run.get("stages")
         if run.get("version") != 1 or not isinstance(stages, list) or not all(isinstance(s, dict) for s in stages):
             raise InputError(f'{name}, line {number}: a run needs "version": 1 and a list of stages.')
@@ -161,6 +126,8 @@ def _stages(lines: Lines, name: str) -> pd.DataFrame:
 
 def write_json_ledger(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
     for frame in frames:
+        # A ledger with no calls is a blank line, since an empty file is taken for one that was not saved.
+        stream.write(b"\n" * frame.empty)
         group, first = grouped(frame, (column for column in frame.columns if column != "run"))
         bodies = [json_text(_nested(row))[1:] + "\n" for row in records(frame.take(first))]
         runs = pd.Categorical(frame["run"] if "run" in frame else [None] * len(frame))

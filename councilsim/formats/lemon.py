@@ -80,4 +80,4 @@ def read_chain(files: Sequence[File]) -> Chain:
 
     default_model = first(("default_model",), ("defaults", "model"), ("runtime", "default_model")) or FALLBACK_MODEL
     origins = tuple(file.origin for file in files)
-    return Chain(default_model, {name: profile(name) for name in profile_ids}, places=places, origins=origins)
+    return Chain(default_model, {name.strip(): profile(name) for name in profile_ids}, places=places, origins=origins)

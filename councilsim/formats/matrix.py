@@ -3,7 +3,7 @@
 from councilsim import limits
 from councilsim.document import Node
 from councilsim.matrix.matrix import Matrix
-from councilsim.matrix.rules import OVERRIDE, Rule
+from councilsim.matrix.rules import OVERRIDE, STANDARD, Rule
 from councilsim.policy import Origin
 
 
@@ -18,6 +18,8 @@ def read_matrix(root: Node, origin: Origin) -> Matrix:
 def _rule(node: Node) -> Rule:
     # Xema stores more about a rule than decides a model, so other keys pass unless they look misspelt.
     rule = node.fields(("id", "selector", "target"), ("priority",), others=True)
+    for key in (key for key in (*STANDARD, "extra") if isinstance(node.value, dict) and key in node.value):
+        node.child(key, None).fail(f"{key!r} is outside the selector, where it would select nothing. Move it in.")
     dimensions = rule["selector"].entries()
     extras = dimensions.pop("extra").entries() if "extra" in dimensions else {}
     for key, child in (dimensions | extras).items():

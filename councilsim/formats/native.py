@@ -6,6 +6,7 @@ from typing import Any
 from councilsim.council.council import Council
 from councilsim.council.spec import (
     DEGRADED,
+    DETERMINISTIC,
     FAILS,
     FALLS_BACK,
     FIELDS,
@@ -78,7 +79,8 @@ def read_council(root: Node, origin: Origin) -> Council:
         shows = {scenario: pick(child, None) for scenario, child in by_scenario(role["shows"]).items()}
         roles[name] = Role(role["job"].choice("job", jobs), role["label"].text() or name, shows)
     anchor = top["anchor"].choice("job", {*jobs, *(job for _, job in picks)}) if top["anchor"].given else None
-    seats = {name: _seat(node, jobs, providers, scenarios) for name, node in _named(top["seats"]).items()}
+    seated = [name for name, job in jobs.items() if job.tier != DETERMINISTIC and not job.rider]
+    seats = {name: _seat(node, seated, providers, scenarios) for name, node in _named(top["seats"]).items()}
     default = pick(top["default"]) if top["default"].value is not None else Pick("", "")
     for key, found in (("efforts", efforts), ("providers", models), ("scenarios", scenarios), ("jobs", jobs)):
         if top[key].value is not None and not found:
@@ -146,7 +148,7 @@ def _seat(node: Node, jobs: Collection[str], providers: Mapping[str, str], scena
             f"a leg runs from its provider's own table. Add a scenario with only {providers[provider]}."
         )
     return Seat(
-        seat["job"].choice("job", jobs),
+        seat["job"].choice("job that can take a seat", jobs),
         seat["attempts"].number(1, 1, 100, whole=True),
         seat["if_missing"].choice("outcome", (FAILS, FALLS_BACK, SKIPPED)) or FAILS,
         provider,
@@ -186,6 +188,7 @@ def council_document(council: Council) -> dict[str, Any]:
                 provider=seat.provider,
             )
             for name, seat in council.declared_seats.items()
+            if name in council.all_seats
         },
         roles={
             name: _given(job=role.job, label=role.label, shows={s: pick._asdict() for s, pick in role.shows.items()})

@@ -68,6 +68,30 @@ def files_at_base(path: str, rev: str, on_disk: Mapping[str, File]) -> dict[str,
     return {relative: file for relative, file in on_disk.items() if relative not in tracked} | old
 
 
+def without_faulty(
+    was: Mapping[str, File], now: Mapping[str, File], councils: Sequence[Spec]
+) -> tuple[dict[str, File], list[str]]:
+    """A base's files, less the faulty ones that the change mends or removes, and their names.
+
+    History cannot be edited, so its faults must not block the change. A host ran on the tables meanwhile.
+    """
+    sound, faulty, names = dict(was), [], Vocabulary.of(*councils)
+    changed = {key: file for key, file in was.items() if key not in now or now[key].data != file.data}
+
+    def is_sound(files: Mapping[str, File]) -> bool:
+        problems = Problems()
+        with problems.collect():
+            look_up_names(read_overrides("", files, Problems(), councils), names, problems)
+        return not problems
+
+    for key, file in {}.items() if is_sound(changed) else changed.items():
+        if not is_sound({key: file}):
+            faulty.append(sound.pop(key).name)
+            if key in now and file.suffix == ".json" and is_settings(parse_maybe_settings(now[key])):
+                sound[key] = file._replace(data=b'{"version": 1}')
+    return sound, faulty
+
+
 def read_overrides(
     name: str, files: Mapping[str, File], problems: Problems, councils: Sequence[Spec], guessed: bool = False
 ) -> Overrides:

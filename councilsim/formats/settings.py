@@ -8,9 +8,8 @@ from councilsim.council.spec import DEFAULTS, FIELDS
 from councilsim.document import Keyed
 from councilsim.errors import InputError, clipped
 from councilsim.formats.documents import parse_json
-from councilsim.formats.files import File
+from councilsim.formats.files import BYTE_ORDER_MARK, File
 
-BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 HOST_COLUMNS = ("dual", "claudeOnly", "codexOnly")
 CELL_KEYS = frozenset(FIELDS)
 

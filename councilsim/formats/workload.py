@@ -70,6 +70,10 @@ def _step(node: Node, earlier: dict[str, Step], tokens: Tokens | None) -> Step:
 def _tokens(node: Node) -> Tokens | None:
     counts = node.fields((), Tokens._fields)
     if not any(counts[kind].given for kind in TOKEN_KINDS):
+        if counts["requests"].given:
+            node.fail(
+                "a step's tokens replace the workload's, so requests alone has nothing to price. Give the counts too."
+            )
         return None
     requests = counts["requests"].number(1, 1, 10**9, whole=True)
     return Tokens(*(counts[kind].number(0, 0, 10**15, whole=True) for kind in TOKEN_KINDS), requests)  # type: ignore[call-arg]

@@ -23,7 +23,7 @@ class MatrixChange(Change):
 
     def __init__(self, old: Rules, new: Rules, given: Any) -> None:
         self.contexts = None if given is None else read_contexts(given, new, old)
-        self.before, self.after = MatrixRun(old, self.contexts), MatrixRun(new, self.contexts)
+        self.before, self.after = (MatrixRun(side, self.contexts, (new, old)) for side in (old, new))
 
     def frame(self) -> pd.DataFrame:
         return self._changes.copy(deep=False)

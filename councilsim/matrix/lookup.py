@@ -16,6 +16,8 @@ from councilsim.precedence import Codes
 Shape = tuple[int, ...]
 
 TABLE_CELLS = (2**12, 2**20)
+ALL_TABLES_CELLS = 2**26
+PACKS_TRIED = 24
 CHUNK = 2**17
 
 
@@ -23,7 +25,6 @@ def best_ranks(rules: Codes, contexts: Sequence[Codes], count: int) -> Codes:
     """`rules` is by dimension and rank, DEFAULT last. Each dimension of `contexts` has `count` codes."""
     sizes = (rules.max(axis=1) + 1).tolist()
     default, rank_type = rules.shape[1] - 1, code_type(rules.shape[1])
-    room = int(np.clip(count, *TABLE_CELLS))
 
     def cells(shape: Iterable[int]) -> int:
         return prod(sizes[dimension] for dimension in shape)
@@ -41,13 +42,14 @@ def best_ranks(rules: Codes, contexts: Sequence[Codes], count: int) -> Codes:
     by_shape = np.split(np.argsort(shape_of, kind="stable"), np.cumsum(np.bincount(shape_of))[:-1])
     shapes = {tuple(order[rules[order, rank] > 0].tolist()): ranks for rank, ranks in zip(first, by_shape)}
     del shapes[()]
+    room = int(np.clip(min(count, ALL_TABLES_CELLS // (len(shapes) + 1)), *TABLE_CELLS))
 
     packs: list[tuple[set[int], list[Shape]]] = []
     sparse = []
     for shape in sorted(shapes, key=cells, reverse=True):
         if cells(shape) > room and len(shape) > 1:
             sparse.append(shape)
-        elif fits := [pack for pack in packs if cells(pack[0].union(shape)) <= room]:
+        elif fits := [pack for pack in packs[-PACKS_TRIED:] if cells(pack[0].union(shape)) <= room]:
             dimensions, members = min(fits, key=lambda pack: cells(set(shape) - pack[0]))
             dimensions.update(shape)
             members.append(shape)

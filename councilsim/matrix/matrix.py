@@ -7,6 +7,7 @@ from typing import Any, Self
 
 import pandas as pd
 
+from councilsim.cases import one_case
 from councilsim.errors import InputError, counted, some
 from councilsim.frames import from_rows
 from councilsim.matrix.analysis import RuleSets
@@ -42,7 +43,7 @@ class Matrix(Rules, Policy):
 
     def explain(self, context: Mapping[str, Any] | None = None, /, **dimensions: Any) -> MatrixExplanation:
         """Every rule that matches one context, and why all but one lost."""
-        return explain(self, self._sets, {**dict(() if context is None else context), **dimensions})
+        return explain(self, self._sets, one_case(context, dimensions))
 
     def run(self, contexts: pd.DataFrame | None = None) -> MatrixRun:
         return MatrixRun(self, None if contexts is None else read_contexts(contexts, self))

@@ -13,7 +13,7 @@ from councilsim.findings import NOTE, WARNING, Finding, Findings
 from councilsim.frames import from_rows
 from councilsim.matrix.analysis import RuleSets, lowest
 from councilsim.matrix.rules import SKILL, STANDARD, Rule, Rules, in_words
-from councilsim.matrix.sweep import OUTCOMES, read_contexts, sweep
+from councilsim.matrix.sweep import OUTCOMES, sweep, witnesses
 from councilsim.policy import Origin, Run, Subject
 
 
@@ -25,10 +25,12 @@ def _finding(code: str, severity: str, rule: Rule, message: str, example: str, r
 class MatrixRun(Run):
     matrix: Rules
     contexts: pd.DataFrame | None
+    # Both sides of a diff, whose rules together stand in for contexts that were not given.
+    sides: tuple[Rules, ...] = ()
 
     @cached_property
     def swept(self) -> pd.DataFrame:
-        return sweep(self.matrix, read_contexts(None, self.matrix) if self.contexts is None else self.contexts)
+        return sweep(self.matrix, witnesses(*self.sides or [self.matrix]) if self.contexts is None else self.contexts)
 
     def origins(self) -> tuple[Origin, ...]:
         return *self.matrix.origins, *origins_of(self.contexts)

@@ -1,6 +1,7 @@
 """Contexts, and the rule and model that each one gets."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain, combinations
 from math import prod
 from typing import Any
 
@@ -19,11 +20,13 @@ from councilsim.frames import (
     positions,
     text_type,
 )
+from councilsim.matrix.analysis import joint_context
 from councilsim.matrix.lookup import best_ranks
-from councilsim.matrix.rules import OVERRIDE, SKILL, STANDARD, Rules
+from councilsim.matrix.rules import OVERRIDE, SKILL, STANDARD, Rules, in_words
 from councilsim.precedence import ABSENT, Codes, first_present
 
 SOURCES = ("rule", "default", "override")
+MOST_PAIRED_RULES = 500
 OUTCOMES = ("rule", "dimensions", "model", "source")
 
 
@@ -31,10 +34,42 @@ def read_contexts(given: Any, *matrices: Rules) -> pd.DataFrame:
     """The given contexts, checked, or else one for each rule."""
     dimensions = list(dict.fromkeys(dimension for matrix in matrices for dimension in matrix.values))
     if given is None:
-        rules = [rule for matrix in matrices for rule in matrix.rules]
-        given = from_rows(([rule.selector.get(d) for d in dimensions] for rule in rules), dimensions or ["agent"])
-        given = given if dimensions else given.reindex(range(len(rules)))
-    return read_cases(given, (*STANDARD, OVERRIDE), SKILL, own=dimensions)
+        given = _table([rule.selector for matrix in matrices for rule in matrix.rules], dimensions)
+    return read_cases(_flattened(given), (*STANDARD, OVERRIDE), SKILL, own=dimensions)
+
+
+def witnesses(*matrices: Rules) -> pd.DataFrame:
+    """Contexts to hold expectations against: one for each rule and, unless there are very many, each pair."""
+    rules = list({tuple(sorted(rule.selector.items())): rule for matrix in matrices for rule in matrix.rules}.values())
+    pairs = combinations(rules, 2) if len(rules) <= MOST_PAIRED_RULES else ()
+    joint = (
+        joint_context(a, b)
+        for a, b in pairs
+        if all(b.selector.get(d, v) == v or d == SKILL for d, v in a.selector.items())
+    )
+    distinct = {
+        in_words(dict(sorted(context.items()))): context for context in chain((rule.selector for rule in rules), joint)
+    }
+    return read_contexts(_table(list(distinct.values()), [d for matrix in matrices for d in matrix.values]), *matrices)
+
+
+def _table(contexts: Sequence[Mapping[str, Any]], dimensions: Sequence[str]) -> pd.DataFrame:
+    columns = list(dict.fromkeys(dimensions)) or STANDARD[:1]
+    return from_rows(([context.get(dimension) for dimension in columns] for context in contexts), columns)
+
+
+def _flattened(given: Any) -> Any:
+    """Contexts may nest dimensions under `extra`, as selectors do."""
+    if not isinstance(given, pd.DataFrame):
+        return given
+    flat = given.rename(columns=lambda name: str(name).removeprefix("extra."))
+    cells = flat["extra"].tolist() if list(flat.columns).count("extra") == 1 else []
+    if not any(isinstance(cell, dict) for cell in cells):
+        return flat
+    extras = pd.DataFrame([cell if isinstance(cell, dict) else {} for cell in cells], given.index, dtype=object)
+    flat = pd.concat([flat.drop(columns="extra"), extras], axis=1)
+    flat.attrs = given.attrs
+    return flat
 
 
 def product_of(values: Mapping[str, Any]) -> pd.DataFrame:

@@ -13,7 +13,7 @@ from councilsim.errors import InputError, counted, some
 from councilsim.reporting.part import PREDICTION, Part
 from councilsim.verbs import budget
 from councilsim.views.blocks import Block, Grid, Picture, Table, Text, blocks_of, section
-from councilsim.views.budget import headline, of_defaults, without_sets
+from councilsim.views.budget import headline, installed, of_defaults, without_sets
 from councilsim.views.grouping import across_sets, joined, table_of
 
 OVERRIDES = ["task-override", "tier-override"]
@@ -48,19 +48,20 @@ def council_part(council: Council, overrides: Overrides, workload: Any) -> Part:
     summary = [
         f"The product has {counted(len(council.jobs), 'job')}. {len(council.model_jobs):,} use an AI model, and "
         f"{len(council.live_jobs):,} of those are live, meaning that a feature really asks for them.",
-        f"Tables choose each job's model by what a machine has installed. Where that is {scenario}, the live jobs run "
-        f"on: {some((f'{model} ({count})' for model, count in models.items()), 8) or 'nothing'}.",
+        f"Tables choose each job's model by what a machine has installed. With {installed(council, scenario)}, the "
+        f"live jobs run on: {some((f'{model} ({count})' for model, count in models.items()), 8) or 'nothing'}.",
     ]
     if len(overrides):
         changing = overridden["override_set"].nunique()
         summary.append(
-            f"This report covers {overrides.description}, of which {changing:,} override what the tables choose."
+            f"This report covers {overrides.description}, of which {changing:,} override what the tables choose. "
+            f"Each is called a set below, and the set {DEFAULTS} is the tables alone."
         )
-    summary.append(
-        f"Some work cannot run: {some(stopped['seat'].unique())}, in {some(stopped['override_set'].unique())}."
-        if len(stopped)
-        else "All live work can run on every machine that has a provider installed."
+    failures = (
+        f"{r['seat']} in {r['scenario']} (sets: {r['sets']})" for r in across_sets(stopped, ["seat", "scenario"], total)
     )
+    fine = "All live work can run on every machine that has a provider installed."
+    summary.append(f"Some work cannot run: {some(failures)}." if len(stopped) else fine)
     sections = {
         "Assignments": _assignments(council, swept),
         "Precedence": _precedence(live, overridden, total),

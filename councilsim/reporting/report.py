@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 
 from councilsim.council.council import Council
-from councilsim.council.overrides import as_overrides
+from councilsim.council.run import CouncilRun
 from councilsim.errors import InputError
 from councilsim.findings import ERROR, WARNING, Findings
 from councilsim.formats.files import PathLike, named, refuse_overwrite, suffix_of, write_text
@@ -21,7 +21,7 @@ from councilsim.reporting.council import council_part
 from councilsim.reporting.part import Part
 from councilsim.result import Result
 from councilsim.review.diff import Diff
-from councilsim.verbs import as_policy, check
+from councilsim.verbs import as_policy, either, findings_of
 from councilsim.views.blocks import Block, Heading, Items, Picture, Table, Text
 from councilsim.views.findings import tally_of, tone_of
 from councilsim.views.html import body_of, stylesheet
@@ -84,12 +84,13 @@ def report(
     workload: Any = None,
     expect: Any = None,
 ) -> Report:
-    """A report for people who do not read code. `change` is a `cs.diff` that ends in this policy."""
+    """A report for people who do not read code. `change` is a `cs.diff` that ends in this policy and overrides."""
     expect = None if expect is None else load_expectations(expect)
-    findings = check(as_policy(policy), overrides, cases=cases, expect=expect)
-    cases = cases if overrides is None else overrides
-    if isinstance(policy, Council):
-        part = council_part(policy, as_overrides(cases), workload)
+    cases = either(overrides, cases)
+    run = as_policy(policy).run(cases) if change is None else change.change.after
+    findings = findings_of(run, expect)
+    if isinstance(policy, Council) and isinstance(run, CouncilRun):
+        part = council_part(policy, run.layers.without_orphans(), workload)
     elif workload is not None:
         raise InputError("a workload needs a council. Leave it out.")
     else:

@@ -63,7 +63,7 @@ class Diff(Result):
         """Whether a gate fails. `change` fails on any changed row, and on an introduced error too."""
         if known("gate", fail_on, GATES) == "never":
             return False
-        return not self.ok or (fail_on == "change" and len(self.frame()) > 0)
+        return not self.ok or (fail_on == "change" and self.change.changes_results())
 
     @property
     def verdict(self) -> str:

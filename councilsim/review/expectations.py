@@ -6,15 +6,18 @@ from functools import cache
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_list_like
 
-from councilsim.document import Node
+from councilsim.cases import holds_lists
+from councilsim.document import NUMBER, Node
 from councilsim.errors import InputError, counted, known, some
 from councilsim.findings import ERROR, Finding
 from councilsim.frames import look_up, records
 from councilsim.policy import Origin, Run, Subject
 from councilsim.precedence import Flags
 
-OPERATORS = ("is", "not", "at_least", "at_most")
+BOUNDS = ("at_least", "at_most")
+OPERATORS = ("is", "not", *BOUNDS)
 ROWS_SHOWN = 20
 
 
@@ -35,17 +38,17 @@ class Condition:
     values: tuple[str | None, ...]
     where: str
 
-    def holds(self, subject: Subject) -> Flags:
+    def holds(self, subject: Subject, lenient: bool = False) -> Flags:
+        """With `lenient`, a missing value is within any bound, as a deterministic job's effort is."""
         try:
             column = subject.frame[known("column", self.column, list(subject.frame.columns))]
-            if column.dtype == object:
-                column = column.map(lambda held: held if np.ndim(held) == 0 else "|".join(held))
+            column = _flat(column)
             distinct = pd.Categorical(column)
             accepts = self._test(subject, column, [_as_text(value) for value in distinct.categories.tolist()])
         except InputError as error:
             raise InputError(f"{self.where}: {error}") from None
         table = np.array([accepts(_as_text(value)) for value in distinct.categories.tolist()], bool)
-        return look_up(table, distinct.codes, accepts(None))
+        return look_up(table, distinct.codes, accepts(None) or (lenient and self.operator in BOUNDS))
 
     def _test(self, subject: Subject, column: pd.Series, present: list[str]) -> Callable[[str | None], bool]:
         values, is_flag = self.values, column.dtype.kind == "b"
@@ -64,13 +67,21 @@ class Condition:
         order = subject.orders.get(self.column)
         if len(values) != 1 or values[0] is None or (order is None and column.dtype.kind not in "iuf"):
             raise InputError(f"{self.operator} takes one value, and a column that has an order, such as effort.")
-        if order is None and not values[0].replace(".", "", 1).lstrip("-").isdecimal():
+        if order is None and not NUMBER.fullmatch(values[0]):
             raise InputError(f"{self.operator} needs a number here, not {values[0]!r}.")
         level: Callable[[str], float] = (
             float if order is None else lambda text: order.index(known(self.column, text, order))
         )
         bound, sign = level(values[0]), 1 if self.operator == "at_least" else -1
         return lambda text: text is not None and (order is None or text in order) and sign * (level(text) - bound) >= 0
+
+
+def _flat(column: pd.Series) -> pd.Series:
+    """A column of lists as one of names joined by `|`."""
+    if not holds_lists(column):
+        return column
+    cells = ("|".join(sorted(map(str, cell))) if is_list_like(cell) else cell for cell in column.tolist())
+    return pd.Series(list(cells), column.index, object)
 
 
 def _as_text(value: object) -> str:
@@ -89,13 +100,17 @@ class Expectation:
     def offenders(self, subject: Subject) -> pd.DataFrame | None:
         """The rows that break this, with their keys and the columns at fault. None if it selects no row."""
 
-        def all_of(conditions: tuple[Condition, ...]) -> Flags:
-            return np.logical_and.reduce([np.ones(len(subject.frame), bool), *(c.holds(subject) for c in conditions)])
+        def all_of(conditions: tuple[Condition, ...], lenient: bool = False) -> Flags:
+            return np.logical_and.reduce(
+                [np.ones(len(subject.frame), bool), *(c.holds(subject, lenient) for c in conditions)]
+            )
 
         selected = all_of(self.selects) & ~(all_of(self.excepts) & bool(self.excepts))
-        broken = selected & ~all_of(self.expects)
+        broken = selected & ~all_of(self.expects, lenient=True)
         columns = list(dict.fromkeys([*subject.keys, *(condition.column for condition in self.expects)]))
-        return subject.frame.loc[broken, columns] if selected.any() else None
+        rows = subject.frame.loc[broken, columns]
+        rows.attrs = {"keys": list(subject.keys)}
+        return rows if selected.any() else None
 
     def finding(self, rows: pd.DataFrame | None) -> Iterator[Finding]:
         if rows is None:
@@ -129,7 +144,7 @@ class Expectations:
         return [finding for rule, rows in zip(self.rules, self.offenders(run)) for finding in rule.finding(rows)]
 
     def changes(self, before: Run, after: Run) -> tuple[list[Finding], list[Finding]]:
-        """The findings that a change introduces and fixes, row by row: a broken rule can still get worse."""
+        """The findings that a change introduces and fixes, row by row: a broken rule can still spread."""
         introduced: list[Finding] = []
         fixed: list[Finding] = []
         for rule, old, new in zip(self.rules, self.offenders(before), self.offenders(after)):
@@ -150,14 +165,13 @@ class Expectations:
 
 
 def _without(rows: pd.DataFrame | None, others: pd.DataFrame | None) -> pd.DataFrame | None:
+    """The offending rows whose keys do not offend on the other side too."""
     if rows is None or others is None:
         return rows
-    columns = list(dict.fromkeys([*rows.columns, *others.columns]))
 
     def hashes(frame: pd.DataFrame) -> pd.Series:
-        parts = {name: frame[name] if name in frame else pd.Categorical([None] * len(frame)) for name in columns}
-        plain = {name: part.map(repr) if part.dtype == object else part for name, part in parts.items()}
-        return pd.util.hash_pandas_object(pd.DataFrame(plain), index=False)
+        keys = pd.DataFrame({key: _flat(frame[key]) for key in frame.attrs["keys"]} or {"row": frame.index.to_series()})
+        return pd.util.hash_pandas_object(keys, index=False)
 
     return rows[~hashes(rows).isin(hashes(others)).to_numpy()]
 

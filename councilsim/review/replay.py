@@ -56,7 +56,7 @@ class Placement:
         self.candidates: Codes = np.array(table, np.intp).reshape(-1, width)[subject]
 
         reasons = {
-            "the stage is not one of the council's seats": calls["stage"].notna().to_numpy(),
+            "the stage is not one of the council's seats": calls["other_stage"].notna().to_numpy(),
             "the record names no model": calls["model"].isna().to_numpy(),
             "the record names no job or seat": (calls["job"].isna() & calls["seat"].isna()).to_numpy(),
             "the council has no such job or seat": ~np.array(list(map(bool, options)), bool)[subject],

@@ -8,19 +8,20 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from councilsim.budgeting.workload import TOKEN_KINDS
-from councilsim.cases import row_prefix, source_of
+from councilsim.cases import MISSPELT, row_prefix, source_of
 from councilsim.encoding import encode
-from councilsim.errors import InputError
+from councilsim.errors import InputError, nearest
 from councilsim.frames import frame_of, grouped, missing
 
-# `stage` marks a record of Rennet's benchmarks.jsonl that is no seat's.
-KEYS = ("override_set", "scenario", "trace_scenario", "job", "seat", "stage", "model", "effort", "harness")
+# `other_stage` marks a record of Rennet's benchmarks.jsonl that is no seat's.
+KEYS = ("override_set", "scenario", "trace_scenario", "job", "seat", "other_stage", "model", "effort", "harness")
 TEXT = (*KEYS, "run", "step")
 ALIASES = {
     "overrideset": "override_set",
     "jobid": "job",
     "resolutiontrace.jobid": "job",
     "resolutiontrace.scenario": "trace_scenario",
+    "otherstage": "other_stage",
     "tracescenario": "trace_scenario",
     "cacheread": "cache_read",
     "cachewrite": "cache_write",
@@ -42,7 +43,11 @@ def columns_of(headers: Iterable[Any], wanted: Sequence[str], source: str) -> di
             raise InputError(f"{source}: the columns {found[name]!r} and {header!r} mean the same. Keep one.")
         found[name] = header
     if "model" not in found or not found.keys() & {"job", "seat"}:
-        raise InputError(f"{source}: this is not a ledger. Its first line must name a model column, and job or seat.")
+        raise InputError(f"{source}: this is not a ledger's header, with model, and job or seat. Is a title above it?")
+    absent = [name for name in ("effort", "harness", "scenario", "override_set") if name not in found]
+    for name in found.keys() - {*TEXT, *TOKEN_KINDS}:
+        if guess := nearest(name, absent, MISSPELT):
+            raise InputError(f"{source}: unknown column {found[name]!r}. Did you mean {guess!r}? If not, rename it.")
     return {name: found[name] for name in wanted if name in found}
 
 

@@ -10,7 +10,7 @@ from councilsim.budgeting.change import MEASURES, BudgetChange
 from councilsim.budgeting.measure import Measurement
 from councilsim.budgeting.simulate import Simulation
 from councilsim.budgeting.workload import Workload
-from councilsim.council.spec import DEFAULTS, DEGRADED
+from councilsim.council.spec import DEFAULTS, DEGRADED, Spec
 from councilsim.errors import counted
 from councilsim.frames import records
 from councilsim.views.blocks import (
@@ -42,13 +42,18 @@ def headline(budget: Budget) -> Text:
     rows = records(of_defaults(budget.frame(), scenario))
     row = next((row for row in rows if row["ceiling"] == budget.workload.ceiling), rows[0])
     enough = of_defaults(budget.smallest_ceiling(CONFIDENCE), scenario)["ceiling"].iloc[0]
-    under = "With no ceiling" if row["ceiling"] is None else f"Under a ceiling of {row['ceiling']:,}"
+    under = "no ceiling" if row["ceiling"] is None else f"a ceiling of {row['ceiling']:,} calls"
     text = (
-        f"{under}, a run in {scenario} makes {row['expected_calls']:.1f} calls on average, "
+        f"With {installed(budget.plan.layers.tables.spec, scenario)} and {under}, "
+        f"a run makes {row['expected_calls']:.1f} calls on average, "
         f"and {percent(row['p_refused'])} of runs are refused a call. "
         f"A ceiling of {enough} is enough for {CONFIDENCE:.0%} of runs."
     )
     return Text(text, BAD if row["p_refused"] > 0.5 else WARN if row["p_refused"] > 1 - CONFIDENCE else GOOD)
+
+
+def installed(spec: Spec, scenario: str) -> str:
+    return f"{' + '.join(sorted(spec.scenarios[scenario].harnesses))} installed"
 
 
 def of_defaults(frame: pd.DataFrame, scenario: str) -> pd.DataFrame:

@@ -76,8 +76,8 @@ def _element(block: Block) -> str:
             return _table([(name, False) for name in (*by, *scenarios)], lines_of_cells, left_out(len(cells), most))
 
 
-def _small(text: str) -> str:
-    return text and f"<small>{_safe(text)}</small>"
+def _small(text: str, kind: str = "") -> str:
+    return text and (f'<small class="{kind}">' if kind else "<small>") + f"{_safe(text)}</small>"
 
 
 def _table(columns: list[tuple[str, bool]], rows: Iterable[Iterable[str]], note: str) -> str:
@@ -111,7 +111,9 @@ def _cell(column: tuple[str, bool], text: str) -> str:
 def _grid_cell(cell: dict[str, Any] | None) -> str:
     if cell is None:
         return "<td></td>"
-    marks = _small(", ".join(grid_marks(cell)))
+    words = grid_marks(cell)
+    broken = cell["scenario"] != "degraded" and {"cannot run", "fails", "skipped"} & set(words)
+    marks = _small(", ".join(words), "broken" * bool(broken))
     if cell["model"] is None:
         return f"<td>{marks or _small('no model')}</td>"
     text = _swatch(cell["model"]) + _safe(pick_text(cell["model"], cell["effort"]))

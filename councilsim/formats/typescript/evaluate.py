@@ -8,7 +8,7 @@ from tree_sitter import Node
 from councilsim import limits
 from councilsim.errors import InputError, clipped
 from councilsim.formats.files import File
-from councilsim.formats.typescript.syntax import field, line_of, parse, parts, text_of, unescaped, unwrapped
+from councilsim.formats.typescript.syntax import field, holes, line_of, parse, parts, text_of, unescaped, unwrapped
 
 HELPERS = {"pick": ("model", "effort"), "job": ("id", "tier", "batching", "rider", "label", "row")}
 DECLARATIONS = ("lexical_declaration", "variable_declaration")
@@ -20,8 +20,6 @@ FUNCTIONS = (
     "class_declaration",
     "method_definition",
 )
-MUTATORS = {"assign", "defineProperty", "defineProperties", "set", "deleteProperty"}
-LIST_MUTATORS = {"push", "pop", "shift", "unshift", "splice", "sort", "reverse", "fill"}
 
 
 class Value(NamedTuple):
@@ -79,20 +77,6 @@ class Module:
             raise self.refuse(use or declarator, f"{name} is defined by itself.")
         return value
 
-    def refuse_mutations(self) -> None:
-        """Code that runs on import and writes to a table would change it unseen."""
-        stack = self.other_code()
-        while stack:
-            node = stack.pop()
-            if node.type in FUNCTIONS:
-                continue
-            stack += node.named_children
-            target = _written_by(node)
-            while target is not None and target.type in ("member_expression", "subscript_expression"):
-                target = unwrapped(field(target, "object"))
-            if target is not None and text_of(target) in self.values:
-                raise self.refuse(node, f"this changes {text_of(target)} after it is declared.")
-
     def evaluate(self, node: Node) -> Value:
         self.depth += 1
         try:
@@ -149,6 +133,8 @@ class Module:
         return left + right
 
     def _read_array(self, node: Node) -> list[Value]:
+        if holes(node):
+            raise self.refuse(node, "a value is left out between commas.")
         items: list[Value] = []
         for part in parts(node):
             if part.type == "spread_element":
@@ -239,18 +225,3 @@ def _pairs_id_with_entry(callback: Node) -> bool:
     entry = text_of(parameters[0])
     by_id = re.fullmatch(rf"{re.escape(entry)}\.(\w*[iI][dD]|job|key|name|slug)", key) is not None
     return by_id and value in (entry, f"Object.freeze({entry})")
-
-
-def _written_by(node: Node) -> Node | None:
-    """What an assignment, a `delete` or a mutating call writes to."""
-    if node.type in ("assignment_expression", "augmented_assignment_expression"):
-        return unwrapped(field(node, "left"))
-    if node.type == "unary_expression" and text_of(field(node, "operator")) == "delete":
-        return unwrapped(field(node, "argument"))
-    if node.type == "call_expression" and (function := field(node, "function")).type == "member_expression":
-        method, arguments = text_of(field(function, "property")), parts(field(node, "arguments"))
-        if method in MUTATORS and arguments and text_of(field(function, "object")) in ("Object", "Reflect"):
-            return unwrapped(arguments[0])
-        if method in LIST_MUTATORS:
-            return function
-    return None

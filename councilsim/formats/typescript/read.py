@@ -9,6 +9,7 @@ from councilsim.council.spec import TIERS, Job, Pick, Scenario, TypeScript
 from councilsim.errors import Problems, unknown
 from councilsim.formats.files import File
 from councilsim.formats.typescript.evaluate import Members, Module, Value
+from councilsim.formats.typescript.mutations import refuse_mutations
 from councilsim.formats.typescript.syntax import digest
 
 CONSTANTS = (
@@ -31,7 +32,7 @@ class _Reader:
     def typed(self, value: Value, kind: type, what: str) -> Any:
         if type(value.data) is kind and not (isinstance(value.data, int) and abs(value.data) > 10**9):
             return value.data
-        self.fail(value, f"{what} must be {KINDS[kind]}.")
+        self.fail(value, f"{what} must be {KINDS[kind]}. Write it out.")
         return kind()
 
     def choice(self, value: Value, what: str, choices: Collection[str]) -> str:
@@ -67,7 +68,7 @@ def read_typescript(file: File, built_in: Council) -> Council:
     module = Module(file)
     read = _Reader(module)
     constants = [module.constant(name) for name in CONSTANTS]
-    module.refuse_mutations()
+    refuse_mutations(module)
     harnesses, owners, catalogue, tables, _ = (read.typed(v, Members, name) for v, name in zip(constants, CONSTANTS))
 
     providers = {name: read.typed(value, str, "a harness") for name, value in harnesses.items()}

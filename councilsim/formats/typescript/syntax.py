@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from hashlib import sha256
+from itertools import pairwise
 
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
@@ -28,6 +29,7 @@ ESCAPED = {
 }
 # What a formatter may add or drop without changing the meaning.
 PUNCTUATION = {",", ";", "(", ")", "comment", "empty_statement"}
+IN_ORDER = {"expression_statement", "if_statement", "for_statement", "for_in_statement", "while_statement"}
 GROUPING = {
     "parenthesized_expression",
     "parenthesized_type",
@@ -45,7 +47,9 @@ def parse(file: File) -> Node:
     while faulty := next((child for child in node.children if child.has_error), None):
         node = faulty
     what = f"{node.type!r} is missing" if node.is_missing else "this cannot be parsed"
-    raise InputError(f"{file.name}, line {line_of(node)}: syntax error: {what}. Mend it.")
+    raise InputError(
+        f"{file.name}, line {line_of(node)}: syntax error: {what}. Mend it, or if tsc accepts it, write it another way."
+    )
 
 
 def line_of(node: Node) -> int:
@@ -72,6 +76,12 @@ def unwrapped(node: Node) -> Node:
     return node
 
 
+def holes(node: Node) -> list[int]:
+    """The positions that a list leaves out, as in `[, second]`."""
+    marks = [child.type for child in node.children if child.type != "comment"]
+    return [n for n, pair in enumerate(pairwise(marks)) if pair in ((",", ","), ("[", ","), ("(", ","))]
+
+
 def unescaped(literal: str) -> str:
     def character(match: re.Match[str]) -> str:
         code = match[1]
@@ -84,8 +94,10 @@ def unescaped(literal: str) -> str:
 
 
 def digest(statements: Iterable[Node]) -> str:
-    """The same for code that differs only in comments, layout, quotes and the order of its top-level statements."""
-    return sha256(repr(sorted(filter(None, map(_tokens, statements)))).encode()).hexdigest()
+    """The same for code that differs only in comments, layout, quotes and the order of its declarations."""
+    tokens = [(statement.type in IN_ORDER, _tokens(statement)) for statement in statements]
+    declared = sorted(own for in_order, own in tokens if own and not in_order)
+    return sha256(repr([declared, [own for in_order, own in tokens if in_order]]).encode()).hexdigest()
 
 
 def _tokens(statement: Node) -> list[str]:
@@ -104,7 +116,7 @@ def _tokens(statement: Node) -> list[str]:
         elif node.type in PUNCTUATION:
             continue
         elif node.child_count:
-            stack += [")", *reversed(node.children), f"{node.type}("]
+            stack += [")", *reversed(node.children), f"{node.type}{holes(node)}("]
         else:
             tokens.append(text_of(node))
     return tokens
