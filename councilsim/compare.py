@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from councilsim.frames import categorical, codes_in, frame_of, in_threads
-from councilsim.precedence import Codes, Flags
+from councilsim.precedence import ABSENT, Codes, Flags
 
 CHANGES = ("changed", "added", "removed", "masked")
 CHANGED, ADDED, REMOVED, MASKED = range(4)
@@ -22,6 +22,8 @@ def differing(old: pd.DataFrame, new: pd.DataFrame, columns: Sequence[str]) -> F
 
 
 def _comparable(old: Any, new: Any) -> tuple[Any, Any]:
+    if isinstance(old, pd.arrays.BooleanArray):
+        return old.to_numpy(np.int8, na_value=ABSENT), new.to_numpy(np.int8, na_value=ABSENT)
     if not isinstance(old, pd.Categorical):
         return np.asarray(old), np.asarray(new)
     if old.categories.equals(new.categories):

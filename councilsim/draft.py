@@ -1,14 +1,17 @@
 """A change in the making: edited picks and a set of new overrides, beside the council that they started from."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple, Self
 
 from councilsim.council.council import Council
+from councilsim.council.layers import Cases
 from councilsim.council.overrides import Overrides, from_entries
 from councilsim.council.spec import TIERS
 from councilsim.errors import InputError, known
+from councilsim.findings import Findings
 from councilsim.formats.files import PathLike, named, write_text
 from councilsim.formats.load import save
 from councilsim.review.diff import Diff
@@ -30,7 +33,13 @@ class Draft:
     base: Council
     loaded: Overrides
     council: Council
+    baseline: Callable[[], Findings]
     added: tuple[tuple[Target, str | None, str | None], ...] = ()
+
+    @classmethod
+    def of(cls, council: Council, overrides: Cases = None) -> Self:
+        run = council.run(overrides)
+        return cls(council, run.layers.overrides, council, cache(run.findings))
 
     @cached_property
     def set_name(self) -> str:
@@ -61,7 +70,8 @@ class Draft:
 
     def diff(self, **options: Any) -> Diff:
         before = self.loaded + self._set(()) if self.added else self.loaded
-        return diff(self.base, self.council, self.overrides, old_overrides=before, **options)
+        found = diff(self.base, self.council, self.overrides, old_overrides=before, **options)
+        return replace(found, baseline=self.baseline())
 
     def as_override_set(self) -> Overrides:
         """The whole draft as one set for the unedited council: its overrides, and one for each edited pick."""

@@ -9,6 +9,8 @@ from councilsim.errors import InputError
 from councilsim.frames import categorical, code_type, look_up, text_type
 from councilsim.precedence import ABSENT, Codes, only_where
 
+TEXT = pd.StringDtype("pyarrow", np.nan)
+
 
 def encode(column: pd.Series, trim: bool = False) -> pd.Categorical:
     """A column as categorical text, with empty text missing. With `trim`, stray spaces go first."""
@@ -26,7 +28,7 @@ def text_codes(column: pd.Series, trim: bool = False) -> tuple[Codes, pd.Index]:
     if pc.any(blank).as_py() or not clean.equals(values):
         merged, values = _dictionary(pc.if_else(blank, None, clean))
         codes = look_up(merged, codes)
-    return codes, pd.Index(pd.array(values, "str"), copy=False)
+    return codes, pd.Index(pd.arrays.ArrowStringArray(values, dtype=TEXT), copy=False)  # type: ignore[call-arg]
 
 
 def _dictionary(array: pa.Array) -> tuple[Codes, pa.Array]:

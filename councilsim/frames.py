@@ -87,11 +87,10 @@ def key_columns(**axes: Names) -> dict[str, pd.Categorical]:
     sizes = [len(names.categories) for names in types]
 
     def column(axis: int) -> pd.Categorical:
-        codes = np.arange(sizes[axis], dtype=code_type(sizes[axis]))[:, None]
-        period = codes.repeat(prod(sizes[axis + 1 :])) if axis else codes
-        shape = (prod(sizes[:axis]), len(period)) if axis else (sizes[0], prod(sizes[1:]))
-        filled = pooled(shape, codes.dtype)
-        filled[:] = period
+        codes, inner = np.arange(sizes[axis], dtype=code_type(sizes[axis])), prod(sizes[axis + 1 :])
+        # The first axis is one long period. The others repeat a short one.
+        filled = pooled((prod(sizes[:axis]), len(codes) * inner) if axis else (len(codes), inner), codes.dtype)
+        filled[:] = codes.repeat(inner) if axis else codes[:, None]
         return categorical(filled, types[axis])
 
     return {name: column(axis) for axis, name in enumerate(axes)}

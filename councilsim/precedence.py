@@ -24,11 +24,7 @@ class Rung(NamedTuple):
     @classmethod
     def of(cls, field: str, layer: str, offered: str | None, won: bool, where: str | None) -> "Rung":
         return cls(
-            field,
-            layer,
-            offered,
-            "won" if won else "hidden" if offered else "no offer",
-            where if offered else None,
+            field, layer, offered, "won" if won else "hidden" if offered else "no offer", where if offered else None
         )
 
 

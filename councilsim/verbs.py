@@ -28,8 +28,6 @@ from councilsim.review.replay import replay as replay_calls
 from councilsim.review.tally import KEYS, merged, stacked, tally
 from councilsim.review.traffic import traffic
 
-SAME: Any = object()
-
 
 def as_policy(policy: Any) -> Policy:
     if not isinstance(policy, Policy):
@@ -76,7 +74,7 @@ def diff(
     overrides: Any = None,
     *,
     cases: Any = None,
-    old_overrides: Any = SAME,
+    old_overrides: Any = None,
     expect: Any = None,
     workload: Workload | PathLike | None = None,
     thresholds: Thresholds | None = None,
@@ -91,7 +89,7 @@ def diff(
         kinds = [type(policy).__name__.lower() for policy in (old, new)]
         raise InputError(f"a {kinds[0]} cannot be compared with a {kinds[1]}. Give two policies of one kind.")
     cases = either(overrides, cases)
-    change = new.change_from(old, cases, cases if old_overrides is SAME else old_overrides)
+    change = new.change_from(old, cases, cases if old_overrides is None else old_overrides)
     if not isinstance(thresholds, Thresholds | None):
         raise InputError("thresholds must be cs.Thresholds(calls=..., refusal=..., cost=...).")
     if workload is None and any(limit is not None for limit in thresholds or ()):

@@ -211,5 +211,5 @@ def test_workloads_are_labelled_and_survive_saving(tmp_path, name):
 def test_a_hosts_first_override_counts_against_a_threshold(council):
     added = sets(("new", None, "lens-draft-noise", "both", "opus-4.8", None))
     assert not cs.diff(
-        council, council, added, old_overrides=None, workload="first-review", thresholds=cs.Thresholds(cost=0)
+        council, council, added, old_overrides=sets(), workload="first-review", thresholds=cs.Thresholds(cost=0)
     ).ok

@@ -114,6 +114,8 @@ def test_edit_writes_a_council_or_a_patch(council, cli, tmp_path):
         ["sweep", MATRIX, "--overrides", HOSTS],
         ["sweep", MATRIX, "--cases", REQUESTS],
         ["sweep", "--format", "xml"],
+        ["sweep", TEAM, "--overrides", DATA / "overrides", "--format", "json"],
+        ["sweep", "-o", "out.xlsx"],
         ["sweep", "--scenario", "bothh"],
         ["sweep", "-o", "/no/such/folder/out.csv"],
         ["seats", MATRIX],

@@ -224,7 +224,7 @@ def test_a_run_from_a_subfolder(git, write, cli, monkeypatch):
 
 
 def test_a_draft_exports_as_a_set_that_gives_the_same_picks(council, tmp_path):
-    draft = Draft(council, council.layers().overrides, council).with_pick("lens-draft", "both", "haiku", "low")
+    draft = Draft.of(council).with_pick("lens-draft", "both", "haiku", "low")
     draft = draft.with_override("heavy", "both", None, "xhigh").with_override("round-report", None, "opus-4.8", None)
     draft.export("override set", tmp_path / "set.yaml")
     columns = ["model", "effort"]
@@ -258,7 +258,7 @@ def test_a_rule_that_was_broken_already_is_not_blamed_on_the_change(council):
     rule = {"where": {"job": "round-report", "scenario": "both"}, "expect": {"effort": {"at_least": "high"}}}
     assert cs.diff(council, council.with_pick("round-report", "both", effort="medium"), expect=rule).ok
     added = sets(("new", None, "adjudication", "both", None, "low"))
-    assert cs.diff(council, council, added, old_overrides=None, expect=rule).ok
+    assert cs.diff(council, council, added, old_overrides=sets(), expect=rule).ok
 
 
 def test_a_new_file_fixes_nothing(council):

@@ -47,10 +47,7 @@ class BudgetChange(Result):
         apart = ~np.isclose(old[list(MEASURES)], new[list(MEASURES)], rtol=0, atol=TOLERANCE, equal_nan=True)
         anywhere = np.ones(1, bool)
         present = (change.before.present(anywhere)[0] & change.after.present(anywhere)).ravel()
-        return cls(
-            after,
-            rows[(apart.any(axis=1) | moved["model"] | moved["effort"]) & present].reset_index(drop=True),
-        )
+        return cls(after, rows[(apart.any(axis=1) | moved["model"] | moved["effort"]) & present].reset_index(drop=True))
 
     def frame(self) -> pd.DataFrame:
         """The sets and scenarios in which a step's pick or a figure changes."""

@@ -14,17 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from councilsim import limits
-from councilsim.budgeting.plan import (
-    BLOCKED,
-    DONE,
-    FAILED,
-    NOT_NEEDED,
-    OUTCOMES,
-    REFUSED,
-    UNAVAILABLE,
-    Plan,
-    State,
-)
+from councilsim.budgeting.plan import BLOCKED, DONE, FAILED, NOT_NEEDED, OUTCOMES, REFUSED, UNAVAILABLE, Plan, State
 from councilsim.errors import InputError
 from councilsim.precedence import Codes
 

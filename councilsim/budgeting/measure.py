@@ -45,9 +45,7 @@ class Measurement(Result):
             return self.template
         kept = (f"For the other figures: {assumption}" for assumption in self.template.assumptions)
         return replace(
-            self.template,
-            steps=tuple(steps),
-            assumptions=(f"Measured from {self.source}: {', '.join(said)}.", *kept),
+            self.template, steps=tuple(steps), assumptions=(f"Measured from {self.source}: {', '.join(said)}.", *kept)
         )
 
 
@@ -76,15 +74,7 @@ def measure(plan: Plan, calls: pd.DataFrame, source: str) -> Measurement:
         means = sample.mean(axis=0) if len(sample) else np.full(len(TOKEN_KINDS), np.nan)
         failure = failed[trials].mean() if trials.any() else np.nan
         runs = len(np.unique(run[mine & (run >= 0)]))
-        return (
-            own.name,
-            runs,
-            int(mine.sum()),
-            float(failure),
-            int(trials.sum()),
-            *means.tolist(),
-            len(sample),
-        )
+        return (own.name, runs, int(mine.sum()), float(failure), int(trials.sum()), *means.tolist(), len(sample))
 
     rows = from_rows((row(index, own) for index, own in enumerate(plan.steps)), COLUMNS)
     return Measurement(plan.workload, source, rows, int((step == ABSENT).sum()))

@@ -69,11 +69,7 @@ class Simulation(Result):
             raise InputError(f"runs is {runs!r} and the seed is {seed!r}. Give whole numbers, with at least one run.")
         runs, seed = int(runs), int(seed)
         limits.within(runs * sum(plan.most), limits.TABLE_ROWS, "possible calls in all runs", "Ask for fewer runs.")
-        fates, random, rows = (
-            plan.fate[-1, plan.layers.names.scenarios.index(scenario)].tolist(),
-            Random(seed),
-            [],
-        )
+        fates, random, rows = (plan.fate[-1, plan.layers.names.scenarios.index(scenario)].tolist(), Random(seed), [])
         with progress(runs, "runs") as advance:
             for run in range(1, runs + 1):
                 rows += [(run, *event) for event in _walk(plan, fates, random)]

@@ -106,10 +106,7 @@ class ChainChange(Change):
 
     def __init__(self, old: Config, new: Config, given: Any) -> None:
         requests = read_requests(given, new, old)
-        self.before, self.after = (
-            ChainRun(old, requests, given is None),
-            ChainRun(new, requests, given is None),
-        )
+        self.before, self.after = (ChainRun(old, requests, given is None), ChainRun(new, requests, given is None))
 
     def frame(self) -> pd.DataFrame:
         return self._changes.copy(deep=False)

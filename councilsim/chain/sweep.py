@@ -50,14 +50,7 @@ def _enumerated(configs: Iterable[Config]) -> pd.DataFrame:
         engines = dict.fromkeys([None, "claude", "codex", *implied])
         models = [(None, f"claude:{layer}-model") for layer in ("request", "meta", "session", "history")]
         rows += list(product([profile], *models, (None, "opencode"), engines))
-    columns = (
-        "request_model",
-        "meta_model",
-        "session_model",
-        "history_model",
-        "resume_engine",
-        "request_engine",
-    )
+    columns = ("request_model", "meta_model", "session_model", "history_model", "resume_engine", "request_engine")
     return from_rows(rows, (PROFILE, *columns))
 
 

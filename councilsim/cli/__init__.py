@@ -1,7 +1,9 @@
 """The command line. Commands import the library when they run, so that `--help` is quick."""
 
 import gc
+import os
 import sys
+import traceback
 import warnings
 
 import click
@@ -10,7 +12,7 @@ from councilsim.cli import budget, inspect, kit, review
 from councilsim.cli.roles import roles
 from councilsim.errors import InputError, InputWarning, printable
 
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT, CRASHED, INTERRUPTED = 2, 70, 130
 
 app = click.Group(
     commands=[*inspect.COMMANDS, *review.COMMANDS, *budget.COMMANDS, *kit.COMMANDS, roles],
@@ -42,6 +44,13 @@ def run(arguments: list[str]) -> int:
 def main() -> None:
     # A short run is mostly imports, and collecting their objects, during or after, takes a sixth of its time.
     gc.set_threshold(200_000)
-    code = run(sys.argv[1:])
+    # Arrow's allocator reserves a gigabyte at a time, which a job's memory cap would count as used.
+    os.environ.setdefault("MIMALLOC_ARENA_RESERVE", "128MiB")
+    try:
+        code = run(sys.argv[1:])
+    except Exception:
+        # Python's own exit code would read as a failed gate.
+        traceback.print_exc()
+        code = CRASHED
     gc.freeze()
     sys.exit(code)

@@ -144,9 +144,4 @@ def measure(
     printer.print(result)
 
 
-COMMANDS = (
-    budget,
-    simulate,
-    traces,
-    measure,
-)
+COMMANDS = (budget, simulate, traces, measure)

@@ -154,10 +154,7 @@ def seats(
 
     printer = Printer(format, output, policy, overrides)
     council, sets = council_and_sets("seats", policy, overrides, rev, override_set)
-    scenario, omp = (
-        chosen_scenario(council, scenario, installed),
-        omp or "omp" in (installed or "").split(","),
-    )
+    scenario, omp = (chosen_scenario(council, scenario, installed), omp or "omp" in (installed or "").split(","))
     frame = (
         council.provider_loss(sets, scenario, omp) if loss else narrowed(council.seats(sets, omp), scenario=scenario)
     )
@@ -238,11 +235,4 @@ def edit(
         save(council, output)
 
 
-COMMANDS = (
-    sweep,
-    explain,
-    seats,
-    crossings,
-    catalogue,
-    edit,
-)
+COMMANDS = (sweep, explain, seats, crossings, catalogue, edit)

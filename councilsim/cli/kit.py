@@ -25,7 +25,4 @@ def refresh(path: str) -> None:
     echo("\n".join(f"Updated {notebook}." for notebook in kit.refresh(path)) or "No output changed.")
 
 
-COMMANDS = (
-    init,
-    refresh,
-)
+COMMANDS = (init, refresh)

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
+from itertools import chain
 from typing import Any, BinaryIO
 
 import pandas as pd
@@ -53,7 +54,8 @@ class Printer:
             self.write(answer.render(self.format) if isinstance(answer, Result) else self._table(answer, note))
             return
         rows = answer.frame() if isinstance(answer, Result) else answer
-        frames = iter([rows]) if isinstance(rows, pd.DataFrame) else rows
+        # Bad input shows in the first batch, which is made before anything is written.
+        frames = iter([rows]) if isinstance(rows, pd.DataFrame) else chain([next(rows)], rows)
         if self.is_table:
             self._send(lambda stream: TABLE_WRITERS[self.format](frames, stream))
         else:

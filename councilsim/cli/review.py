@@ -164,16 +164,10 @@ def report(
     else:
         old, loaded, given, old_given, notes = sides([policy], base, options, overrides, None, cases)
         change = replace(
-            verbs.diff(old, loaded, given, old_overrides=old_given, expect=expect, workload=workload),
-            notes=notes,
+            verbs.diff(old, loaded, given, old_overrides=old_given, expect=expect, workload=workload), notes=notes
         )
     reporting.report(loaded, given, change=change, workload=workload, expect=expect).save(output)
     say(f"Wrote {output}.")
 
 
-COMMANDS = (
-    diff,
-    check,
-    replay,
-    report,
-)
+COMMANDS = (diff, check, replay, report)

@@ -91,12 +91,7 @@ def reset(
 ) -> None:
     """Clear a role's cells, or one of them."""
     _edit(
-        settings,
-        policy,
-        lambda old: old.clear(job, scenario) if scenario else old.reset(job),
-        dry_run,
-        format,
-        output,
+        settings, policy, lambda old: old.clear(job, scenario) if scenario else old.reset(job), dry_run, format, output
     )
 
 

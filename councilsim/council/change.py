@@ -83,11 +83,15 @@ class CouncilChange(Change):
         }
 
     def summary(self) -> str | None:
-        changed = self._cells[self._cells["change"] == "changed"]
-        moved, parts = differing_sides(changed, PICK_COMPARED), []
-        if jobs := changed["job"][moved].unique().tolist():
+        return self._summary
+
+    @cached_property
+    def _summary(self) -> str | None:
+        cells = self._cells
+        is_changed, moved, parts = (cells["change"] == "changed").to_numpy(), differing_sides(cells, PICK_COMPARED), []
+        if jobs := cells["job"][is_changed & moved].unique().tolist():
             parts.append(f"{counted(len(jobs), 'job')} changed ({sum(job in self.new.live_jobs for job in jobs)} live)")
-        if flipped := changed["job"][~moved].nunique():
+        if flipped := cells["job"][is_changed & ~moved].nunique():
             parts.append(f"the cross-harness flag of {counted(flipped, 'job')} flipped")
         for kind, sides in self.added_and_removed().items():
             parts += [
@@ -127,9 +131,8 @@ def _compared(
     masking: bool = False,
 ) -> pd.DataFrame:
     differs = differing(old, new, compared).reshape(has.shape)
-    both = had & has
-    listed = (differs | (differs[0] & masking)) & both | (had ^ has)
-    rows = np.flatnonzero(listed)
+    listed = differs | (differs[0] & masking)
+    rows = np.flatnonzero(listed if had.all() and has.all() else listed & had & has | (had ^ has))
     kinds = [~had.take(rows), ~has.take(rows), differs.take(rows)]
     change = np.select(kinds, [ADDED, REMOVED, CHANGED], MASKED).astype(np.int8)
     return changes_frame(old, new, outcomes, rows, change)

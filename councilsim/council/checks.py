@@ -125,9 +125,4 @@ def _news(
     set_names = look_up(np.array(layers.sets.categories[1:], object), sets - 1, None)
     for name, code, row, entry in zip(set_names, scenarios, values[sets, scenarios].tolist(), entries):
         scenario = layers.names.scenarios[code]
-        yield (
-            name,
-            scenario,
-            row,
-            next(places) if entry >= 0 else layers.tables.spec.pick_place(scenario, jobs[0]),
-        )
+        yield (name, scenario, row, next(places) if entry >= 0 else layers.tables.spec.pick_place(scenario, jobs[0]))

@@ -54,10 +54,7 @@ def grid(spec: Spec, tiers: Chosen, jobs: Chosen, models: Chosen, efforts: Chose
     targets = (*tier_names, *job_names)
     # An empty list of models or efforts leaves that field to the layers below.
     picks = list(
-        product(
-            chosen("model", models, list(spec.models)) or [""],
-            chosen("effort", efforts, spec.efforts) or [""],
-        )
+        product(chosen("model", models, list(spec.models)) or [""], chosen("effort", efforts, spec.efforts) or [""])
     )
     if not targets or picks == [("", "")]:
         raise InputError("a grid needs a tier or a job, and a model or an effort. Name at least one of each.")

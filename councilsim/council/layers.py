@@ -125,7 +125,12 @@ class Layers:
     def offers(self, jobs: Codes, of: Codes | None = None) -> tuple[Codes, Codes]:
         """The tier and task offers to some jobs, by field, scenario, job and set. `of=winner` gives their entries."""
         cells = self.set_count * len(self.names.scenarios) * len(jobs)
-        limits.within(cells, limits.SWEEP_ROWS // 4, "rows", "Take the sets in parts, with overrides.batches(size).")
+        limits.within(
+            cells,
+            limits.SWEEP_ROWS // 4,
+            "rows of seats or jobs",
+            "Take the sets in parts, with overrides.batches(size).",
+        )
         tiers = self.tier_targets[self.tables.tier[jobs]]
         offer = self.offer if of is None else of
         return offer.take(self.pairs(tiers), axis=2), offer.take(self.pairs(jobs), axis=2)

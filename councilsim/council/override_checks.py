@@ -105,11 +105,7 @@ def _in_force(layers: Layers) -> Iterator[Finding]:
         active[~takes_model],
         "ignored-override",
         WARNING,
-        lambda o: (
-            f"{o} does nothing: deterministic jobs call no model.",
-            f"{o.target} gets no model.",
-            "Remove it.",
-        ),
+        lambda o: (f"{o} does nothing: deterministic jobs call no model.", f"{o.target} gets no model.", "Remove it."),
     )
     yield from _each(
         layers,
@@ -161,10 +157,11 @@ def _in_force(layers: Layers) -> Iterator[Finding]:
 
 def _not_installed(layers: Layers, scenario: str) -> Wording:
     spec = layers.tables.spec
+    remedy = f"{installed_remedy(spec, scenario)} Or limit the override to other scenarios."
     return lambda o: (
         f"An override puts {o.target} on {o.model} in {scenario}, which has no {spec.harness_of(o.model)}.",
         f"On a {scenario} host, {o.target} resolves to {o.model} and cannot run.",
-        f"{installed_remedy(spec, scenario)} Or limit the override to other scenarios.",
+        remedy,
     )
 
 
@@ -173,9 +170,7 @@ def _exposed(layers: Layers) -> Flags:
     tables, jobs = layers.tables, len(layers.names.jobs)
     is_task = layers.pair_target < jobs
     tier = np.where(
-        is_task,
-        look_up(tables.tier, np.where(is_task, layers.pair_target, ABSENT)),
-        layers.pair_target - jobs,
+        is_task, look_up(tables.tier, np.where(is_task, layers.pair_target, ABSENT)), layers.pair_target - jobs
     )
     group = layers.pair_set * np.intp(len(TIERS)) + tier
     size = np.bincount(tables.tier[tables.takes_model], minlength=len(TIERS))[tier]

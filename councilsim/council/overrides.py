@@ -105,10 +105,7 @@ class Overrides(Result):
 
 
 def from_entries(
-    sets: Sequence[str],
-    entries: Iterable[Sequence[Any]],
-    hosts: bool = False,
-    ignored: tuple[Ignored, ...] = (),
+    sets: Sequence[str], entries: Iterable[Sequence[Any]], hosts: bool = False, ignored: tuple[Ignored, ...] = ()
 ) -> Overrides:
     """Sets from rows of the `COLUMNS`, a prefix and a spot. A set may have no rows."""
     owners, *texts, spots = list(zip(*entries)) or [()] * (len(COLUMNS) + 2)
@@ -202,7 +199,7 @@ def _no_overrides() -> Overrides:
 
 def as_overrides(given: "Overrides | pd.DataFrame | None", problems: Problems | None = None) -> Overrides:
     """Whatever a caller passed for `overrides`. Faulty rows raise, unless there are `problems` to add them to."""
-    if given is None:
+    if given is None or (isinstance(given, pd.DataFrame) and given.shape == (0, 0)):
         return combine([])
     if isinstance(given, Overrides):
         return given

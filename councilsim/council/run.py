@@ -14,7 +14,7 @@ from councilsim.council.seats import SEAT_KEYS, seats_frame
 from councilsim.council.spec import TIERS
 from councilsim.council.sweep import KEYS, sweep
 from councilsim.findings import Findings
-from councilsim.frames import categorical
+from councilsim.frames import categorical, look_up
 from councilsim.policy import Origin, Run, Subject
 from councilsim.precedence import Flags
 
@@ -52,9 +52,9 @@ class CouncilRun(Run):
         tables, jobs = self.layers.tables, self.layers.names.jobs
         job = frame["job"].cat.codes.to_numpy()
         frame = frame.assign(
-            tier=categorical(tables.tier[job], TIERS),
-            live=np.isin(jobs, tables.spec.live_jobs)[job],
-            rider=np.isin(jobs, [name for name, spec in tables.spec.jobs.items() if spec.rider])[job],
+            tier=categorical(look_up(tables.tier, job), TIERS),
+            live=look_up(np.isin(jobs, tables.spec.live_jobs), job),
+            rider=look_up(np.isin(jobs, [name for name, spec in tables.spec.jobs.items() if spec.rider]), job),
         )
         present = self.present(columns)
         present = np.broadcast_to(present[0] if self.has_every_set else present, present.shape).ravel()

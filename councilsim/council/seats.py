@@ -93,10 +93,7 @@ def provider_loss(layers: Layers, scenario: str | None = None, omp: bool = False
     differs = np.any([codes(before, c) != codes(after, c) for c in ("model", "effort", "status")], axis=0)
     frame = frame_of(
         key_columns(override_set=layers.sets, lost=harnesses, seat=tuple(spec.all_seats))
-        | {
-            "scenario_after": after["scenario"],
-            "effect": after["status"].cat.rename_categories({RUNS: "moves"}),
-        }
+        | {"scenario_after": after["scenario"], "effect": after["status"].cat.rename_categories({RUNS: "moves"})}
         | {f"{column}_before": before[column] for column in ("model", "effort")}
         | {f"{column}_after": after[column] for column in ("model", "effort", "harness")}
         | {"fallback": after["fallback"]}

@@ -75,8 +75,7 @@ class Tables:
         self.has_scenario = np.array([name in spec.scenarios or name == DEGRADED for name in names.scenarios])
         self.degraded = np.array([name == DEGRADED for name in names.scenarios])
         self.harness = positions(
-            (spec.harness_of(model) if model in spec.models else None for model in names.models),
-            names.harnesses,
+            (spec.harness_of(model) if model in spec.models else None for model in names.models), names.harnesses
         )
         harnesses = [spec.scenarios[s].harnesses if s in spec.scenarios else () for s in names.scenarios]
         self.installed = np.array([[h in present for h in names.harnesses] for present in harnesses])
@@ -84,10 +83,7 @@ class Tables:
         table = self._codes([spec.picks.get((s, job)) for s in names.scenarios for job in names.jobs])
         base, layer = first_present(
             (table.reshape(2, len(names.scenarios), -1), TABLE),
-            (
-                self._codes([spec.default])[:, None],
-                (HARNESS_DEFAULT + self.degraded[:, None]).astype(np.int8),
-            ),
+            (self._codes([spec.default])[:, None], (HARNESS_DEFAULT + self.degraded[:, None]).astype(np.int8)),
         )
         self.base, self.base_layer = only_where(self.takes_model, base), layer[0]
 

@@ -9,16 +9,7 @@ from councilsim.council.explain import trace_of
 from councilsim.council.layers import Layers
 from councilsim.council.seats import seat_cells
 from councilsim.council.spec import RUNS, STATUSES, TIERS, Seat
-from councilsim.frames import (
-    categorical,
-    frame_of,
-    grouped,
-    key_columns,
-    look_up,
-    positions,
-    records,
-    text_column,
-)
+from councilsim.frames import categorical, frame_of, grouped, key_columns, look_up, positions, records, text_column
 from councilsim.precedence import only_where
 
 

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import chain
+from math import prod
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -11,9 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from councilsim.cases import LIST_SEPARATOR
+from councilsim.frames import group_ids
+from councilsim.precedence import ABSENT, Codes
 
 FORMULA_STARTS = ("=", "+", "-", "@")
-ROWS_AT_ONCE = 100_000
+ROWS_AT_ONCE = 200_000
+FEW_VALUES = 100
 
 
 def json_text(value: Any) -> str:
@@ -40,21 +44,39 @@ def _csv_cell(value: Any) -> str:
 
 
 def _lines(frame: pd.DataFrame, cell: Callable[[Any], str], before: list[str], end: str) -> Iterator[bytes]:
-    """Each row as its cells, each after its column's `before`, then `end`. A distinct value is formatted once."""
+    """Each row as its cells, each after its column's `before`, then `end`.
+
+    A distinct value is formatted once, and so is a distinct run of neighbouring columns that have few values.
+    """
     for start in range(0, len(frame), ROWS_AT_ONCE):
-        columns = []
-        for lead, (_, column) in zip(before, frame.iloc[start : start + ROWS_AT_ONCE].items()):
-            if column.dtype == object:
-                codes, values = np.where(column.isna(), -1, np.arange(len(column))), column.tolist()
-            else:
-                codes, distinct = pd.factorize(column)
-                values = distinct.tolist()
-            texts = [(lead + cell(value)).encode(errors="backslashreplace") for value in (*values, None)]
-            columns.append(pa.array(texts, pa.large_binary()).take(codes % len(texts)))
-        rows = pc.binary_join_element_wise(
-            *columns, *(pa.scalar(text.encode(), pa.large_binary()) for text in (end, ""))
-        )
-        yield rows.buffers()[2].to_pybytes()[: pc.sum(pc.binary_length(rows)).as_py()]
+        part = frame.iloc[start : start + ROWS_AT_ONCE]
+        runs: list[list[tuple[Codes, pa.Array]]] = [[]]
+        for lead, (_, column) in zip(before, part.items()):
+            codes, values = _distinct(column)
+            texts = [(lead + cell(value)).encode(errors="backslashreplace") for value in (None, *values)]
+            if prod(len(earlier) for _, earlier in runs[-1]) * len(texts) > len(part):
+                runs.append([])
+            runs[-1].append((codes + np.int32(1), pa.array(texts, pa.large_binary())))
+        rows = _joined([_run_text(run, len(part)) for run in runs if run], end)
+        yield rows.buffers()[2][: pc.sum(pc.binary_length(rows)).as_py()].to_pybytes()
+
+
+def _distinct(column: pd.Series) -> tuple[Codes, list[Any]]:
+    if column.dtype == object:
+        return np.where(column.isna(), ABSENT, np.arange(len(column))), column.tolist()
+    if column.dtype == "category" and len(column.cat.categories) <= FEW_VALUES:
+        return column.cat.codes.to_numpy(), column.cat.categories.tolist()
+    codes, values = pd.factorize(column)
+    return codes, values.tolist()
+
+
+def _run_text(run: list[tuple[Codes, pa.Array]], rows: int) -> pa.Array:
+    group, first = group_ids(((codes, len(texts)) for codes, texts in run), rows)
+    return _joined([texts.take(codes[first]) for codes, texts in run]).take(group)
+
+
+def _joined(columns: list[pa.Array], end: str = "") -> pa.Array:
+    return pc.binary_join_element_wise(*columns, *(pa.scalar(text.encode(), pa.large_binary()) for text in (end, "")))
 
 
 def write_csv(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:

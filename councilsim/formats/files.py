@@ -44,7 +44,7 @@ class File(NamedTuple):
             raise not_utf8(self.name, self.data.count(b"\n", 0, error.start) + 1) from None
         if "\0" in text:
             raise not_utf8(self.name, text.count("\n", 0, text.index("\0")) + 1)
-        if not (may_be_empty or text.strip()):
+        if not may_be_empty and (not text or text.isspace()):
             raise InputError(f"{self.name}: the file is empty. Check that it was saved.")
         return text
 

@@ -121,16 +121,20 @@ def _csv_batches(stream: BinaryIO, name: str, wanted: Sequence[str]) -> Iterator
         rows = {number: line for number, line in lines.items() if number > header.line and line.strip(BLANK)}
         body = header.tight(b"\n".join(rows.values()))
         try:
+            texts = body.decode().split("\n")
             table = header.parse(body, columns)
+        except UnicodeDecodeError as error:
+            raise not_utf8(name, list(rows)[body.count(b"\n", 0, error.start)]) from None
         except pa.ArrowInvalid:
             table = None
-        if table is None or table.num_rows != len(rows):
-            texts = [line.decode(errors="replace") for line in body.split(b"\n")]
-            starts = header.row_lines(texts, list(rows), name)
-            if table is None or table.num_rows != len(starts):
-                raise not_utf8(name, next((n for n, text in zip(rows, texts) if "\ufffd" in text), min(rows)))
-            rows = dict.fromkeys(starts, b"")
-        yield table.to_pandas().set_axis(pd.Index(np.fromiter(rows, np.int64), name="line"))
+        starts = (
+            list(rows)
+            if table is not None and table.num_rows == len(rows)
+            else header.row_lines(texts, list(rows), name)
+        )
+        if table is None or table.num_rows != len(starts):
+            raise InputError(f"{name}, from line {min(rows)}: its quotes or line breaks are uneven. Write it again.")
+        yield table.to_pandas().set_axis(pd.Index(np.array(starts, np.int64), name="line"))
     if header is None:
         raise InputError(f"{name}: the file is empty. Check that it was saved.")
 

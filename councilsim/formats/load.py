@@ -20,13 +20,7 @@ from councilsim.formats.git import Revision
 from councilsim.formats.lemon import read_chain
 from councilsim.formats.matrix import read_matrix
 from councilsim.formats.native import council_document, read_council
-from councilsim.formats.overrides import (
-    SUFFIXES,
-    files_on_disk,
-    is_override_file,
-    overrides_document,
-    read_overrides,
-)
+from councilsim.formats.overrides import SUFFIXES, files_on_disk, is_override_file, overrides_document, read_overrides
 from councilsim.formats.settings import is_settings
 from councilsim.formats.settings_edits import Settings
 from councilsim.formats.tables import read_table
@@ -138,9 +132,7 @@ def load_workload(path: PathLike = WORKLOADS[0]) -> Workload:
     return read_workload(read_document(file, Problems()), file.origin)
 
 
-def load_expectations(
-    rules: PathLike | Sequence[Mapping[str, Any]] | Mapping[str, Any] | Expectations,
-) -> Expectations:
+def load_expectations(rules: PathLike | Sequence[Mapping[str, Any]] | Mapping[str, Any] | Expectations) -> Expectations:
     """A team's expectations, from a file or from the same rules as Python data."""
     if isinstance(rules, Expectations):
         return rules

@@ -53,17 +53,9 @@ def read_council(root: Node, origin: Origin) -> Council:
     jobs = {}
     for name, node in _named(top["jobs"]).items():
         job = node.fields(["tier"], ["label", "batching", "rider", "row", "live", "picks"])
-        tier, row = (
-            job["tier"].choice("tier", TIERS),
-            job["row"].number(None, whole=True, low=-(10**9), high=10**9),
-        )
+        tier, row = (job["tier"].choice("tier", TIERS), job["row"].number(None, whole=True, low=-(10**9), high=10**9))
         jobs[name] = Job(
-            tier,
-            job["label"].text(),
-            job["batching"].text(),
-            job["rider"].flag(False),
-            row,
-            job["live"].flag(None),
+            tier, job["label"].text(), job["batching"].text(), job["rider"].flag(False), row, job["live"].flag(None)
         )
         places["job", name] = node.where
         read_picks(name, job["picks"])
@@ -87,19 +79,7 @@ def read_council(root: Node, origin: Origin) -> Council:
             top[key].fail("this is empty. Give at least one.")
     root.problems.raise_any()
     return Council(
-        efforts,
-        providers,
-        models,
-        scenarios,
-        default,
-        jobs,
-        picks,
-        anchor,
-        vendor_ids,
-        seats,
-        roles,
-        places,
-        (origin,),
+        efforts, providers, models, scenarios, default, jobs, picks, anchor, vendor_ids, seats, roles, places, (origin,)
     )
 
 

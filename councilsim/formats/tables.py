@@ -25,13 +25,7 @@ CSV_BLOCK = 4 * limits.MEGABYTE
 
 
 def read_table(file: File) -> pd.DataFrame:
-    readers = {
-        ".csv": _csv,
-        ".tsv": _csv,
-        ".jsonl": _json_lines,
-        ".ndjson": _json_lines,
-        ".parquet": _parquet,
-    }
+    readers = {".csv": _csv, ".tsv": _csv, ".jsonl": _json_lines, ".ndjson": _json_lines, ".parquet": _parquet}
     if file.suffix not in readers:
         raise InputError(f"{file.name}: expected a table, named {', '.join(TABLES)}.")
     table = readers[file.suffix](file)
@@ -80,7 +74,7 @@ class Header(NamedTuple):
 
         return arrow_csv.read_csv(
             pa.py_buffer(body or b"\n"),
-            arrow_csv.ReadOptions(column_names=self.names, block_size=CSV_BLOCK, use_threads=False),
+            arrow_csv.ReadOptions(column_names=self.names, block_size=CSV_BLOCK),
             arrow_csv.ParseOptions(delimiter=self.separator, newlines_in_values=True, invalid_row_handler=on_ragged),
             arrow_csv.ConvertOptions(
                 column_types=dict.fromkeys(self.names, pa.large_string()), include_columns=columns
@@ -111,11 +105,12 @@ class Header(NamedTuple):
         return starts
 
 
-def without_blank_rows(frame: pd.DataFrame) -> pd.DataFrame:
-    blank = np.arange(len(frame))
+def _without_blank_rows(frame: pd.DataFrame) -> pd.DataFrame:
+    blank = np.ones(len(frame), bool)
     for _, column in frame.items():
-        blank = blank[(column if len(blank) == len(frame) else column.iloc[blank]).str.strip().eq("").to_numpy()]
-    return frame.drop(index=frame.index[blank]) if len(blank) else frame
+        rest = column[blank]
+        blank[np.flatnonzero(blank)] = (rest.str.isspace() | rest.eq("")).to_numpy()
+    return frame[~blank] if blank.any() else frame
 
 
 def _csv(file: File) -> pd.DataFrame:
@@ -141,15 +136,16 @@ def _csv(file: File) -> pd.DataFrame:
     if len(lines) != table.num_rows:
         raise InputError(f"{file.name}: its quotes or line breaks are uneven. Save it again as CSV.")
     frame = table.rename_columns(list(map(str, range(table.num_columns)))).to_pandas()
-    frame = without_blank_rows(frame.set_axis(header.names, axis=1).set_axis(pd.Index(lines, name="line")))
+    frame = _without_blank_rows(frame.set_axis(header.names, axis=1).set_axis(pd.Index(lines, name="line")))
     # A spreadsheet often adds nameless, empty columns.
     return frame.loc[:, [bool(str(name).strip() or (cells != "").any()) for name, cells in frame.items()]]
 
 
 def _json_lines(file: File) -> pd.DataFrame:
     file.text()
-    lines = file.data.removeprefix(BYTE_ORDER_MARK).splitlines()
-    _too_many(file.name, len(lines))
+    count = file.data.count(b"\n")
+    _too_many(file.name, count)
+    lines = io.BytesIO(file.data.removeprefix(BYTE_ORDER_MARK))
     columns: dict[str, list[Any]] = {}
     numbers: list[int] = []
     problems = Problems()
@@ -166,7 +162,7 @@ def _json_lines(file: File) -> pd.DataFrame:
                 break
             continue
         for key in () if row.keys() <= columns.keys() else [key for key in row if key not in columns]:
-            limits.within(len(lines) * (len(columns) + 1), limits.SWEEP_ROWS, f"{file.name}: cells", "Split the table.")
+            limits.within(count * (len(columns) + 1), limits.SWEEP_ROWS, f"{file.name}: cells", "Split the table.")
             columns[key] = [None] * len(numbers)
         numbers.append(number)
         for key, column in columns.items():

@@ -31,11 +31,7 @@ class MatrixExplanation(Result):
     def decision(self) -> dict[str, Any]:
         """The decision record."""
         record = {"context": self.context, "model": self.model, "source": self.source, "rule": self.rule}
-        return record | {
-            "rule_model": self.matching[0].target,
-            "dimensions": self.dimensions,
-            OVERRIDE: self.override,
-        }
+        return record | {"rule_model": self.matching[0].target, "dimensions": self.dimensions, OVERRIDE: self.override}
 
     @property
     def summary(self) -> str:

@@ -72,11 +72,7 @@ class MatrixRun(Run):
 
 def _useless_rules(sets: RuleSets) -> Iterator[Finding]:
     for rank, rule in enumerate(sets.rules[:-1]):
-        matching, others, context = (
-            sets.matching(rule.selector),
-            sets.all ^ (1 << rank),
-            in_words(rule.selector),
-        )
+        matching, others, context = (sets.matching(rule.selector), sets.all ^ (1 << rank), in_words(rule.selector))
         rival = sets.rules[lowest(matching & others)]
         if lowest(matching) != rank:
             yield _finding(

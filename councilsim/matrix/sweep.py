@@ -10,16 +10,7 @@ import pandas as pd
 
 from councilsim import limits
 from councilsim.cases import name_sets, read_cases, with_outcomes
-from councilsim.frames import (
-    categorical,
-    code_type,
-    codes_in,
-    from_rows,
-    in_threads,
-    look_up,
-    positions,
-    text_type,
-)
+from councilsim.frames import categorical, code_type, codes_in, from_rows, in_threads, look_up, positions, text_type
 from councilsim.matrix.analysis import joint_context
 from councilsim.matrix.lookup import best_ranks
 from councilsim.matrix.rules import OVERRIDE, SKILL, STANDARD, Rules, in_words
@@ -89,10 +80,7 @@ def sweep(matrix: Rules, contexts: pd.DataFrame) -> pd.DataFrame:
     index = rank.astype(np.intp)
     model, source = first_present(
         (override, SOURCES.index("override")),
-        (
-            positions((rule.target for rule in ranked), models).take(index),
-            (rank == len(ranked) - 1).view(np.int8),
-        ),
+        (positions((rule.target for rule in ranked), models).take(index), (rank == len(ranked) - 1).view(np.int8)),
     )
     values = (
         categorical(rank, text_type([rule.id for rule in ranked])),

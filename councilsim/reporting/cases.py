@@ -36,10 +36,7 @@ def cases_part(policy: Any, cases: pd.DataFrame | None) -> Part:
     else:
         how = "A request gets the first model named by itself, its meta data, session, profile, history or the default."
         made_up = "No requests were given, so made-up ones try every layer. Their shares say nothing of real traffic."
-        first = [
-            Text(f"The default model is {policy.default_model or 'not set'}."),
-            Table(policy.catalogue(), 100),
-        ]
+        first = [Text(f"The default model is {policy.default_model or 'not set'}."), Table(policy.catalogue(), 100)]
         limit = "Lemon's environment variables and thinking level are not modelled."
     summary = [
         how,

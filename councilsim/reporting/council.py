@@ -29,6 +29,10 @@ def _draw(figure: str, frame: pd.DataFrame, description: str) -> Picture:
     return Picture(draw, description)
 
 
+def _of_set(frame: pd.DataFrame, name: str) -> pd.DataFrame:
+    return frame[(frame["override_set"] == name) & (frame["scenario"] != DEGRADED)]
+
+
 def _distinct(frame: pd.DataFrame, total: int, *columns: str) -> Table:
     """The distinct rows, commonest first, with those that differ only in the first column joined."""
     rows = sorted(across_sets(frame, columns, total), key=lambda row: -row["count"])
@@ -37,11 +41,10 @@ def _distinct(frame: pd.DataFrame, total: int, *columns: str) -> Table:
 
 def council_part(council: Council, overrides: Overrides, workload: Any) -> Part:
     total, scenario = len(overrides) + 1, council.fullest_scenario
-    swept, seats = (
-        frame[frame["scenario"] != DEGRADED] for frame in (council.sweep(overrides), council.seats(overrides))
-    )
-    overridden = swept[swept["source"].isin(OVERRIDES)]
-    stopped = seats[~seats["status"].isin(["runs", "absent"])]
+    swept, seats = council.sweep(overrides), council.seats(overrides)
+    overridden = swept[swept["source"].isin(OVERRIDES) & (swept["scenario"] != DEGRADED)]
+    stopped = seats[~seats["status"].isin(["runs", "absent"]) & (seats["scenario"] != DEGRADED)]
+    swept, seats = _of_set(council.sweep(), DEFAULTS), _of_set(seats, DEFAULTS)
     live = swept[swept["job"].isin(council.live_jobs)]
     models = of_defaults(live, scenario)["model"].value_counts().loc[lambda count: count > 0]
 
@@ -64,11 +67,11 @@ def council_part(council: Council, overrides: Overrides, workload: Any) -> Part:
     summary.append(f"Some work cannot run: {some(failures)}." if len(stopped) else fine)
     sections = {
         "Assignments": _assignments(council, swept),
-        "Precedence": _precedence(live, overridden, total),
+        "Precedence": _precedence(council, overrides, overridden),
         "Crossings": _crossings(council, overrides),
         "Seats": [
             Text("A seat is a place where a job really runs. A job can take several. These have no overrides."),
-            Grid(seats[seats["override_set"] == DEFAULTS], ("seat",)),
+            Grid(seats, ("seat",)),
             *section("Seats that do not run", _distinct(stopped, total, "seat", "scenario", "model", "status")),
             *section("If a machine loses a provider", _losses(council)),
         ],
@@ -91,7 +94,7 @@ def council_part(council: Council, overrides: Overrides, workload: Any) -> Part:
 
 
 def _assignments(council: Council, swept: pd.DataFrame) -> list[Block]:
-    own = swept[(swept["override_set"] == DEFAULTS) & swept["model"].notna()]
+    own = swept.dropna(subset="model")
     own = own.assign(purpose=[council.jobs[job].label for job in own["job"]])
     is_live, by = own["job"].isin(council.live_jobs), ("job", "purpose", "tier")
     blocks: list[Block] = [Text("Each cell is a model and how hard it is asked to think, by what is installed.")]
@@ -100,13 +103,14 @@ def _assignments(council: Council, swept: pd.DataFrame) -> list[Block]:
     return blocks
 
 
-def _precedence(live: pd.DataFrame, overridden: pd.DataFrame, total: int) -> list[Block]:
+def _precedence(council: Council, overrides: Overrides, overridden: pd.DataFrame) -> list[Block]:
     order = Text("An override of one job beats an override of its tier, which beats the table.")
     if not len(overridden):
         return [order, Text("No override takes effect, so the tables decide everything.")]
     busiest = overridden["override_set"].value_counts(sort=False).idxmax()
-    shown = live[(live["override_set"] == busiest) & live["job"].isin(live["job"].unique()[:FIGURE_JOBS])]
-    table = _distinct(overridden, total, "job", "scenario", "model", "effort", "source")
+    shown = _of_set(council.sweep(overrides.select(str(busiest))), str(busiest))
+    shown = shown[shown["job"].isin(council.live_jobs[:FIGURE_JOBS])]
+    table = _distinct(overridden, len(overrides) + 1, "job", "scenario", "model", "effort", "source")
     return [
         order,
         table,
@@ -142,11 +146,7 @@ def _budget(spending: Budget, scenario: str) -> list[Block]:
     return [
         verdict,
         table,
-        _draw(
-            "call_distribution",
-            of_defaults(alone.distribution(), scenario),
-            "The chance of each number of calls",
-        ),
+        _draw("call_distribution", of_defaults(alone.distribution(), scenario), "The chance of each number of calls"),
         _draw("refusals", ceilings, "The chance of a refusal under each ceiling"),
         _draw("cost_by_model", of_defaults(alone.calls_by("model"), scenario), "Expected cost by model"),
         *details,

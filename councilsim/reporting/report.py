@@ -46,10 +46,7 @@ class Report(Result):
 
     def _blocks(self) -> list[Block]:
         sections = {"Summary": self.summary, **self.sections, "Inputs": [Table(self.frame())]}
-        return [
-            Heading(TITLE, 1),
-            *(b for title, blocks in sections.items() for b in (Heading(title, 2), *blocks)),
-        ]
+        return [Heading(TITLE, 1), *(b for title, blocks in sections.items() for b in (Heading(title, 2), *blocks))]
 
     def html(self) -> str:
         page = Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
@@ -96,10 +93,7 @@ def report(
     else:
         part = cases_part(policy, cases)
 
-    summary: list[Block] = [
-        Text(_verdict(findings), tone_of(findings)),
-        Items([[line] for line in part.summary]),
-    ]
+    summary: list[Block] = [Text(_verdict(findings), tone_of(findings)), Items([[line] for line in part.summary])]
     sections = dict(part.sections)
     inputs = [*policy.origins, *part.inputs, *(expect.origins if expect else ())]
     if change is not None:

@@ -1,6 +1,5 @@
 """The review of one change, for any kind of policy."""
 
-from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -28,13 +27,18 @@ class Diff(Result):
     traffic: Traffic | None = None
     breaches: tuple[Finding, ...] = ()
     notes: tuple[str, ...] = ()
+    # The old side's findings, where a caller that diffs again and again has kept them.
+    baseline: Findings | None = None
 
     def frame(self) -> pd.DataFrame:
         return self.change.frame()
 
     @cached_property
     def _findings(self) -> tuple[Findings, Findings]:
-        old, new = self.change.before.findings(), self.change.after.findings()
+        old, new = (
+            self.change.before.findings() if self.baseline is None else self.baseline,
+            self.change.after.findings(),
+        )
         introduced, fixed = [*self.breaches, *_beyond(new, old)], _beyond(old, new)
         if self.expectations:
             broken, mended = self.expectations.changes(self.change.before, self.change.after)
@@ -92,10 +96,5 @@ class Diff(Result):
 
 def _beyond(findings: Findings, others: Findings) -> list[Finding]:
     """The findings that the other side does not also have."""
-    spare = Counter(finding.identity for finding in others)
-    beyond = []
-    for finding in findings:
-        spare[finding.identity] -= 1
-        if spare[finding.identity] < 0:
-            beyond.append(finding)
-    return beyond
+    had = {finding.identity for finding in others}
+    return [finding for finding in findings if finding.identity not in had]

@@ -12,10 +12,11 @@ from councilsim.cases import holds_lists
 from councilsim.document import NUMBER, Node
 from councilsim.errors import InputError, counted, known, some
 from councilsim.findings import ERROR, Finding
-from councilsim.frames import look_up, records
+from councilsim.frames import categorical, look_up, records
 from councilsim.policy import Origin, Run, Subject
 from councilsim.precedence import Flags
 
+FLAGS = ("false", "true")
 BOUNDS = ("at_least", "at_most")
 OPERATORS = ("is", "not", *BOUNDS)
 ROWS_SHOWN = 20
@@ -43,7 +44,9 @@ class Condition:
         try:
             column = subject.frame[known("column", self.column, list(subject.frame.columns))]
             column = _flat(column)
-            distinct = pd.Categorical(column)
+            distinct = (
+                categorical(column.to_numpy().view(np.int8), FLAGS) if column.dtype == bool else pd.Categorical(column)
+            )
             accepts = self._test(subject, column, [_as_text(value) for value in distinct.categories.tolist()])
         except InputError as error:
             raise InputError(f"{self.where}: {error}") from None
@@ -56,7 +59,7 @@ class Condition:
             values = tuple(value and value.lower() for value in values)
         for value in values if is_flag or self.column in subject.closed else ():
             if value is not None:
-                known(self.column, value, ("true", "false") if is_flag else present)
+                known(self.column, value, FLAGS if is_flag else present)
         if self.operator in ("is", "not"):
             # A cell of a set column holds several names, and any of them counts.
             def names(text: str | None) -> set[str | None]:

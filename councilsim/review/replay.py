@@ -83,10 +83,7 @@ class Placement:
 
     def expected(self, cells: Cells | None = None, sets: Any = None, scenarios: Any = None) -> Cells:
         """By call and candidate, what should run: by default in the call's own set and scenario."""
-        sets, scenarios = (
-            self.sets if sets is None else sets,
-            self.scenarios if scenarios is None else scenarios,
-        )
+        sets, scenarios = (self.sets if sets is None else sets, self.scenarios if scenarios is None else scenarios)
         at = (np.reshape(sets, (-1, 1)), np.reshape(scenarios, (-1, 1)), self.candidates)
         return {column: (cells or self.cells)[column][at] for column in (*PICK, "status")}
 
@@ -167,10 +164,7 @@ def _causes(placement: Placement, expected: Cells) -> Any:
     spec, names, tables = placement.layers.tables.spec, placement.layers.names, placement.layers.tables
     model, harness = placement.recorded["model"], placement.recorded["harness"]
     own_harness = look_up(tables.harness, np.where(model == FOREIGN, ABSENT, model))
-    default = {
-        "model": names.models.index(spec.default.model),
-        "effort": names.efforts.index(spec.default.effort),
-    }
+    default = {"model": names.models.index(spec.default.model), "effort": names.efforts.index(spec.default.effort)}
 
     def like(fields: Sequence[str] = PICK, **where: Any) -> Any:
         return placement.agrees(placement.expected(**where), fields).any(axis=1)
@@ -193,9 +187,7 @@ def _causes(placement: Placement, expected: Cells) -> Any:
     if len(sets) <= FEW_SETS:
         stories |= {f"ran the pick of the set {name}": like(sets=n) for n, name in enumerate(sets, 1)}
     return np.select(
-        list(stories.values()),
-        list(stories),
-        "ran a pick that no layer offers, so its caller may bypass the council",
+        list(stories.values()), list(stories), "ran a pick that no layer offers, so its caller may bypass the council"
     )
 
 

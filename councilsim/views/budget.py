@@ -104,11 +104,7 @@ def _(change: BudgetChange) -> list[Block]:
             "cost": cost,
         }
 
-    by = [
-        "scenario",
-        "effort_unpriced",
-        *(f"{measure}_{side}" for measure in MEASURES for side in ("old", "new")),
-    ]
+    by = ["scenario", "effort_unpriced", *(f"{measure}_{side}" for measure in MEASURES for side in ("old", "new"))]
     rows = list(map(row, across_sets(frame, by, total)))
     table = table_of(rows, "scenario", "calls", "refused", "cost", "sets", one_set=total == 1)
     return [heading, Table(table), *assumed(change.after.assumptions)]
@@ -128,10 +124,7 @@ def _(simulation: Simulation) -> list[Block]:
     refused = int((frame["result"] == "refused").sum())
     text = f"{counted(simulation.runs, 'simulated run')} in {simulation.scenario}, seed {simulation.seed}: "
     text += f"{counted(calls, 'call')} made, {refused:,} refused."
-    return [
-        Text(text, WARN if refused else GOOD),
-        Table(frame.drop(columns=["run"] * (simulation.runs == 1)), 60),
-    ]
+    return [Text(text, WARN if refused else GOOD), Table(frame.drop(columns=["run"] * (simulation.runs == 1)), 60)]
 
 
 @blocks_of.register
@@ -141,7 +134,4 @@ def _(measurement: Measurement) -> list[Block]:
     title += f" {counted(measurement.unplaced, 'other call')} could not be given to one step." * bool(
         measurement.unplaced
     )
-    return [
-        Text(title),
-        Table(frame.round(dict.fromkeys(("input", "output", "cache_read", "cache_write"), 0))),
-    ]
+    return [Text(title), Table(frame.round(dict.fromkeys(("input", "output", "cache_read", "cache_write"), 0)))]

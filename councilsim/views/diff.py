@@ -14,18 +14,7 @@ from councilsim.errors import counted, some
 from councilsim.frames import grouped, records
 from councilsim.matrix.change import MatrixChange
 from councilsim.review.diff import Diff
-from councilsim.views.blocks import (
-    GOOD,
-    WARN,
-    Block,
-    Heading,
-    Items,
-    Table,
-    Text,
-    blocks_of,
-    pick_text,
-    section,
-)
+from councilsim.views.blocks import GOOD, WARN, Block, Heading, Items, Table, Text, blocks_of, pick_text, section
 from councilsim.views.findings import listing, tally_of, tone_of
 from councilsim.views.grouping import across_sets, joined, table_of
 
@@ -36,10 +25,7 @@ ROWS = 60
 @blocks_of.register
 def _(diff: Diff) -> list[Block]:
     caveats, tone = diff.change.caveats(), tone_of(diff.introduced)
-    blocks: list[Block] = [
-        Text(diff.verdict, WARN if caveats and tone == GOOD else tone),
-        *map(Text, caveats),
-    ]
+    blocks: list[Block] = [Text(diff.verdict, WARN if caveats and tone == GOOD else tone), *map(Text, caveats)]
     if diff.change.summary():
         blocks += blocks_of(diff.change)
     if len(diff.introduced):
@@ -72,12 +58,7 @@ def _(change: CouncilChange) -> list[Block]:
     moved = differing_sides(changed, PICK_COMPARED)
     picks = [row | _before_and_after(row) for row in by_job(changed[moved], COMPARED)]
     flips = [
-        {
-            "scenario": row["scenario"],
-            "now crosses": row["cross_harness_new"],
-            "jobs": row["job"],
-            "sets": row["sets"],
-        }
+        {"scenario": row["scenario"], "now crosses": row["cross_harness_new"], "jobs": row["job"], "sets": row["sets"]}
         for row in by_job(changed[~moved], ("cross_harness",))
     ]
     masked = [
@@ -141,24 +122,12 @@ def seat_changes(seats: pd.DataFrame, total: int) -> list[Block]:
     fields = [f"{field}_{side}" for field in ("model", "effort", "status", "second_opinion") for side in ("old", "new")]
     told = (seats["change"] == "changed") | (seats["override_set"] == DEFAULTS)
     rows = [
-        {
-            "seat": row["seat"],
-            "scenario": row["scenario"],
-            "before": text(row, "old"),
-            "after": text(row, "new"),
-        }
+        {"seat": row["seat"], "scenario": row["scenario"], "before": text(row, "old"), "after": text(row, "new")}
         | {"sets": row["sets"], "breaks": row["status_old"] == "runs" and row["status_new"] != "runs"}
         for row in across_sets(seats[told & (seats["scenario"] != DEGRADED)], ["seat", "scenario", *fields], total)
     ]
     rows = sorted(joined(joined(rows, "scenario"), "seat"), key=lambda row: not row["breaks"])
-    columns = (
-        "seat",
-        "scenario",
-        "before",
-        "after",
-        *["breaks"] * any(row["breaks"] for row in rows),
-        "sets",
-    )
+    columns = ("seat", "scenario", "before", "after", *["breaks"] * any(row["breaks"] for row in rows), "sets")
     return section("Seats", Table(table_of(rows, *columns, one_set=total == 1)))
 
 

@@ -19,10 +19,7 @@ from councilsim.views.diff import seat_changes
 def _(explanation: Explanation) -> list[Block]:
     summary = Text(explanation.summary, GOOD if explanation.runnable else WARN)
     trace = {key: value for key, value in explanation.trace.items() if key != "summary"}
-    notes = [
-        *explanation.notes,
-        f"Set: {explanation.override_set}. Trace: {json.dumps(trace, ensure_ascii=False)}",
-    ]
+    notes = [*explanation.notes, f"Set: {explanation.override_set}. Trace: {json.dumps(trace, ensure_ascii=False)}"]
     return [summary, Table(explanation.frame()), *map(Text, notes)]
 
 

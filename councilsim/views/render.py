@@ -31,11 +31,7 @@ def _(shown: Shown) -> list[Block]:
 
 
 def render(result: Any, format: str) -> str:
-    formats = {
-        "text": as_text,
-        "markdown": as_markdown if isinstance(result, Shown) else as_comment,
-        "html": as_html,
-    }
+    formats = {"text": as_text, "markdown": as_markdown if isinstance(result, Shown) else as_comment, "html": as_html}
     return formats[known("format", format, formats)](blocks_of(result))
 
 

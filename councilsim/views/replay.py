@@ -4,19 +4,7 @@ from councilsim.errors import counted
 from councilsim.frames import records
 from councilsim.review.replay import DRIFT, MATCH, NOT_COMPARED, Replay
 from councilsim.review.traffic import Traffic
-from councilsim.views.blocks import (
-    BAD,
-    GOOD,
-    Block,
-    Heading,
-    Items,
-    Table,
-    Text,
-    blocks_of,
-    dollars,
-    percent,
-    section,
-)
+from councilsim.views.blocks import BAD, GOOD, Block, Heading, Items, Table, Text, blocks_of, dollars, percent, section
 from councilsim.views.budget import assumed
 from councilsim.views.grouping import table_of
 
@@ -35,16 +23,7 @@ def _(replay: Replay) -> list[Block]:
     frame = replay.frame()
     compared = frame[frame["verdict"] != NOT_COMPARED]
     compared = compared.assign(subject=compared["seat"].astype("str").fillna(compared["job"].astype("str")))
-    alike = [
-        "subject",
-        "scenario",
-        "expected_model",
-        "expected_effort",
-        "model",
-        "effort",
-        "harness",
-        "cause",
-    ]
+    alike = ["subject", "scenario", "expected_model", "expected_effort", "model", "effort", "harness", "cause"]
     drifts = (
         compared[compared["verdict"] == DRIFT]
         .groupby(alike, observed=True, dropna=False, sort=False)
@@ -89,10 +68,7 @@ def _(replay: Replay) -> list[Block]:
 
 @blocks_of.register
 def _(traffic: Traffic) -> list[Block]:
-    heading, frame = (
-        Heading("Recorded calls"),
-        traffic.frame().sort_values("count", ascending=False, kind="stable"),
-    )
+    heading, frame = (Heading("Recorded calls"), traffic.frame().sort_values("count", ascending=False, kind="stable"))
     outside = traffic.recorded - traffic.placed
     text = f"{traffic.moved:,} of {counted(traffic.placed, 'recorded call')} would move"
     text += f" ({percent(traffic.share)})." if traffic.placed else "."

@@ -27,7 +27,7 @@ class Explorer(Panel):
     def __init__(self, council: Council | None = None, overrides: Cases = None, workload: Any = None) -> None:
         super().__init__()
         council = as_council(council, "the explorer")
-        self._history = [Draft(council, council.layers(overrides).overrides, council)]
+        self._history = [Draft.of(council, overrides)]
         self._workload = None if workload is None else as_workload(workload)
         scenarios = [*council.scenarios, DEGRADED]
 

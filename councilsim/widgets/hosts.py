@@ -23,8 +23,7 @@ class Crossings(Panel):
         self._council = council = as_council(council, "the crossings widget")
         self._overrides = council.layers(overrides).overrides
         heavy = sorted(
-            (name for name, job in council.jobs.items() if job.tier == HEAVY),
-            key=lambda name: name != council.anchor,
+            (name for name, job in council.jobs.items() if job.tier == HEAVY), key=lambda name: name != council.anchor
         )
         self.override_set = choice("Set", [DEFAULTS, *self._overrides.sets])
         self.scenario = choice("Scenario", council.scenarios)
@@ -67,14 +66,7 @@ class ModelMappings(Panel):
         self.view, self.effect = w.HTML(), scrolling(480)
         self.watch([self.provider, self.role, self.column], self._draw)
         editing = row(self.role, self.column, self.model, self.effort, self.set, self.reset)
-        self.children = [
-            self.provider,
-            self.view,
-            editing,
-            self.effect,
-            row(self.save, self.reload),
-            self.message,
-        ]
+        self.children = [self.provider, self.view, editing, self.effect, row(self.save, self.reload), self.message]
         self.layout.align_items = "flex-start"
         with self.reporting():
             self._draw()

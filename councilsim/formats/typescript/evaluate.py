@@ -13,13 +13,7 @@ from councilsim.formats.typescript.syntax import field, holes, line_of, parse, p
 HELPERS = {"pick": ("model", "effort"), "job": ("id", "tier", "batching", "rider", "label", "row")}
 DECLARATIONS = ("lexical_declaration", "variable_declaration")
 CONSTANTS = {"true": True, "false": False, "undefined": None, "null": None}
-FUNCTIONS = (
-    "function_declaration",
-    "function_expression",
-    "arrow_function",
-    "class_declaration",
-    "method_definition",
-)
+FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "class_declaration", "method_definition")
 
 
 class Value(NamedTuple):

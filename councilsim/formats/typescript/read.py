@@ -12,13 +12,7 @@ from councilsim.formats.typescript.evaluate import Members, Module, Value
 from councilsim.formats.typescript.mutations import refuse_mutations
 from councilsim.formats.typescript.syntax import digest
 
-CONSTANTS = (
-    "PROVIDER_HARNESS",
-    "MODEL_PROVIDER",
-    "JOB_CATALOGUE",
-    "ASSIGNMENT_TABLES",
-    "DEFAULT_HARNESS_DEFAULT",
-)
+CONSTANTS = ("PROVIDER_HARNESS", "MODEL_PROVIDER", "JOB_CATALOGUE", "ASSIGNMENT_TABLES", "DEFAULT_HARNESS_DEFAULT")
 KINDS = {str: "text", bool: "true or false", int: "a whole number", Members: "an object"}
 
 

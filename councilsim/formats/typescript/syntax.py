@@ -15,28 +15,11 @@ TYPESCRIPT = Language(tree_sitter_typescript.language_typescript())
 
 WRAPPERS = {"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"}
 ESCAPE = re.compile(r"\\(u\{[0-9a-fA-F]{1,6}\}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|\r\n|.)", re.DOTALL)
-ESCAPED = {
-    "n": "\n",
-    "t": "\t",
-    "r": "\r",
-    "b": "\b",
-    "f": "\f",
-    "v": "\v",
-    "0": "\0",
-    "\n": "",
-    "\r\n": "",
-    "\r": "",
-}
+ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": "", "\r\n": "", "\r": ""}
 # What a formatter may add or drop without changing the meaning.
 PUNCTUATION = {",", ";", "(", ")", "comment", "empty_statement"}
 IN_ORDER = {"expression_statement", "if_statement", "for_statement", "for_in_statement", "while_statement"}
-GROUPING = {
-    "parenthesized_expression",
-    "parenthesized_type",
-    "formal_parameters",
-    "required_parameter",
-    "union_type",
-}
+GROUPING = {"parenthesized_expression", "parenthesized_type", "formal_parameters", "required_parameter", "union_type"}
 
 
 def parse(file: File) -> Node:

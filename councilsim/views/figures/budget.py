@@ -35,14 +35,7 @@ def allowance(frame: pd.DataFrame, ax: Axes | None = None) -> Any:
         calls = [event for event in own if event["result"] in ("succeeded", "failed")]
         for call in (call for call in calls if call["gated"]):
             hatch = "xxx" * (call["result"] == "failed")
-            ax.barh(
-                row,
-                1,
-                left=call["spent"] - 1,
-                color=model_colour(call["model"]),
-                edgecolor="white",
-                hatch=hatch,
-            )
+            ax.barh(row, 1, left=call["spent"] - 1, color=model_colour(call["model"]), edgecolor="white", hatch=hatch)
         notes = [f"{len(calls)} ungated"] * bool(calls and not calls[0]["gated"])
         notes += [own[-1]["result"]] * (own[-1]["result"] != "succeeded")
         colour = RED if own[-1]["result"] == "refused" else "#555555"

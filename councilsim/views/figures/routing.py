@@ -30,10 +30,7 @@ def precedence_grid(frame: pd.DataFrame, ax: Axes | None = None) -> Any:
     for row, cells in enumerate(rows.values()):
         for scenario, cell in cells.items():
             lines = [pick_text(cell["model"], cell["effort"]), ", ".join(grid_marks(cell))]
-            text, fill = (
-                "\n".join(plain(line, 30) for line in lines if line),
-                tint(layer_colour(cell["source"])),
-            )
+            text, fill = ("\n".join(plain(line, 30) for line in lines if line), tint(layer_colour(cell["source"])))
             draw_cell(ax, row, scenarios.index(scenario), text, fill, model_colour(cell["model"]))
     add_key(ax, {layer: tint(layer_colour(layer)) for layer in SOURCES if (frame["source"] == layer).any()})
     return ax.figure
@@ -52,14 +49,7 @@ def ladder(frame: pd.DataFrame, ax: Axes | None = None) -> Any:
             fill = tint(layer_colour(rung["layer"])) if rung["offered"] else BLANK
             stripe = model_colour(rung["offered"]) if rung["offered"] and rung["field"] == "model" else None
             draw_cell(
-                ax,
-                row,
-                column,
-                text,
-                fill,
-                stripe,
-                weight="bold" if won else "normal",
-                color=INK if won else "#666666",
+                ax, row, column, text, fill, stripe, weight="bold" if won else "normal", color=INK if won else "#666666"
             )
     return ax.figure
 
@@ -73,14 +63,7 @@ def light_jobs(frame: pd.DataFrame, ax: Axes | None = None) -> Any:
     for row, (_, jobs) in enumerate(bars):
         start, crosses = 0, bool(jobs["really_crosses"].any())
         for model, count in jobs["model"].value_counts(sort=False).loc[lambda counts: counts > 0].items():
-            ax.barh(
-                row,
-                count,
-                left=start,
-                color=model_colour(str(model)),
-                edgecolor="white",
-                hatch="//" * crosses,
-            )
+            ax.barh(row, count, left=start, color=model_colour(str(model)), edgecolor="white", hatch="//" * crosses)
             label = plain(f"{model} ({count})") if count >= len(jobs) / 5 and count > 2 else str(count)
             box = {"facecolor": "white", "edgecolor": "none", "pad": 1.5}
             ax.text(start + count / 2, row, label, ha="center", va="center", fontsize=FONT_SIZE - 1, bbox=box)
@@ -107,30 +90,17 @@ def changes(frame: pd.DataFrame, ax: Axes | None = None) -> Any:
     rows = rows[:MOST_CHANGES]
     ax = axes_for(ax, moves.head(1000), title if rows else "No pick changes", 9.5, 0.9 + 0.34 * len(rows))
     lay_out_cells(
-        ax,
-        (f"{row['job']} in {row['scenario']}" for row in rows),
-        ("before", "after", "seen by") if rows else (),
+        ax, (f"{row['job']} in {row['scenario']}" for row in rows), ("before", "after", "seen by") if rows else ()
     )
     for line, row in enumerate(rows):
         for column, side in enumerate(("old", "new")):
             model = row[f"model_{side}"]
             text = "→  " * column + plain(pick_text(model, row[f"effort_{side}"]))
             draw_cell(
-                ax,
-                line,
-                column,
-                text,
-                tint(model_colour(model)) if model else BLANK,
-                model and model_colour(model),
+                ax, line, column, text, tint(model_colour(model)) if model else BLANK, model and model_colour(model)
             )
         hidden = masked.get((row["job"], row["scenario"]), 0)
-        draw_cell(
-            ax,
-            line,
-            2,
-            f"{row['count']:,} of {total:,} sets" + f", masked in {hidden:,}" * bool(hidden),
-            BLANK,
-        )
+        draw_cell(ax, line, 2, f"{row['count']:,} of {total:,} sets" + f", masked in {hidden:,}" * bool(hidden), BLANK)
     return ax.figure
 
 
