@@ -10,6 +10,7 @@ import pandas as pd
 import pytest
 
 import councilsim as cs
+from councilsim import progress
 from tests.support import DATA, TABLES, rows_of
 
 COMMAND = [sys.executable, "-m", "councilsim"]
@@ -177,3 +178,11 @@ def test_init_overwrites_nothing(cli, write, tmp_path):
     assert "Kept 1 existing file" in cli("init", tmp_path / "kit").out
     assert mine.read_text() == "mine"
     assert len(list((tmp_path / "kit/notebooks").glob("*.ipynb"))) == 9
+
+
+def test_progress_shows_on_a_terminal_and_nowhere_else(cli, monkeypatch):
+    monkeypatch.setattr(progress, "QUIET_SECONDS", 0)
+    monkeypatch.delitem(sys.modules, "ipykernel", raising=False)
+    assert cli("replay", LEDGER).err == ""
+    monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
+    assert "bytes" in cli("replay", LEDGER).err

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 
 import councilsim as cs
-from councilsim.formats import ledger
-from councilsim.formats import lines as line_reader
+from councilsim.formats.ledger import lines as line_reader
+from councilsim.formats.ledger import parquet
 from tests.support import DATA, ROOT, random_council, random_overrides, refusal, rows_of, sets
 
 OVERRIDDEN = sets(("a", None, "lens-draft", "both", "haiku", "low"))
@@ -180,7 +180,7 @@ def test_batches_and_parts_add_up(council, tmp_path, monkeypatch):
         )
         == whole
     )
-    monkeypatch.setattr(ledger, "BATCH_ROWS", 50)
+    monkeypatch.setattr(parquet, "BATCH_ROWS", 50)
     records.to_parquet(tmp_path / "l.parquet", row_group_size=170)
     batched = cs.replay(tmp_path / "l.parquet", council, OVERRIDDEN.assign(override_set="b")).frame()
     assert rows_of(batched.assign(first=batched["first"] - 1)) == whole

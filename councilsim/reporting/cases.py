@@ -43,7 +43,7 @@ def cases_part(policy: Any, cases: pd.DataFrame | None) -> Part:
         made_up if cases is None else f"Of {counted(len(swept), noun)}, the models get: {leaders or 'none'}.",
     ]
     sections: dict[str, list[Block]] = {"Rules" if is_matrix else "Profiles": first, "Assignments": [Table(table)]}
-    return Part(summary, sections, [PREDICTION, limit], list(origins_of(cases)))
+    return Part(summary, sections, {}, [PREDICTION, limit], list(origins_of(cases)))
 
 
 def _winners(matrix: Matrix) -> list[Block]:

@@ -81,7 +81,9 @@ def council_part(council: Council, overrides: Overrides, workload: Any) -> Part:
         # A team's own council may not have the built-in workload's seats.
         with suppress(InputError):
             spending = budget(council, None, overrides)
-    sections["Budget"] = _budget(spending, scenario) if spending else [Text("No workload was given for this council.")]
+    last: dict[str, list[Block]] = {
+        "Budget": _budget(spending, scenario) if spending else [Text("No workload was given for this council.")]
+    }
     assumptions = [
         PREDICTION,
         "Which jobs are live is the council's own data. In the built-in council it is model-labelled from call sites.",
@@ -90,7 +92,9 @@ def council_part(council: Council, overrides: Overrides, workload: Any) -> Part:
     if spending:
         summary.append(f"{headline(without_sets(spending)).text} This rests on assumed figures: see Budget.")
         assumptions.append("Budget figures rest on the assumptions listed under Budget.")
-    return Part(summary, sections, assumptions, [*overrides.origins, *(spending.workload.origins if spending else ())])
+    return Part(
+        summary, sections, last, assumptions, [*overrides.origins, *(spending.workload.origins if spending else ())]
+    )
 
 
 def _assignments(council: Council, swept: pd.DataFrame) -> list[Block]:

@@ -11,5 +11,7 @@ PREDICTION = "This is a prediction from the files listed below. No model was cal
 class Part(NamedTuple):
     summary: list[str]
     sections: dict[str, list[Block]]
+    # The sections that follow the findings.
+    last: dict[str, list[Block]]
     assumptions: list[str]
     inputs: list[Origin]

@@ -18,7 +18,6 @@ from councilsim.frames import from_rows
 from councilsim.policy import Origin, Policy
 from councilsim.reporting.cases import cases_part
 from councilsim.reporting.council import council_part
-from councilsim.reporting.part import Part
 from councilsim.result import Result
 from councilsim.review.diff import Diff
 from councilsim.verbs import as_policy, either, findings_of
@@ -101,12 +100,8 @@ def report(
         sections = {"The change": blocks_of(change) + _change_figure(policy, change)} | sections
         inputs += change.change.before.origins()
     sections["Findings"] = blocks_of(findings)
-    return Report(tuple(summary), _closed(sections, part), tuple(dict.fromkeys(inputs)))
-
-
-def _closed(sections: dict[str, list[Block]], part: Part) -> dict[str, list[Block]]:
-    budget = {"Budget": sections.pop("Budget")} if "Budget" in sections else {}
-    return sections | budget | {"What this report assumes": [Items([[line] for line in part.assumptions])]}
+    sections |= part.last | {"What this report assumes": [Items([[line] for line in part.assumptions])]}
+    return Report(tuple(summary), sections, tuple(dict.fromkeys(inputs)))
 
 
 def _change_figure(policy: Policy, change: Diff) -> list[Block]:

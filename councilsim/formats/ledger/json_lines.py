@@ -13,7 +13,7 @@ from councilsim.document import Keyed
 from councilsim.errors import InputError
 from councilsim.formats.documents import parse_object
 from councilsim.formats.export import json_text
-from councilsim.formats.lines import Lines, line_blocks
+from councilsim.formats.ledger.lines import Lines, line_blocks
 from councilsim.frames import from_rows, grouped, records
 
 TEXT = pa.large_string()

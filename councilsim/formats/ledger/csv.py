@@ -1,0 +1,57 @@
+"""Ledgers as CSV, read by line so that every fault has a number."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import BinaryIO
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+
+from councilsim.errors import InputError
+from councilsim.formats.files import not_utf8
+from councilsim.formats.ledger.lines import Lines, line_blocks
+from councilsim.formats.tables import BLANK, Header
+from councilsim.review.tally import columns_of
+
+
+def csv_batches(stream: BinaryIO, name: str, wanted: Sequence[str]) -> Iterator[pd.DataFrame]:
+    header = None
+
+    def is_cut(last: bytes, earlier: Lines) -> bool:
+        return header is not None and _is_cut(header, last, earlier)
+
+    for lines in line_blocks(stream, name, is_cut):
+        if header is None:
+            header = Header.of(lines.items(), name)
+            columns = list(columns_of(header.names, (*wanted, "model", "job", "seat"), name).values())
+        yield _framed(
+            header, {n: line for n, line in lines.items() if n > header.line and line.strip(BLANK)}, columns, name
+        )
+    if header is None:
+        raise InputError(f"{name}: the file is empty. Check that it was saved.")
+
+
+def _is_cut(header: Header, last: bytes, earlier: Lines) -> bool:
+    """Short of cells, or ending in the start of a name that earlier lines end in."""
+    separator = header.separator.encode()
+    if last.count(b'"') % 2 or re.sub(b'"[^"]*"', b"", last).count(separator) < len(header.names) - 1:
+        return True
+    end, *endings = (line.rpartition(separator)[2].strip() for line in (last, *earlier.values()))
+    return end[:1].isalpha() and end not in endings and any(ending.startswith(end) for ending in endings)
+
+
+def _framed(header: Header, rows: Lines, columns: list[str], name: str) -> pd.DataFrame:
+    body, starts = header.tight(b"\n".join(rows.values())), list(rows)
+    try:
+        text = body.decode()
+        table = header.parse(body, columns)
+    except UnicodeDecodeError as error:
+        raise not_utf8(name, starts[body.count(b"\n", 0, error.start)]) from None
+    except pa.ArrowInvalid:
+        table = None
+    if table is None or table.num_rows != len(starts):
+        starts = header.row_lines(text.split("\n"), starts, name)
+    if table is None or table.num_rows != len(starts):
+        raise InputError(f"{name}, from line {min(rows)}: its quotes or line breaks are uneven. Write it again.")
+    return table.to_pandas().set_axis(pd.Index(np.array(starts, np.int64), name="line"))
