@@ -124,7 +124,8 @@ def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
 
 def group_ids(columns: Iterable[tuple[Any, int]], rows: int) -> tuple[Codes, Codes]:
     """Number the distinct rows of `(codes, count)` columns. Returns each row's group and each group's first row."""
-    key, size = np.zeros(rows, np.int64), 1
+    key, size = pooled((rows,), np.int64), 1
+    key.fill(0)
     for codes, count in (column for column in columns if column[1]):
         if size * (count + 1) >= 2**62:
             key, size = pd.factorize(key)[0], rows

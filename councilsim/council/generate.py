@@ -6,11 +6,11 @@ from itertools import product
 import numpy as np
 
 from councilsim import limits
-from councilsim.council.overrides import Overrides
+from councilsim.council.overrides import Overrides, distinct_sets
 from councilsim.council.spec import DEGRADED, HEAVY, LIGHT, Spec
 from councilsim.council.tables import Tables
 from councilsim.errors import InputError, known
-from councilsim.frames import categorical, frame_of, missing, positions, text_index
+from councilsim.frames import categorical, frame_of, missing, positions
 from councilsim.precedence import ABSENT, Codes
 
 Chosen = str | Iterable[str] | None
@@ -83,4 +83,4 @@ def _limit(rows: int) -> None:
 def _generated(sets: list[str], owner: Codes, **columns: object) -> Overrides:
     prefix = categorical(np.zeros(len(owner), np.int8), ("generated override ",))
     places = {"prefix": prefix, "spot": np.arange(1, len(owner) + 1)}
-    return Overrides(text_index(sets), frame_of({"owner": owner, **columns, **places}), np.zeros(len(sets), bool))
+    return Overrides(distinct_sets(sets), frame_of({"owner": owner, **columns, **places}), np.zeros(len(sets), bool))

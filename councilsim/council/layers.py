@@ -13,12 +13,13 @@ from councilsim.council.overrides import Overrides, as_overrides
 from councilsim.council.spec import DEFAULTS, FIELDS, TIERS
 from councilsim.council.tables import Cells, Tables
 from councilsim.errors import MOST_PROBLEMS, Problems
-from councilsim.frames import code_type, group_ids, look_up, positions, text_type
+from councilsim.frames import code_type, group_ids, look_up, positions
 from councilsim.precedence import ABSENT, Codes, Flags, first_present, only_where
 
 Cases = Overrides | pd.DataFrame | None
 
 STREAM = "Stream it: Council.sweep_batches(overrides) in Python, or councilsim sweep -o FILE.parquet."
+_DEFAULTS = pd.Index([DEFAULTS], dtype="str")
 
 
 class Layers:
@@ -36,7 +37,7 @@ class Layers:
         self.set_count = len(overrides) + 1 if sets is None else len(sets.categories)
         self._sets = sets
         self.set_codes = np.arange(1, self.set_count) if sets is None else sets.categories.get_indexer(overrides.sets)
-        self.owner: Codes = self.set_codes.astype(code_type(self.set_count)).take(overrides.owner)
+        self.owner: Codes = look_up(self.set_codes.astype(code_type(self.set_count)), overrides.owner)
         jobs = len(self.names.jobs)
         self.tier_targets = np.arange(jobs, jobs + len(TIERS), dtype=code_type(jobs + len(TIERS)))
         self.target: Codes = first_present((look_up(self.tier_targets, coded.tier), 0), (coded.job, 1))[0]
@@ -73,8 +74,10 @@ class Layers:
         self.pair_set, self.pair_target = owner.take(first), target.take(first)
         limits.within(len(first) * scenarios, limits.SWEEP_ROWS // 2, "overridden cells", STREAM)
 
-        starts = np.arange(scenarios + 1) * (len(first) + 1)
-        self._slot = starts.take(self.coded.scenario.take(active))
+        column = look_up(
+            np.arange(scenarios, dtype=code_type(scenarios + 1)), self.coded.scenario.take(active), scenarios
+        )
+        self._slot = column * np.intp(len(first) + 1)
         self._slot += self.pair
         values = self.values.take(active, axis=1)
         slots = self._slotted(values)
@@ -157,4 +160,5 @@ def by_set(cells: Cells) -> Cells:
 
 
 def with_defaults(sets: pd.Index) -> pd.CategoricalDtype:
-    return text_type(pd.Index([DEFAULTS], dtype="str").append(sets))
+    # The names are known to be distinct, and pandas' check of that takes a tenth of a large sweep.
+    return pd.CategoricalDtype._from_fastpath(_DEFAULTS.append(sets), False)  # type: ignore[attr-defined]

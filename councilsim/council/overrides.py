@@ -111,7 +111,7 @@ def from_entries(
     owners, *texts, spots = list(zip(*entries)) or [()] * (len(COLUMNS) + 2)
     columns = {name: text_column(values) for name, values in zip((*NAMES, "prefix"), texts)}
     frame = frame_of({"owner": positions(owners, sets), **columns, "spot": _objects(spots)})
-    return Overrides(_distinct(sets), frame, np.full(len(sets), hosts), ignored)
+    return Overrides(distinct_sets(sets), frame, np.full(len(sets), hosts), ignored)
 
 
 def _objects(values: Any) -> pd.Series:
@@ -119,7 +119,7 @@ def _objects(values: Any) -> pd.Series:
     return pd.Series(values, dtype=object)
 
 
-def _distinct(names: Sequence[str], parts: Sequence[Overrides] = ()) -> pd.Index:
+def distinct_sets(names: Sequence[str], parts: Sequence[Overrides] = ()) -> pd.Index:
     if repeated := [name for name, count in Counter(names).items() if count > 1]:
         copies = [part.select(repeated[0]) for part in parts if repeated[0] in part.sets]
         places = "".join(f" One is at {copy.where([0])[0]}." for copy in copies if len(copy.entries))
@@ -184,7 +184,7 @@ def combine(parts: Sequence[Overrides]) -> Overrides:
     columns = {name: union_categoricals([part.column(name) for part in parts]) for name in (*NAMES, "prefix")}
     spots = np.concatenate([np.asarray(part.column("spot"), object) for part in parts])
     return Overrides(
-        _distinct([name for part in parts for name in part.sets.tolist()], parts),
+        distinct_sets([name for part in parts for name in part.sets.tolist()], parts),
         frame_of({"owner": owner, **columns, "spot": _objects(spots)}),
         np.concatenate([part.hosts for part in parts]),
         tuple(item for part in parts for item in part.ignored),

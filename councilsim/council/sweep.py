@@ -69,7 +69,7 @@ def _patches(layers: Layers, tier_offer: Codes) -> tuple[Codes, Cells]:
     from_tier = tier_offer.reshape(2, -1).take(
         look_up(tables.tier, job) * np.int32(tier_offer.shape[2]) + group, axis=1
     )
-    return group * np.intp(jobs) + job, tables.resolve(scenario, job, from_tier, from_task)
+    return (group * np.int32(jobs) + job).astype(np.intp), tables.resolve(scenario, job, from_tier, from_task)
 
 
 def sweep_batches(tables: Tables, cases: Cases, rows: int = BATCH_ROWS) -> Iterator[pd.DataFrame]:
