@@ -21,7 +21,7 @@ lint: $(READY)
 	$(BIN)/mypy
 
 lab: $(READY)
-	$(BIN)/jupyter lab --ip 127.0.0.1 notebooks/1-who-runs-what.ipynb --notebook-dir .
+	$(BIN)/jupyter lab --ip 127.0.0.1 --allow-root notebooks/1-who-runs-what.ipynb --notebook-dir .
 
 refresh: $(READY)
 	$(BIN)/councilsim refresh notebooks
