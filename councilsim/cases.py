@@ -73,13 +73,14 @@ def read_cases(given: Any, inputs: Collection[str], as_sets: str, own: Collectio
         )
     problems.raise_any()
 
-    def column(name: str) -> Any:
-        values = table[name]
+    def is_encoded(name: str, values: pd.Series) -> bool:
+        if name in inputs:
+            return not (name == as_sets and holds_lists(values))
         # Ids are all different, so categories would only cost memory.
-        is_text = (
-            name not in inputs and infer_dtype(values) == "string" and values.head(ID_SAMPLE).nunique() < ID_SAMPLE
-        )
-        if is_text or (name in inputs and not (name == as_sets and holds_lists(values))):
+        return infer_dtype(values) == "string" and values.head(ID_SAMPLE).nunique() < ID_SAMPLE
+
+    def column(name: str) -> Any:
+        if is_encoded(name, values := table[name]):
             try:
                 return encode(values)
             except InputError as error:

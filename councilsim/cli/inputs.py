@@ -7,6 +7,8 @@ import pandas as pd
 
 from councilsim.chain.chain import Chain
 from councilsim.council.council import Council
+from councilsim.council.overrides import as_overrides
+from councilsim.council.spec import DEFAULTS
 from councilsim.errors import InputError, known
 from councilsim.formats.load import load, load_cases, load_overrides, with_capabilities
 from councilsim.verbs import as_council
@@ -59,8 +61,8 @@ def narrowed(frame: pd.DataFrame, **values: str | None) -> pd.DataFrame:
 def only_set(overrides: Any, name: str | None) -> Any:
     if name is None:
         return overrides
-    known("override set", name, ["defaults", *(() if overrides is None else overrides.sets)])
-    return None if name == "defaults" else overrides.select(name)
+    overrides = as_overrides(overrides)
+    return overrides.only(known("override set", name, [DEFAULTS, *overrides.sets]))
 
 
 def council_and_sets(

@@ -32,7 +32,7 @@ class Printer:
 
     def __init__(self, format: str | None, path: str | None, *inputs: str | None) -> None:
         self.path = path
-        self.format = str(format or BY_SUFFIX.get(suffix_of(path or ""), "text"))
+        self.format = format or BY_SUFFIX.get(suffix_of(path or ""), "text")
         if format is None and suffix_of(path or "") in OTHER_FORMATS:
             raise InputError(f"{path}: this command does not write that format. Use .txt, {', '.join(BY_SUFFIX)}.")
         if path is not None:

@@ -60,7 +60,7 @@ def diff(
     from councilsim.cli.output import Printer, say
     from councilsim.cli.sides import sides
 
-    paths: list[str | None] = list(policies or ())
+    paths: list[str | None] = list(policies)
     if not (len(paths) <= 1 if base is not None else len(paths) == 2 or (len(paths) < 2 and old_overrides)):
         raise InputError("give OLD and NEW, or --base REV and one policy, or --old-overrides.")
     inputs = (overrides, old_overrides, cases, expect, workload, ledger, project, capabilities)

@@ -63,14 +63,15 @@ def _override_sets(
     councils: list[Council], path: str | None, old_path: str | None, rev: str | None
 ) -> tuple[Any, Any, list[str]]:
     """The new and old override sets, and notes on how the old ones were read."""
-    problems, overrides = Problems(), None
-    if path is not None:
-        now = files_on_disk(named(path), problems)
-        was = None if rev is None or old_path is not None else files_at_base(named(path), rev, now)
-        overrides = read_overrides(path, now, problems, councils) if now or was else load_overrides(path)
+    if path is None:
+        return None, None if old_path is None else load_overrides(old_path, council=councils[1]), []
+    problems = Problems()
+    now = files_on_disk(named(path), problems)
+    was = None if rev is None or old_path is not None else files_at_base(named(path), rev, now)
+    overrides = read_overrides(path, now, problems, councils) if now or was else load_overrides(path)
     if old_path is not None:
         return overrides, load_overrides(old_path, council=councils[1]), []
-    if path is None or rev is None:
+    if rev is None:
         return overrides, overrides, []
     if was is None:
         return overrides, overrides, [f"git does not track {path}, so both sides use it as it is now."]

@@ -44,8 +44,6 @@ class CouncilChange(Change):
         with problems.collect():
             self.before = CouncilRun(Layers(Tables(old, names), old_overrides, sets), has_every_set=True)
         problems.raise_any()
-        if sets is None:
-            self.before.layers.sets = self.after.layers.sets
         rows = self.after.layers.set_count * len(names.scenarios) * len(names.jobs)
         limits.within(rows, limits.SWEEP_ROWS // 2, "rows in one diff", "Diff overrides.batches(size) one by one.")
 

@@ -132,7 +132,7 @@ class Council(Editable, Policy):
         layers = self.layers(overrides)
         given = layers.overrides
         if name is not None:
-            return self.layers(None if name == DEFAULTS else given.select(name))
+            return self.layers(given.only(name))
         if len(given) > 1:
             raise InputError(
                 f"there are {len(given):,} override sets. Name one of: {some([DEFAULTS, *given.sets], 8)}."

@@ -87,6 +87,10 @@ class Overrides(Result):
         sets = self.sets
         return self._take(np.array([sets.get_loc(known("override set", n, sets)) for n in dict.fromkeys(names)], int))
 
+    def only(self, name: str) -> "Overrides":
+        """One set of a result: the named one, or none at all for `defaults`."""
+        return self.select() if name == DEFAULTS else self.select(name)
+
     def batches(self, size: int) -> Iterator["Overrides"]:
         """The sets, `size` at a time."""
         for start in range(0, len(self), size):

@@ -8,7 +8,7 @@ import yaml
 from councilsim import limits
 from councilsim.document import Keyed, Listed, Node, Unquoted
 from councilsim.errors import InputError, Problems
-from councilsim.formats.files import DOCUMENTS, File, PathLike, not_utf8, suffix_of, write_text
+from councilsim.formats.files import DOCUMENTS, File, PathLike, empty_file, not_utf8, suffix_of, write_text
 
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 TEXT_TAGS = (None, "!", "tag:yaml.org,2002:str")
@@ -62,7 +62,7 @@ def read_document(file: File, problems: Problems) -> Node:
         raise InputError(f"{file.name}: expected a YAML or JSON file, named {', '.join(DOCUMENTS)}.")
     value = parse_json(file.text(), file.name) if file.suffix == ".json" else parse_yaml(file.text(), file.name)
     if value is None:
-        raise InputError(f"{file.name}: the file is empty. Check that it was saved.")
+        raise empty_file(file.name)
     return Node(value, file.name, problems)
 
 

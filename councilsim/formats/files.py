@@ -45,8 +45,12 @@ class File(NamedTuple):
         if "\0" in text:
             raise not_utf8(self.name, text.count("\n", 0, text.index("\0")) + 1)
         if not may_be_empty and (not text or text.isspace()):
-            raise InputError(f"{self.name}: the file is empty. Check that it was saved.")
+            raise empty_file(self.name)
         return text
+
+
+def empty_file(name: str) -> InputError:
+    return InputError(f"{name}: the file is empty. Check that it was saved.")
 
 
 def not_utf8(name: str, line: int) -> InputError:

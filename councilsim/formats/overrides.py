@@ -75,7 +75,7 @@ def without_faulty(
 
     History cannot be edited, so its faults must not block the change. A host ran on the tables meanwhile.
     """
-    sound, faulty, names = dict(was), [], Vocabulary.of(*councils)
+    sound, names = dict(was), Vocabulary.of(*councils)
     changed = {key: file for key, file in was.items() if key not in now or now[key].data != file.data}
 
     def is_sound(files: Mapping[str, File]) -> bool:
@@ -84,7 +84,10 @@ def without_faulty(
             look_up_names(read_overrides("", files, Problems(), councils), names, problems)
         return not problems
 
-    for key, file in {}.items() if is_sound(changed) else changed.items():
+    if is_sound(changed):
+        return sound, []
+    faulty = []
+    for key, file in changed.items():
         if not is_sound({key: file}):
             faulty.append(sound.pop(key).name)
             if key in now and file.suffix == ".json" and is_settings(parse_maybe_settings(now[key])):

@@ -47,10 +47,11 @@ class Condition:
             distinct = (
                 categorical(column.to_numpy().view(np.int8), FLAGS) if column.dtype == bool else pd.Categorical(column)
             )
-            accepts = self._test(subject, column, [_as_text(value) for value in distinct.categories.tolist()])
+            present = [_as_text(value) for value in distinct.categories.tolist()]
+            accepts = self._test(subject, column, present)
         except InputError as error:
             raise InputError(f"{self.where}: {error}") from None
-        table = np.array([accepts(_as_text(value)) for value in distinct.categories.tolist()], bool)
+        table = np.array([accepts(text) for text in present], bool)
         return look_up(table, distinct.codes, accepts(None) or (lenient and self.operator in BOUNDS))
 
     def _test(self, subject: Subject, column: pd.Series, present: list[str]) -> Callable[[str | None], bool]:

@@ -53,7 +53,7 @@ class BudgetSliders(Panel):
         return budget(self._council, self.workload, self._set())
 
     def _set(self) -> Any:
-        return None if self.override_set.value == DEFAULTS else self._overrides.select(self.override_set.value)
+        return self._overrides.only(self.override_set.value)
 
     def _draw(self) -> None:
         from councilsim.views import figures

@@ -104,11 +104,8 @@ class Explorer(Panel):
             keep &= frame["job"].isin(frame["job"][found & keep].unique())
         return frame[keep].reset_index(drop=True)
 
-    def _chosen_set(self) -> Any:
-        return None if self.override_set.value == DEFAULTS else self.overrides.select(self.override_set.value)
-
     def _sweep(self) -> None:
-        self._set = self._chosen_set()
+        self._set = self.overrides.only(self.override_set.value)
         frame = self.council.sweep(self._set)
         self._swept = frame[frame["override_set"] == self.override_set.value]
 

@@ -39,7 +39,7 @@ class Crossings(Panel):
     @property
     def result(self) -> pd.DataFrame:
         name = self.override_set.value
-        frame = self._council.crossings(None if name == DEFAULTS else self._overrides.select(name), self.beside.value)
+        frame = self._council.crossings(self._overrides.only(name), self.beside.value)
         shown = (frame["override_set"] == name) & (frame["scenario"] == self.scenario.value)
         return frame[shown & (frame["disagrees"] | (not self.disagreeing.value))].reset_index(drop=True)
 

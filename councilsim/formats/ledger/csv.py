@@ -9,9 +9,9 @@ import pandas as pd
 import pyarrow as pa
 
 from councilsim.errors import InputError
-from councilsim.formats.files import not_utf8
+from councilsim.formats.csv_header import BLANK, Header
+from councilsim.formats.files import empty_file, not_utf8
 from councilsim.formats.ledger.lines import Lines, line_blocks
-from councilsim.formats.tables import BLANK, Header
 from councilsim.review.tally import columns_of
 
 
@@ -29,7 +29,7 @@ def csv_batches(stream: BinaryIO, name: str, wanted: Sequence[str]) -> Iterator[
             header, {n: line for n, line in lines.items() if n > header.line and line.strip(BLANK)}, columns, name
         )
     if header is None:
-        raise InputError(f"{name}: the file is empty. Check that it was saved.")
+        raise empty_file(name)
 
 
 def _is_cut(header: Header, last: bytes, earlier: Lines) -> bool:

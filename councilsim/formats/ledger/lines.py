@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from typing import BinaryIO
 
 from councilsim import limits
-from councilsim.errors import InputError, InputWarning
-from councilsim.formats.files import BYTE_ORDER_MARK, not_utf8
+from councilsim.errors import InputWarning
+from councilsim.formats.files import BYTE_ORDER_MARK, empty_file, not_utf8
 
 BLOCK_BYTES = 8 * limits.MEGABYTE
 
@@ -28,7 +28,7 @@ def line_blocks(stream: BinaryIO, name: str, is_cut: Callable[[bytes, Lines], bo
         limits.within(len(rest), limits.LEDGER_LINE_BYTES, f"{name}, line {number}: bytes", "Put one record on a line.")
     if not rest.strip():
         if number == 1:
-            raise InputError(f"{name}: the file is empty. Check that it was saved.")
+            raise empty_file(name)
     elif is_cut(rest, lines):
         warnings.warn(
             f"{name}, line {number}: the last line is cut off, so it is left out.", InputWarning, stacklevel=1
