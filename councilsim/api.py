@@ -21,10 +21,11 @@ from councilsim.formats.load import (
 )
 from councilsim.formats.settings_edits import Settings
 from councilsim.kit import init
+from councilsim.ledger_verbs import measure, replay
 from councilsim.matrix.matrix import Matrix
 from councilsim.reporting.report import Report, report
 from councilsim.review.diff import Diff
 from councilsim.review.expectations import ExpectationError
 from councilsim.review.replay import Replay
-from councilsim.verbs import budget, check, diff, expect, measure, replay, simulate
+from councilsim.verbs import budget, check, diff, expect, simulate
 from councilsim.views.render import show, show_grid

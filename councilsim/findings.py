@@ -7,13 +7,16 @@ from typing import NamedTuple
 import pandas as pd
 
 from councilsim.frames import from_rows
-from councilsim.result import Result
+from councilsim.result import Gate
 
 SEVERITIES = ERROR, WARNING, NOTE = ("error", "warning", "note")
 
 
 class Finding(NamedTuple):
-    """One fault in one place. The message names no set and no line, so that like findings share it."""
+    """One fault in one place. The message names no set and no line, so that like findings share it.
+
+    An error that is not `certain` is about something that could not be seen. It makes a diff unknown, not unsafe.
+    """
 
     code: str
     severity: str
@@ -24,6 +27,8 @@ class Finding(NamedTuple):
     remedy: str
     override_set: str | None = None
     shape: str | None = None
+    scenario: str | None = None
+    certain: bool = True
 
     @property
     def identity(self) -> tuple[str, str, str | None]:
@@ -32,7 +37,7 @@ class Finding(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False)
-class Findings(Result):
+class Findings(Gate):
     """Findings, worst first. `tables` holds any figures that the check gathered on the way."""
 
     items: tuple[Finding, ...]

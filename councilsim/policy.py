@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
-from councilsim.findings import Findings
+from councilsim.findings import Finding, Findings
 
 
 class Origin(NamedTuple):
@@ -58,6 +58,14 @@ class Change(ABC):
 
     def changes_results(self) -> bool:
         return len(self.frame()) > 0
+
+    def edits(self) -> list[str]:
+        """A sentence for each difference that the frame does not show, but that alters some answer."""
+        return []
+
+    def findings(self) -> list[Finding]:
+        """What is wrong with the change itself, such as work that it removes, or a part that cannot be seen."""
+        return []
 
     def unchanged(self) -> str:
         """What it means that nothing changes."""

@@ -24,3 +24,17 @@ class Result(ABC):
 
     def _repr_html_(self) -> str:
         return self.render("html")
+
+
+class Gate(Result):
+    """A result that passes or fails."""
+
+    @property
+    @abstractmethod
+    def ok(self) -> bool:
+        """True when it passes."""
+
+    def __bool__(self) -> bool:
+        # Python would take any result for true, so `assert cs.check(broken)` would pass.
+        name = type(self).__name__
+        raise TypeError(f"{name} is neither true nor false. Use .ok to learn whether it passed.")

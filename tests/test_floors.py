@@ -11,7 +11,7 @@ FLOORS = [
     {"review"},
     {"formats"},
     {"views", "verbs", "kit"},
-    {"draft", "reporting"},
+    {"draft", "reporting", "ledger_verbs"},
     {"cli", "widgets", "api"},
     {"__main__"},
 ]

@@ -8,14 +8,14 @@ import warnings
 
 import click
 
-from councilsim.cli import budget, inspect, kit, review
+from councilsim.cli import budget, inspect, kit, ledgers, review
 from councilsim.cli.roles import roles
 from councilsim.errors import InputError, InputWarning, printable
 
 BAD_INPUT, CRASHED, INTERRUPTED = 2, 70, 130
 
 app = click.Group(
-    commands=[*inspect.COMMANDS, *review.COMMANDS, *budget.COMMANDS, *kit.COMMANDS, roles],
+    commands=[*inspect.COMMANDS, *review.COMMANDS, *budget.COMMANDS, *ledgers.COMMANDS, *kit.COMMANDS, roles],
     help="See what a change to model-routing tables will do before it ships.\n\n"
     "POLICY is a council (.ts, .yaml, .json), a rule matrix or Lemon's config.toml. Default: the built-in council.",
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},

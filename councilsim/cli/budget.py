@@ -1,10 +1,10 @@
-"""Commands about calls and ledgers."""
+"""Commands about the calls that a council would make."""
 
 import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from click import Choice, argument, option
+from click import Choice, option
 
 from councilsim.cli import options as o
 from councilsim.errors import InputError
@@ -120,28 +120,4 @@ def traces(policy: str | None, overrides: str | None, rev: str | None, output: s
     write_ledger(council.traces(sets), output)
 
 
-@o.command(
-    argument("ledger"),
-    o.policy,
-    o.workload,
-    option("--save", metavar="FILE", help="Also write the workload with the measured figures."),
-    *o.printing,
-)
-def measure(
-    ledger: str, policy: str | None, workload: str | None, save: str | None, format: str | None, output: str | None
-) -> None:
-    """A workload's failure rates and tokens, from recorded calls."""
-    from councilsim import verbs
-    from councilsim.cli.output import Printer
-    from councilsim.formats import load
-    from councilsim.formats.files import refuse_overwrite
-
-    printer = Printer(format, output, ledger, policy, workload, save)
-    result = verbs.measure(ledger, workload, load.load(policy))
-    if save is not None:
-        refuse_overwrite(save, [ledger, policy, workload])
-        load.save(result.workload(), save)
-    printer.print(result)
-
-
-COMMANDS = (budget, simulate, traces, measure)
+COMMANDS = (budget, simulate, traces)

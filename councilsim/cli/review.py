@@ -1,4 +1,4 @@
-"""The three gates, and the report."""
+"""The gates on a policy, and the report."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -110,28 +110,6 @@ def check(
     get_current_context().exit(FAILED_GATE * (not findings.ok))
 
 
-@o.command(argument("ledger"), o.policy, o.overrides, o.ledger_scenario, o.rev, *o.printing)
-def replay(
-    ledger: str,
-    policy: str | None,
-    overrides: str | None,
-    scenario: str | None,
-    rev: str | None,
-    format: str | None,
-    output: str | None,
-) -> None:
-    """Whether recorded calls followed the council."""
-    from councilsim import verbs
-    from councilsim.cli.inputs import council_and_sets
-    from councilsim.cli.output import Printer
-    from councilsim.review.replay import VERDICTS
-
-    printer = Printer(format, output, ledger, policy, overrides)
-    result = verbs.replay(ledger, *council_and_sets("replay", policy, overrides, rev), scenario)
-    printer.print(result, details=lambda: {"ok": result.ok, "counts": {v: result.count(v) for v in VERDICTS}})
-    get_current_context().exit(FAILED_GATE * (not result.ok))
-
-
 @o.command(
     o.policy, o.overrides, o.cases, o.base, o.workload, o.expect, *o.chain, o.output_file("The report: .html or .md.")
 )
@@ -170,4 +148,4 @@ def report(
     say(f"Wrote {output}.")
 
 
-COMMANDS = (diff, check, replay, report)
+COMMANDS = (diff, check, report)

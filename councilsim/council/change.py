@@ -9,6 +9,7 @@ import pandas as pd
 from councilsim import limits
 from councilsim.compare import ADDED, CHANGED, MASKED, REMOVED, changes_frame, differing, differing_sides
 from councilsim.council.layers import Cases, Layers, with_defaults
+from councilsim.council.names import with_stale_names
 from councilsim.council.overrides import as_overrides
 from councilsim.council.run import CouncilRun
 from councilsim.council.seats import seats_frame
@@ -33,12 +34,12 @@ class CouncilChange(Change):
 
     def __init__(self, old: Spec, new: Spec, cases: Cases, old_cases: Cases) -> None:
         self.old, self.new = old, new
-        names = Vocabulary.of(new, old)
         problems, sets = Problems(), None
         overrides = old_overrides = as_overrides(cases, problems)
         if old_cases is not cases:
             old_overrides = as_overrides(old_cases, problems)
             sets = with_defaults(overrides.sets.union(old_overrides.sets, sort=False))
+        names = with_stale_names(Vocabulary.of(new, old), old_overrides, overrides)
         with problems.collect():
             self.after = CouncilRun(Layers(Tables(new, names), overrides, sets))
         with problems.collect():

@@ -1,12 +1,13 @@
 """Looking up the names in override sets, and saying which are unknown."""
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
 
 from councilsim.council.overrides import Overrides
-from councilsim.council.spec import TIERS
+from councilsim.council.spec import FIELDS, TIERS
 from councilsim.council.tables import Vocabulary
 from councilsim.errors import MOST_PROBLEMS, Problems, unknown
 from councilsim.frames import code_type, look_up
@@ -43,8 +44,9 @@ def look_up_names(overrides: Overrides, names: Vocabulary, problems: Problems) -
     for kind, exact in choices.items():
         column = overrides.column(kind)
         written = column.categories.tolist()
-        folded = {name.casefold(): code for name, code in exact.items()}
-        table = [exact.get(name, folded.get(name.casefold(), ABSENT)) for name in written]
+        current = {name: code for name, code in exact.items() if name not in names.stale}
+        folded = {name.casefold(): code for name, code in current.items()}
+        table = [current.get(name, folded.get(name.casefold(), exact.get(name, ABSENT))) for name in written]
         codes[kind] = look_up(np.array(table, code_type(len(exact))), column.codes)
         if from_host.any():
             # A host minds letter case, and knows a scenario by its column alone.
@@ -68,6 +70,46 @@ def look_up_names(overrides: Overrides, names: Vocabulary, problems: Problems) -
     for (entry, kind, name), where in zip(faults, overrides.where([fault[0] for fault in faults]) if faults else []):
         problems.append(f"{where}: {explained(kind, name)}" + f" {HOST_DROPS_FILE}" * bool(from_host[entry]))
     return Coded(**codes, from_host=from_host, misspelt=misspelt)
+
+
+def with_stale_names(names: Vocabulary, old: Overrides, new: Overrides) -> Vocabulary:
+    """A diff's vocabulary, with the unknown names that are findings there and not bad input.
+
+    A host that names a retired model runs on, without its overrides. And what is already in git must not block
+    every later change.
+    """
+
+    def unknown_in(overrides: Overrides, kind: str, entries: Flags, choices: Collection[str]) -> list[str]:
+        column = overrides.column(kind)
+        written = column.categories.tolist()
+        unknown_codes = [code for code, name in enumerate(written) if name not in choices]
+        return [written[code] for code in unknown_codes if (entries & (column.codes == code)).any()]
+
+    def stale(kind: str, choices: Collection[str]) -> tuple[str, ...]:
+        found = []
+        if kind in FIELDS:
+            for side in (old, new):
+                if side.hosts.any():
+                    found += unknown_in(side, kind, side.hosts.take(side.owner), choices)
+        if old.is_history:
+            folded = {name.casefold() for name in choices}
+            what_ifs = unknown_in(old, kind, ~old.hosts.take(old.owner), choices)
+            found += [name for name in what_ifs if name.casefold() not in folded]
+        return tuple(dict.fromkeys(found))
+
+    jobs = stale("job", names.jobs)
+    scenarios = stale("scenario", (*names.scenarios, *names.columns))
+    models = stale("model", names.models)
+    efforts = stale("effort", names.efforts)
+    *tables, degraded = names.scenarios
+    return replace(
+        names,
+        scenarios=(*tables, *scenarios, degraded),
+        jobs=names.jobs + jobs,
+        models=names.models + models,
+        efforts=names.efforts + efforts,
+        stale=frozenset(jobs + scenarios + models + efforts),
+    )
 
 
 def _numbered(names: tuple[str, ...]) -> dict[str, int]:

@@ -1,8 +1,8 @@
 """Override sets as they were written, before they meet a council."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -49,6 +49,8 @@ class Overrides(Result):
 
     `entries` has a row for each override: its `owner` among the `sets`, the `NAMES` as categoricals, and a `prefix`
     and `spot` that together say where it was written. `hosts` marks the sets that are settings files.
+    `is_history` says that they were read from git, where nobody can mend them. `installed` holds the harnesses of
+    the hosts for which the project file states them, and `dropped` the settings files that their hosts cannot read.
     """
 
     sets: pd.Index
@@ -56,6 +58,9 @@ class Overrides(Result):
     hosts: Flags
     ignored: tuple[Ignored, ...] = ()
     origins: tuple[Origin, ...] = ()
+    is_history: bool = False
+    installed: Mapping[str, frozenset[str]] = field(default_factory=dict)
+    dropped: tuple[Ignored, ...] = ()
 
     @property
     def owner(self) -> Codes:
@@ -102,7 +107,8 @@ class Overrides(Result):
         owner, sets = renumbered[self.owner], self.sets[chosen]
         entries = self.entries.assign(owner=owner)[owner >= 0].reset_index(drop=True)
         ignored = tuple(item for item in self.ignored if item.override_set in sets)
-        return Overrides(sets, entries, self.hosts[chosen], ignored, self.origins)
+        dropped = tuple(item for item in self.dropped if item.override_set in sets)
+        return replace(self, sets=sets, entries=entries, hosts=self.hosts[chosen], ignored=ignored, dropped=dropped)
 
     def __add__(self, other: "Overrides") -> "Overrides":
         return combine([self, as_overrides(other)])
@@ -193,6 +199,8 @@ def combine(parts: Sequence[Overrides]) -> Overrides:
         np.concatenate([part.hosts for part in parts]),
         tuple(item for part in parts for item in part.ignored),
         tuple(origin for part in parts for origin in part.origins),
+        installed={host: harnesses for part in parts for host, harnesses in part.installed.items()},
+        dropped=tuple(item for part in parts for item in part.dropped),
     )
 
 

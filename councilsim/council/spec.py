@@ -59,12 +59,27 @@ class Role:
     shows: Mapping[str, Pick] = field(default_factory=dict)
 
 
+class Declaration(NamedTuple):
+    """One piece of the code outside the tables, such as a function. Layout, comments and types are not digested."""
+
+    name: str
+    line: int
+    digest: str
+
+
 class TypeScript(NamedTuple):
-    """The file that a council was read from, and a digest of the code outside its tables."""
+    """The file that a council was read from.
+
+    `code` is one digest of all the `declarations` outside its tables. `imports` are the modules that it takes values
+    from, as written. `missing_tables` are the scenarios that the resolver asks for and the file lacks.
+    """
 
     path: str
     text: bytes
     code: str
+    declarations: tuple[Declaration, ...] = ()
+    imports: tuple[str, ...] = ()
+    missing_tables: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, repr=False)

@@ -37,6 +37,8 @@ class Vocabulary:
     efforts: tuple[str, ...]
     harnesses: tuple[str, ...]
     columns: dict[str, str]
+    # Names that overrides still use and no council has, such as a model that was retired.
+    stale: frozenset[str] = frozenset()
 
     @classmethod
     def of(cls, *specs: Spec) -> "Vocabulary":

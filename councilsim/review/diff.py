@@ -10,7 +10,7 @@ from councilsim.budgeting.change import BudgetChange
 from councilsim.errors import counted, known
 from councilsim.findings import ERROR, WARNING, Finding, Findings
 from councilsim.policy import Change
-from councilsim.result import Result
+from councilsim.result import Gate
 from councilsim.review.expectations import Expectations
 from councilsim.review.traffic import Traffic
 
@@ -18,7 +18,7 @@ GATES = ("error", "change", "never")
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Diff(Result):
+class Diff(Gate):
     """`budget` and `traffic` are there when a workload or a ledger was given. `notes` say what was compared."""
 
     change: Change
@@ -39,7 +39,7 @@ class Diff(Result):
             self.change.before.findings() if self.baseline is None else self.baseline,
             self.change.after.findings(),
         )
-        introduced, fixed = [*self.breaches, *_beyond(new, old)], _beyond(old, new)
+        introduced, fixed = [*self.breaches, *self.change.findings(), *_beyond(new, old)], _beyond(old, new)
         if self.expectations:
             broken, mended = self.expectations.changes(self.change.before, self.change.after)
             introduced, fixed = introduced + broken, fixed + mended
@@ -61,7 +61,7 @@ class Diff(Result):
     @property
     def is_quiet(self) -> bool:
         """True when there is nothing to say beyond the verdict."""
-        return not (self.change.summary() or self.change.caveats() or self.introduced or self.fixed)
+        return not (self.change.summary() or self.change.caveats() or len(self.introduced) or len(self.fixed))
 
     def fails(self, fail_on: str = "error") -> bool:
         """Whether a gate fails. `change` fails on any changed row, and on an introduced error too."""

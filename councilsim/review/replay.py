@@ -23,7 +23,7 @@ from councilsim.frames import (
     text_column,
 )
 from councilsim.precedence import ABSENT, Codes, Flags, first_present, only_where
-from councilsim.result import Result
+from councilsim.result import Gate
 from councilsim.review.tally import stacked, summed
 
 PICK = ("model", "effort", "harness")
@@ -109,7 +109,7 @@ def _seats_for(spec: Spec, seat: str | None, job: str | None) -> list[tuple[str 
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Replay(Result):
+class Replay(Gate):
     """Replays of a ledger's parts add up with `+`. `prefix` and a row's `first` say where its first record is."""
 
     rows: pd.DataFrame
