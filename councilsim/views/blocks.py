@@ -27,6 +27,14 @@ class Text(NamedTuple):
     tone: str = ""
 
 
+class Verdict(NamedTuple):
+    """A gate's answer. The `lines` follow it at once: its reason, then what was compared."""
+
+    text: str
+    tone: str
+    lines: Sequence[str]
+
+
 class Items(NamedTuple):
     """Each item is a line, then any lines of detail."""
 
@@ -58,7 +66,7 @@ class Picture(NamedTuple):
     description: str
 
 
-Block = Heading | Text | Items | Table | Grid | Code | Picture
+Block = Heading | Text | Verdict | Items | Table | Grid | Code | Picture
 
 
 @singledispatch

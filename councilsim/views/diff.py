@@ -3,16 +3,13 @@
 from collections.abc import Iterator
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from councilsim.chain.run import ChainChange
 from councilsim.compare import differing_sides
 from councilsim.council.change import COMPARED, PICK_COMPARED, CouncilChange
 from councilsim.council.spec import DEFAULTS, DEGRADED
 from councilsim.errors import counted, some
-from councilsim.frames import grouped, records
-from councilsim.matrix.change import MatrixChange
+from councilsim.frames import records
 from councilsim.review.diff import Diff
 from councilsim.views.blocks import GOOD, WARN, Block, Heading, Items, Table, Text, blocks_of, pick_text, section
 from councilsim.views.findings import listing, tally_of, tone_of
@@ -129,32 +126,3 @@ def seat_changes(seats: pd.DataFrame, total: int) -> list[Block]:
     rows = sorted(joined(joined(rows, "scenario"), "seat"), key=lambda row: not row["breaks"])
     columns = ("seat", "scenario", "before", "after", *["breaks"] * any(row["breaks"] for row in rows), "sets")
     return section("Seats", Table(table_of(rows, *columns, one_set=total == 1)))
-
-
-@blocks_of.register
-def _(change: MatrixChange) -> list[Block]:
-    if change.contexts is None:
-        return [Table(change.frame(), ROWS)]
-    return [_by_outcome(change.frame(), ("rule", "model"), len(change.contexts))]
-
-
-@blocks_of.register
-def _(change: ChainChange) -> list[Block]:
-    fields = ("model", "engine", "mismatch")
-    return [_by_outcome(change.frame(), fields, len(change.after.requests), "change", "profile")]
-
-
-def _by_outcome(frame: pd.DataFrame, fields: tuple[str, ...], total: int, *more: str) -> Table:
-    """Changed cases, grouped by their old and new outcomes, commonest first."""
-    by = [column for column in more if column in frame] + [
-        f"{field}_{side}" for field in fields for side in ("old", "new")
-    ]
-    group, first = grouped(frame, by)
-    count = np.bincount(group)
-    inputs = frame.columns[: list(frame.columns).index("change")]
-    examples = [
-        {key: v if isinstance(v, list) else str(v) for key, v in row.items() if v is not None}
-        for row in records(frame[inputs].take(first))
-    ]
-    rows = frame[by].take(first).assign(count=count, share=count / total, example=np.array(examples, object))
-    return Table(rows.sort_values("count", ascending=False, kind="stable"), ROWS)

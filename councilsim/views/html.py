@@ -18,6 +18,7 @@ from councilsim.views.blocks import (
     Picture,
     Table,
     Text,
+    Verdict,
     cells_of,
     grid_marks,
     grid_rows,
@@ -53,6 +54,10 @@ def _element(block: Block) -> str:
             return f"<h{level}>{_safe(text)}</h{level}>"
         case Text(text, tone):
             return f'<p class="verdict {tone}">{_safe(text)}</p>' if tone else f"<p>{_safe(text)}</p>"
+        case Verdict(text, tone, following):
+            reason, *compared = following
+            details = "".join(map(_small, compared))
+            return f'<p class="verdict {tone}">{_safe(text)}</p>\n<p>{_safe(reason)}{details}</p>'
         case Code(text):
             return "<pre>" + "\n".join(map(_safe, text.split("\n"))) + "</pre>"
         case Items(items, most):

@@ -13,6 +13,7 @@ from councilsim.views.blocks import (
     Items,
     Table,
     Text,
+    Verdict,
     cells_of,
     grid_marks,
     grid_rows,
@@ -51,6 +52,9 @@ def as_text(blocks: Iterable[Block]) -> str:
 def _text_lines(block: Block) -> Iterator[str]:
     if isinstance(block, Heading | Text):
         yield block.text + ":" * isinstance(block, Heading)
+    elif isinstance(block, Verdict):
+        yield block.text
+        yield from block.lines
     elif isinstance(block, Code):
         yield from block.text.split("\n")
     elif isinstance(block, Items):
@@ -90,6 +94,9 @@ def _markdown_lines(block: Block, cap: int | None) -> Iterator[str]:
         yield f"{'#' * block.level} {escaped(block.text)}"
     elif isinstance(block, Text):
         yield f"**{escaped(block.text)}**" if block.tone else escaped(block.text)
+    elif isinstance(block, Verdict):
+        # Two spaces at the end of a line break it.
+        yield "  \n".join([f"**{escaped(block.text)}**", *map(escaped, block.lines)])
     elif isinstance(block, Code):
         yield from (f"    {printable(line)}" for line in block.text.split("\n"))
     elif isinstance(block, Items):

@@ -6,6 +6,7 @@ from typing import Any
 import pandas as pd
 
 # Importing a view registers its results with blocks_of.
+import councilsim.views.case_changes
 import councilsim.views.explanations
 import councilsim.views.replay  # noqa: F401
 from councilsim.errors import known
