@@ -23,6 +23,7 @@ from councilsim.formats.settings_edits import Settings
 from councilsim.kit import init
 from councilsim.ledger_verbs import measure, replay
 from councilsim.matrix.matrix import Matrix
+from councilsim.project import Project, load_project
 from councilsim.reporting.report import Report, report
 from councilsim.review.diff import Diff
 from councilsim.review.expectations import ExpectationError

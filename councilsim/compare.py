@@ -9,8 +9,8 @@ import pandas as pd
 from councilsim.frames import categorical, codes_in, frame_of, in_threads
 from councilsim.precedence import ABSENT, Codes, Flags
 
-CHANGES = ("changed", "added", "removed", "masked")
-CHANGED, ADDED, REMOVED, MASKED = range(4)
+CHANGES = ("changed", "added", "removed", "masked", "flag")
+CHANGED, ADDED, REMOVED, MASKED, FLAG = range(len(CHANGES))
 
 
 def differing(old: pd.DataFrame, new: pd.DataFrame, columns: Sequence[str]) -> Flags:

@@ -56,9 +56,6 @@ class Change(ABC):
     def summary(self) -> str | None:
         """What changes, in a phrase, or None when nothing does."""
 
-    def changes_results(self) -> bool:
-        return len(self.frame()) > 0
-
     def edits(self) -> list[str]:
         """A sentence for each difference that the frame does not show, but that alters some answer."""
         return []
@@ -74,10 +71,6 @@ class Change(ABC):
     def details(self) -> dict[str, Any]:
         """What else a program may want to know of this kind of change."""
         return {}
-
-    def caveats(self) -> list[str]:
-        """What this comparison cannot see."""
-        return []
 
 
 class Policy(ABC):

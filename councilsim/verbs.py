@@ -1,25 +1,26 @@
 """The questions that span a policy and other inputs. Each takes loaded objects, or the paths of their files."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
+from councilsim.acceptances import Acceptance, read_acceptances, with_accepted
 from councilsim.budgeting.budget import Budget
-from councilsim.budgeting.change import BudgetChange, Thresholds
+from councilsim.budgeting.change import Thresholds
 from councilsim.budgeting.plan import Plan
 from councilsim.budgeting.simulate import Simulation
-from councilsim.budgeting.workload import TOKEN_KINDS, Workload
-from councilsim.council.change import CouncilChange
+from councilsim.budgeting.workload import Workload
+from councilsim.comparison import Side, compare
 from councilsim.council.council import Council
 from councilsim.council.layers import Cases
-from councilsim.errors import InputError
+from councilsim.document import Node
+from councilsim.errors import InputError, Problems
 from councilsim.findings import Findings
 from councilsim.formats.files import PathLike
-from councilsim.formats.ledger import Ledger, each_batch
+from councilsim.formats.ledger import Ledger
 from councilsim.formats.load import built_in_council, load_expectations, load_workload
 from councilsim.policy import Policy, Run
 from councilsim.review.diff import Diff
-from councilsim.review.tally import KEYS, merged, tally
-from councilsim.review.traffic import traffic
 
 
 def as_policy(policy: Any) -> Policy:
@@ -46,14 +47,28 @@ def either(overrides: Any, cases: Any) -> Any:
     return cases if overrides is None else overrides
 
 
-def check(policy: Policy, overrides: Any = None, *, cases: Any = None, expect: Any = None) -> Findings:
+def as_acceptances(accept: Any) -> tuple[Acceptance, ...]:
+    """A project's acceptances, or the same entries as dicts."""
+    accept = [accept] if isinstance(accept, dict) else accept or ()
+    entries = [entry._asdict() if isinstance(entry, Acceptance) else entry for entry in accept]
+    root = Node(entries, "accept", Problems())
+    acceptances = read_acceptances(root)
+    root.problems.raise_any()
+    return acceptances
+
+
+def check(
+    policy: Policy, overrides: Any = None, *, cases: Any = None, expect: Any = None, accept: Any = ()
+) -> Findings:
     """What is wrong with a policy and its overrides or cases, and which expectations they break."""
-    return findings_of(as_policy(policy).run(either(overrides, cases)), expect)
+    return findings_of(as_policy(policy).run(either(overrides, cases)), expect, accept)
 
 
-def findings_of(run: Run, expect: Any) -> Findings:
+def findings_of(run: Run, expect: Any, accept: Any) -> Findings:
     found = run.findings()
-    return found if expect is None else Findings.of([*found, *load_expectations(expect).findings(run)], found.tables)
+    if expect is not None:
+        found = Findings.of([*found, *load_expectations(expect).findings(run)], found.tables)
+    return with_accepted(found, as_acceptances(accept))
 
 
 def expect(policy: Policy, rules: Any, overrides: Any = None, *, cases: Any = None) -> None:
@@ -73,30 +88,22 @@ def diff(
     thresholds: Thresholds | None = None,
     ledger: Ledger | None = None,
     scenario: str | None = None,
+    accept: Any = (),
 ) -> Diff:
     """What a change does, and whether it is safe. Give `old_overrides` when the overrides change too.
 
     A `workload` adds the change in calls, refusals and cost. A `ledger` adds the recorded calls that would move.
     """
-    if type(as_policy(old)) is not type(as_policy(new)):
-        kinds = [type(policy).__name__.lower() for policy in (old, new)]
-        raise InputError(f"a {kinds[0]} cannot be compared with a {kinds[1]}. Give two policies of one kind.")
-    cases = either(overrides, cases)
-    change = new.change_from(old, cases, cases if old_overrides is None else old_overrides)
     if not isinstance(thresholds, Thresholds | None):
         raise InputError("thresholds must be cs.Thresholds(calls=..., refusal=..., cost=...).")
-    if workload is None and any(limit is not None for limit in thresholds or ()):
-        raise InputError("a threshold is about a workload. Give one.")
-    spending = moved = None
-    if workload is not None or ledger is not None:
-        if not isinstance(change, CouncilChange):
-            raise InputError("a workload or a ledger needs a council. For a matrix or a chain, give cases.")
-        pricing = as_workload(workload)
-        spending = None if workload is None else BudgetChange.of(change, pricing)
-        if ledger is not None:
-            moved = traffic(change, merged(each_batch(ledger, (*KEYS, *TOKEN_KINDS), tally)), scenario, pricing)
-    breaches = tuple(spending.breaches(thresholds)) if spending and thresholds else ()
-    return Diff(change, None if expect is None else load_expectations(expect), spending, moved, breaches)
+    after = Side(
+        as_policy(new),
+        either(overrides, cases),
+        None if expect is None else load_expectations(expect),
+        None if workload is None else as_workload(workload),
+    )
+    before = replace(after, policy=as_policy(old), cases=after.cases if old_overrides is None else old_overrides)
+    return compare(before, after, as_acceptances(accept), thresholds or Thresholds(), ledger, scenario)
 
 
 def budget(

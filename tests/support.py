@@ -7,8 +7,11 @@ import pandas as pd
 import pytest
 
 import councilsim as cs
+from councilsim.errors import Problems
+from councilsim.formats.documents import read_document
 from councilsim.formats.files import File
 from councilsim.formats.load import read_policy
+from councilsim.formats.workload import read_workload
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "data"
@@ -137,3 +140,19 @@ def random_steps(random):
                 step[key] = [s["name"] for s in random.sample(steps, random.randint(1, min(2, len(steps))))]
         steps.append(step)
     return steps
+
+
+def edited(text, old, new):
+    """The text with one replacement, which must apply."""
+    assert old in text
+    return text.replace(old, new)
+
+
+def found(findings, code):
+    """The subjects of the findings with this code."""
+    return sorted({finding.subject for finding in findings if finding.code == code})
+
+
+def workload_from(content):
+    file = File("workload.json", "workload.json", json.dumps(content).encode())
+    return read_workload(read_document(file, Problems()), file.origin)

@@ -33,7 +33,7 @@ PRINTING = [
     (0, "rows", ["crossings", "--overrides", DATA / "overrides", "--disagreeing"]),
     (0, "rows", ["catalogue"]),
     (1, "changes", ["diff", TS, PROPOSED, "--overrides", HOSTS, "--workload", "pull-request", "--ledger", LEDGER]),
-    (0, "changes", ["diff", TS, TEAM]),
+    (1, "changes", ["diff", TS, TEAM]),
     (0, "changes", ["diff", "--old-overrides", HOSTS, "--overrides", DATA / "overrides"]),
     (0, "changes", ["diff", MATRIX, DATA / "matrix/rules-proposed.yaml", "--cases", CONTEXTS]),
     (0, "changes", ["diff", CONFIG, DATA / "chain/project.toml"]),

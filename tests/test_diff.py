@@ -50,8 +50,8 @@ def test_a_diff_is_exactly_the_difference_of_two_sweeps(council, seed):
     old_overrides = random_overrides(random, old, random.randint(3, 5)) if seed % 4 == 0 else overrides
     before, after = reference_sweep(old, old_overrides), reference_sweep(new, overrides)
 
-    def changed(key):
-        return key in before and key in after and any(before[key][column] != after[key][column] for column in COMPARED)
+    def changed(key, columns=COMPARED):
+        return key in before and key in after and any(before[key][column] != after[key][column] for column in columns)
 
     expected = {}
     for key in before | after:
@@ -61,6 +61,8 @@ def test_a_diff_is_exactly_the_difference_of_two_sweeps(council, seed):
             else "removed"
             if key not in after
             else "changed"
+            if changed(key, set(COMPARED) - {"cross_harness"})
+            else "flag"
             if changed(key)
             else "masked"
             if changed(("defaults", *key[1:]))
@@ -151,29 +153,6 @@ def test_markdown_fits_a_comment_and_says_what_it_left_out(council):
     assert re.search(r"\d+ more rows left out", text)
 
 
-def test_base_reads_tracked_overrides_at_that_revision(git, write, cli):
-    write("t.ts", TABLES)
-    for name in ("edited", "removed"):
-        write(f"hosts/{name}.json", host(lens_draft={"dual": {"model": "haiku"}}))
-    git.commit()
-    assert (
-        cli("diff", "--base", "main", "t.ts", "--overrides", "hosts").out
-        == "No change: everything resolves as before.\n"
-    )
-    write("hosts/edited.json", host(lens_draft={"dual": {"model": "sonnet-5"}}))
-    write("hosts/added.json", {"version": 1})
-    git("rm", "hosts/removed.json")
-    git("add", "hosts")
-    write("hosts/untracked.json", host(lens_draft={"dual": {"model": "haiku"}}))
-    ran = cli("diff", "--base", "main", "--overrides", "hosts", "--format", "json")
-    assert {(row["override_set"], row["change"]) for row in ran.json["changes"]} == {
-        ("edited", "changed"),
-        ("added", "added"),
-        ("removed", "removed"),
-    }
-    assert ran.json["notes"] == ["The overrides that git tracks in hosts were also read at main."]
-
-
 def documented_step(folder, summary):
     workflow = yaml.safe_load(re.search(r"```yaml\n(name:.*?)```", (ROOT / "docs/ci.md").read_text(), re.DOTALL)[1])
     step = next(step for step in workflow["jobs"]["routing"]["steps"] if "councilsim diff" in step.get("run", ""))
@@ -190,7 +169,7 @@ def documented_step(folder, summary):
 @pytest.mark.parametrize(
     ("on_main", "on_branch", "clone", "code", "said"),
     [
-        (TABLES, SAFE, [], 0, "**No new errors. 1 job changed (1 live).**"),
+        (TABLES, SAFE, [], 0, "**Safe to merge. 1 job changed (1 live).**"),
         (TABLES, UNSAFE, [], 1, "Not safe to merge"),
         (None, TABLES, [], 0, "63 jobs added"),
         (TABLES, SAFE, ["--depth", "1"], 2, "This is a shallow clone"),
@@ -220,7 +199,7 @@ def test_a_run_from_a_subfolder(git, write, cli, monkeypatch):
     monkeypatch.chdir(path.parent)
     ran = cli("diff", "--base", "HEAD", "--overrides", "../hosts", "--", "-t.ts")
     assert ran.code == 1
-    assert "also read at HEAD" in ran.out
+    assert "../hosts at HEAD (" in ran.out
 
 
 def test_a_draft_exports_as_a_set_that_gives_the_same_picks(council, tmp_path):
@@ -240,10 +219,10 @@ def test_mending_a_faulty_override_file_passes_the_gate(git, write, cli):
     git.commit()
     write("sets/h.json", host(lens_draft={"dual": {"model": "haiku"}}))
     write("sets/w.yaml", "w: {task: {lens-draft: {effort: low}}}")
-    ran = cli("diff", "--base", "main", "--overrides", "sets", "--format", "json")
+    ran = cli("diff", "--base", "main", "builtin", "--overrides", "sets", "--format", "json")
     assert ran.code == 0
-    assert {(row["override_set"], row["change"]) for row in ran.json["changes"]} == {("h", "changed"), ("w", "added")}
-    assert "faulty" in ran.json["notes"][1]
+    assert {(row["override_set"], row["change"]) for row in ran.json["changes"]} == {("h", "changed"), ("w", "changed")}
+    assert {row["code"] for row in ran.json["fixed"]} == {"settings-voided", "orphaned-override"}
 
 
 def test_a_report_shows_a_change_that_voids_a_host(git, write, cli, tmp_path):

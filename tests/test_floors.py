@@ -10,8 +10,10 @@ FLOORS = [
     {"budgeting"},
     {"review"},
     {"formats"},
-    {"views", "verbs", "kit"},
-    {"draft", "reporting", "ledger_verbs"},
+    {"comparison"},
+    {"views", "verbs", "kit", "inputs"},
+    {"draft", "reporting", "ledger_verbs", "sides", "branch"},
+    {"project"},
     {"cli", "widgets", "api"},
     {"__main__"},
 ]

@@ -1,8 +1,10 @@
 """What a change does to a workload's calls, refusals and cost."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import NamedTuple
+from numbers import Real
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -15,69 +17,154 @@ from councilsim.errors import InputError
 from councilsim.findings import ERROR, Finding
 from councilsim.frames import records
 from councilsim.result import Result
+from councilsim.shares import as_share
 
-MEASURES = ("expected_calls", "p_refused", "expected_cost")
+MEASURES = ("expected_calls", "p_refused", "expected_cost", "p_complete")
 TOLERANCE = 1e-9
 
 
 class Thresholds(NamedTuple):
-    """How far a change may raise expected calls, the chance of a refusal, and cost (0.1 is 10% more)."""
+    """How far a change may raise the expected calls, the chance of a refusal, and the cost.
+
+    The last two are shares, such as `0.1` or `"10%"`.
+    """
 
     calls: float | None = None
-    refusal: float | None = None
-    cost: float | None = None
+    refusal: float | str | None = None
+    cost: float | str | None = None
+
+    def checked(self) -> "Thresholds":
+        """The same thresholds as plain numbers."""
+        is_number = isinstance(self.calls, Real) and not isinstance(self.calls, bool)
+        if self.calls is not None and not (is_number and 0 <= self.calls < math.inf):
+            raise InputError(f"{self.calls!r} cannot be a threshold. Give a finite number from 0.")
+        return Thresholds(
+            self.calls,
+            None if self.refusal is None else as_share(self.refusal, "the threshold for refusals"),
+            None if self.cost is None else as_share(self.cost, "the threshold for cost"),
+        )
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class BudgetChange(Result):
+    """A workload's figures before and after a change."""
+
     after: Budget
     rows: pd.DataFrame
 
     @classmethod
-    def of(cls, change: CouncilChange, workload: Workload) -> "BudgetChange":
-        before = Budget.of(Plan(workload, change.before.layers, [change.new]))
+    def of(cls, change: CouncilChange, old_workload: Workload, workload: Workload) -> "BudgetChange":
+        before = Budget.of(Plan(old_workload, change.before.layers, [change.new]))
         after = Budget.of(Plan(workload, change.after.layers, [change.old]))
-        old, new = before.frame(), after.frame()
-        rows = new[KEYS].assign(**{f"{m}_{side}": f[m] for m in MEASURES for side, f in (("old", old), ("new", new))})
-        calling = (before.plan.fate == DONE) & (after.plan.fate == DONE)
-        moved = {
-            f: ((before.plan.cells[f] != after.plan.cells[f]) & calling).any(-1).ravel() for f in ("model", "effort")
-        }
-        rows["effort_unpriced"] = moved["effort"] & (not workload.efforts)
-        apart = ~np.isclose(old[list(MEASURES)], new[list(MEASURES)], rtol=0, atol=TOLERANCE, equal_nan=True)
-        anywhere = np.ones(1, bool)
-        present = (change.before.present(anywhere)[0] & change.after.present(anywhere)).ravel()
-        return cls(after, rows[(apart.any(axis=1) | moved["model"] | moved["effort"]) & present].reset_index(drop=True))
+        old = before.frame()
+        new = after.frame()
+        rows = new[KEYS].copy()
+        for measure in MEASURES:
+            rows[f"{measure}_old"] = old[measure]
+            rows[f"{measure}_new"] = new[measure]
+        model_moves, effort_moves, work_stops = _step_changes(before.plan, after.plan)
+        rows["effort_unpriced"] = effort_moves & (not workload.efforts)
+        rows["work_stops"] = work_stops
+        # Work that no longer runs is no saving: what it would cost to get it done is not known.
+        seems_no_dearer = rows["expected_cost_new"] <= rows["expected_cost_old"]
+        rows.loc[work_stops & seems_no_dearer, "expected_cost_new"] = np.nan
+
+        is_same = np.isclose(old[list(MEASURES)], new[list(MEASURES)], rtol=0, atol=TOLERANCE, equal_nan=True)
+        is_affected = ~is_same.all(axis=1) | model_moves | effort_moves | work_stops
+        counts = change.after.judged() & change.before.layers.tables.has_scenario
+        counts &= change.after.present(np.ones(1, bool))[:, :, 0]
+        return cls(after, rows[is_affected & counts.ravel()].reset_index(drop=True))
 
     def frame(self) -> pd.DataFrame:
-        """The sets and scenarios in which a step's pick or a figure changes."""
+        """The sets and scenarios in which a step's pick or a figure changes.
+
+        Where `work_stops`, a step that made calls no longer can. The new cost is then missing, unless it still rises.
+        """
         return self.rows.copy(deep=False)
 
     def breaches(self, thresholds: Thresholds) -> Iterator[Finding]:
-        """A cost that cannot be known breaches a cost threshold: it cannot be shown to hold."""
-        for limit in thresholds:
-            if limit is not None and not 0 <= limit < np.inf:
-                raise InputError(f"{limit!r} cannot be a threshold. Give a finite number from 0.")
-        for row in records(self.rows) if any(limit is not None for limit in thresholds) else ():
-            for measure, limit in zip(MEASURES, thresholds):
-                old, new = row[f"{measure}_old"], row[f"{measure}_new"]
-                if limit is None:
-                    continue
-                is_cost = measure == "expected_cost"
-                if is_cost and (old is None or new is None or row["effort_unpriced"]):
-                    problem, example = (
-                        "changes by an unknown amount",
-                        "A model or an effort in the change is unpriced.",
+        """A finding for each figure that rises past its checked threshold, or that cannot be shown not to."""
+        limits = {measure: float(limit) for measure, limit in zip(MEASURES, thresholds) if limit is not None}
+        for row in records(self.rows) if limits else ():
+            for measure, limit in limits.items():
+                breach = _cost_breach(row, limit) if measure == "expected_cost" else _breach(row, measure, limit)
+                if breach is not None:
+                    yield Finding(
+                        "budget-threshold",
+                        ERROR,
+                        f"In {row['scenario']}, {measure} {breach.problem}.",
+                        self.after.workload.name,
+                        measure,
+                        breach.example,
+                        breach.remedy,
+                        row["override_set"],
+                        scenario=row["scenario"],
+                        certain=breach.certain,
                     )
-                    remedy = "Give the workload tokens, prices and effort multipliers."
-                elif new > old + (old * limit if is_cost else limit) + TOLERANCE:
-                    problem = f"rises by more than {limit:.1%}" if is_cost else f"rises by more than {limit:g}"
-                    example, remedy = (
-                        f"It goes from {old:.4g} to {new:.4g}.",
-                        "Revise the change, or raise the threshold.",
-                    )
-                else:
-                    continue
-                message = f"In {row['scenario']}, {measure} {problem}."
-                where = self.after.workload.name
-                yield Finding("budget-threshold", ERROR, message, where, measure, example, remedy, row["override_set"])
+
+
+def _step_changes(before: Plan, after: Plan) -> tuple[Any, Any, Any]:
+    """By set and scenario, among the steps of both sides: whether a model moves, an effort moves, or one stops."""
+    old_places = {step.name: place for place, step in enumerate(before.steps)}
+    new_steps = [place for place, step in enumerate(after.steps) if step.name in old_places]
+    old_steps = [old_places[after.steps[place].name] for place in new_steps]
+    called = before.fate[..., old_steps] == DONE
+    calls = after.fate[..., new_steps] == DONE
+
+    def moves(field: str) -> Any:
+        differs = before.cells[field][..., old_steps] != after.cells[field][..., new_steps]
+        return (differs & called & calls).any(axis=-1).ravel()
+
+    return moves("model"), moves("effort"), (called & ~calls).any(axis=-1).ravel()
+
+
+class _Breach(NamedTuple):
+    problem: str
+    example: str
+    remedy: str = "Revise the change, or raise the threshold."
+    certain: bool = True
+
+
+def _breach(row: dict[str, Any], measure: str, limit: float) -> _Breach | None:
+    old = row[f"{measure}_old"]
+    new = row[f"{measure}_new"]
+    if new <= old + limit + TOLERANCE:
+        return None
+    style = ".1%" if measure == "p_refused" else ",.2f"
+    return _Breach(f"rises by more than {limit:{style}}", f"It goes from {old:{style}} to {new:{style}}.")
+
+
+def _cost_breach(row: dict[str, Any], limit: float) -> _Breach | None:
+    old = row["expected_cost_old"]
+    new = row["expected_cost_new"]
+    is_priced = old is not None and new is not None and not row["effort_unpriced"]
+    if is_priced and new > old * (1 + limit) + TOLERANCE:
+        style = ",.2f" if old >= 1 else ".3g"
+        return _Breach(f"rises by more than {limit:.1%}", f"It goes from ${old:{style}} to ${new:{style}}.")
+    if row["work_stops"]:
+        example = "A step of the workload no longer runs, so the two costs are for different work."
+        remedy = "Keep that work running, or bring the workload's steps in line with the change."
+    elif not is_priced:
+        example = "A model or an effort in the change is unpriced."
+        remedy = "Give the workload tokens, prices and effort multipliers."
+    else:
+        return None
+    return _Breach("changes by an unknown amount", example, remedy, certain=False)
+
+
+def workload_edits(old: Workload, new: Workload) -> Iterator[str]:
+    """A sentence for each way in which two workloads differ."""
+    if old.ceiling != new.ceiling:
+        before, after = ("none" if side.ceiling is None else f"{side.ceiling:,}" for side in (old, new))
+        yield f"The workload's ceiling goes from {before} to {after}."
+    old_steps = {step.name: step for step in old.steps}
+    new_steps = {step.name: step for step in new.steps}
+    for name in old_steps | new_steps:
+        if old_steps.get(name) != new_steps.get(name):
+            verb = "added" if name not in old_steps else "removed" if name not in new_steps else "edited"
+            yield f"The workload's step {name} is {verb}."
+    if old_steps.keys() == new_steps.keys() and list(old_steps) != list(new_steps):
+        yield "The workload's steps are in another order."
+    for key in ("priced_on", "prices", "efforts", "assumptions"):
+        if getattr(old, key) != getattr(new, key):
+            yield f"The workload's key {key} is edited."

@@ -17,7 +17,9 @@ BAD_INPUT, CRASHED, INTERRUPTED = 2, 70, 130
 app = click.Group(
     commands=[*inspect.COMMANDS, *review.COMMANDS, *budget.COMMANDS, *ledgers.COMMANDS, *kit.COMMANDS, roles],
     help="See what a change to model-routing tables will do before it ships.\n\n"
-    "POLICY is a council (.ts, .yaml, .json), a rule matrix or Lemon's config.toml. Default: the built-in council.",
+    "POLICY is a council (.ts, .yaml, .json), a rule matrix or Lemon's config.toml. REV:PATH reads it from git. "
+    "Default: the one that councilsim.toml names, else the built-in council, which is also called builtin.",
+    params=[click.Option(["--no-project"], is_flag=True, help="Do not read councilsim.toml.")],
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 click.version_option(package_name="councilsim")(app)

@@ -48,11 +48,12 @@ def budget(
 ) -> None:
     """Calls, refusals and cost, computed exactly."""
     from councilsim import verbs
-    from councilsim.cli.inputs import council_and_sets
+    from councilsim.cli.inputs import council_and_sets, inputs_of
     from councilsim.cli.output import Printer, say
 
     printer = Printer(format, output, policy, workload, overrides)
     council, sets = council_and_sets("a budget", policy, overrides, rev)
+    workload = inputs_of(policy=policy, workload=workload, rev=rev).workload
     result = verbs.budget(council, workload, sets, _ceilings(ceiling) if ceiling else None)
     tables: dict[str | None, Callable[[], Any]] = {
         None: lambda: result,
@@ -94,16 +95,18 @@ def simulate(
 ) -> None:
     """Seeded runs of a workload, grant by grant."""
     from councilsim import verbs
-    from councilsim.cli.inputs import council_and_sets
+    from councilsim.cli.inputs import council_and_sets, inputs_of, refuse_as_output
     from councilsim.cli.output import Printer
-    from councilsim.formats.files import refuse_overwrite
     from councilsim.formats.ledger import write_ledger
 
     printer = Printer(format, output, policy, workload, overrides, ledger)
     council, sets = council_and_sets("a simulation", policy, overrides)
+    workload = inputs_of(policy=policy, workload=workload).workload
+    # The project's hosts are many, so they count only when one is named.
+    sets = sets if overrides or override_set else None
     result = verbs.simulate(council, workload, sets, scenario=scenario, override_set=override_set, seed=seed, runs=runs)
     if ledger is not None:
-        refuse_overwrite(ledger, [policy, workload, overrides])
+        refuse_as_output(ledger, policy, workload, overrides)
         write_ledger(result.ledger(), ledger)
     printer.print(result)
 
@@ -111,11 +114,10 @@ def simulate(
 @o.command(o.policy, o.overrides, o.rev, o.output_file("The ledger: .jsonl, .csv or .parquet."))
 def traces(policy: str | None, overrides: str | None, rev: str | None, output: str) -> None:
     """Write a ledger with one call for everything that can run."""
-    from councilsim.cli.inputs import council_and_sets
-    from councilsim.formats.files import refuse_overwrite
+    from councilsim.cli.inputs import council_and_sets, refuse_as_output
     from councilsim.formats.ledger import write_ledger
 
-    refuse_overwrite(output, [policy, overrides])
+    refuse_as_output(output, policy, overrides)
     council, sets = council_and_sets("traces", policy, overrides, rev)
     write_ledger(council.traces(sets), output)
 

@@ -1,44 +1,36 @@
-"""From a command's paths to policies and cases."""
+"""From a command's arguments, and the project file, to policies and cases."""
 
-from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
+from click import get_current_context
 
-from councilsim.chain.chain import Chain
 from councilsim.council.council import Council
 from councilsim.council.overrides import as_overrides
 from councilsim.council.spec import DEFAULTS
 from councilsim.errors import InputError, known
-from councilsim.formats.load import load, load_cases, load_overrides, with_capabilities
+from councilsim.formats.files import PathLike, refuse_overwrite
+from councilsim.formats.project import ProjectFile, find_project, stated_project
+from councilsim.inputs import OTHER_HARNESSES, Inputs
 from councilsim.verbs import as_council
 
 
-@dataclass(frozen=True)
-class ChainOptions:
-    project: str | None = None
-    strict: bool = False
-    capabilities: str | None = None
-
-    def applied(self, policy: Any) -> Any:
-        if self.strict and not isinstance(policy, Chain):
-            raise InputError("--strict is for a chain. Leave it out.")
-        policy = policy.with_strict() if self.strict else policy
-        return policy if self.capabilities is None else with_capabilities(policy, self.capabilities)
-
-    def load(self, path: str | None, rev: str | None = None) -> Any:
-        return self.applied(load(path, rev, project=self.project))
+def stated() -> ProjectFile:
+    """What the project file says, read once for each command."""
+    context = get_current_context().find_root()
+    if context.obj is None:
+        context.obj = stated_project(None if context.params.get("no_project") else find_project())
+    return context.obj
 
 
-def cases_for(policy: Any, overrides: str | None, cases: str | None) -> Any:
-    if overrides is not None and cases is not None:
-        raise InputError("give --overrides or --cases, not both.")
-    if isinstance(policy, Council):
-        path = cases if overrides is None else overrides
-        return None if path is None else load_overrides(path, council=policy)
-    if overrides is not None:
-        raise InputError(f"--overrides is for a council. Give a {type(policy).__name__.lower()} its --cases.")
-    return None if cases is None else load_cases(cases)
+def inputs_of(**arguments: Any) -> Inputs:
+    """A command's inputs: its arguments, and the project's for those that it leaves out."""
+    return Inputs.of(stated(), **arguments)
+
+
+def refuse_as_output(output: PathLike, *inputs: str | None) -> None:
+    """Refuse an output that would replace one of these inputs, or one of the project's."""
+    refuse_overwrite(output, [*inputs, *inputs_of().paths])
 
 
 def chosen_scenario(council: Council, scenario: str | None, installed: str | None) -> str | None:
@@ -46,7 +38,7 @@ def chosen_scenario(council: Council, scenario: str | None, installed: str | Non
         return scenario and council.scenario_named(scenario)
     if scenario is not None:
         raise InputError("give --scenario or --installed, not both.")
-    harnesses = {*council.providers.values(), "omp"}
+    harnesses = {*council.providers.values(), *OTHER_HARNESSES}
     return council.scenario_for(
         known("harness", name.strip(), harnesses) for name in installed.split(",") if name.strip()
     )
@@ -65,6 +57,11 @@ def only_set(overrides: Any, name: str | None) -> Any:
     return overrides.only(known("override set", name, [DEFAULTS, *overrides.sets]))
 
 
+def council_of(command: str, policy: str | None) -> Council:
+    """The council for a command that takes no overrides."""
+    return as_council(inputs_of(policy=policy).load_policy(), command)
+
+
 def council_and_sets(
     command: str,
     policy: str | None,
@@ -72,5 +69,6 @@ def council_and_sets(
     rev: str | None = None,
     override_set: str | None = None,
 ) -> tuple[Council, Any]:
-    council = as_council(load(policy, rev), command)
-    return council, only_set(cases_for(council, overrides, None), override_set)
+    inputs = inputs_of(policy=policy, overrides=overrides, rev=rev)
+    council = as_council(inputs.load_policy(), command)
+    return council, only_set(inputs.cases_for(council), override_set)

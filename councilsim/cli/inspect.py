@@ -7,8 +7,6 @@ from click import argument, option
 from councilsim.cli import options as o
 from councilsim.errors import InputError
 
-POLICY_SUFFIXES = (".ts", ".toml", ".yaml", ".yml", ".json")
-
 
 @o.command(
     o.policy,
@@ -42,7 +40,7 @@ def sweep(
     output: str | None,
 ) -> None:
     """Every job in every scenario under every set, or every case's model."""
-    from councilsim.cli.inputs import ChainOptions, cases_for, chosen_scenario, narrowed, only_set
+    from councilsim.cli.inputs import chosen_scenario, inputs_of, narrowed, only_set
     from councilsim.cli.output import Printer
     from councilsim.council.council import Council
     from councilsim.council.overrides import as_overrides
@@ -51,8 +49,9 @@ def sweep(
     from councilsim.verbs import as_council
 
     printer = Printer(format, output, policy, overrides, cases, project)
-    loaded = ChainOptions(project, strict).load(policy, rev)
-    given = cases_for(loaded, overrides, cases)
+    inputs = inputs_of(policy=policy, overrides=overrides, cases=cases, rev=rev, project=project, strict=strict)
+    loaded = inputs.load_policy()
+    given = inputs.cases_for(loaded)
     if values:
         if not isinstance(loaded, Matrix) or cases is not None:
             raise InputError("--values makes a matrix's contexts. Give it a matrix, and no --cases.")
@@ -92,15 +91,19 @@ def explain(
     output: str | None,
 ) -> None:
     """What every layer offered one job, context or request, and what won."""
-    from councilsim.cli.inputs import ChainOptions, cases_for
+    from councilsim.cli.inputs import inputs_of
     from councilsim.cli.output import Printer
     from councilsim.council.council import Council
 
-    if policy is None and words[0].lower().endswith(POLICY_SUFFIXES):
+    if policy is None and _is_policy(words[0]):
         policy, *words = words
     printer = Printer(format, output, policy, overrides, project, capabilities)
-    loaded = ChainOptions(project, strict, capabilities).load(policy, rev)
-    given = cases_for(loaded, overrides, None)
+    inputs = inputs_of(
+        policy=policy, overrides=overrides, rev=rev, project=project, strict=strict, capabilities=capabilities
+    )
+    loaded = inputs.load_policy()
+    # The project's hosts are many, so they count only when one is named.
+    given = inputs.cases_for(loaded) if overrides or override_set else None
     if not isinstance(loaded, Council):
         answer = loaded.explain(_pairs(words))
     elif len(words) == 2:
@@ -110,6 +113,12 @@ def explain(
     facts = {key: value for key, value in vars(answer).items() if key not in ("ladder", "matching")}
     record = {"decision": answer.decision} if hasattr(answer, "decision") else {}
     printer.print(answer, details=lambda: {"summary": answer.summary} | facts | record)
+
+
+def _is_policy(word: str) -> bool:
+    from councilsim.formats.load import BUILT_IN_NAME, POLICY_SUFFIXES
+
+    return word == BUILT_IN_NAME or word.lower().endswith(POLICY_SUFFIXES)
 
 
 def _pairs(words: Sequence[str]) -> dict[str, str]:
@@ -191,10 +200,11 @@ def crossings(
 @o.command(o.policy, o.rev, o.project, *o.printing)
 def catalogue(policy: str | None, rev: str | None, project: str | None, format: str | None, output: str | None) -> None:
     """A council's jobs, a matrix's rules, or a chain's profiles."""
+    from councilsim.cli.inputs import inputs_of
     from councilsim.cli.output import Printer
-    from councilsim.formats.load import load
 
-    Printer(format, output, policy, project).print(load(policy, rev, project=project).catalogue())
+    printer = Printer(format, output, policy, project)
+    printer.print(inputs_of(policy=policy, rev=rev, project=project).load_policy().catalogue())
 
 
 @o.command(
@@ -214,13 +224,13 @@ def edit(
     output: str,
 ) -> None:
     """Write a copy of a council with what-if edits, or a patch for its TypeScript."""
-    from councilsim.cli.inputs import council_and_sets
+    from councilsim.cli.inputs import council_of
     from councilsim.cli.output import Printer
     from councilsim.draft import patch
     from councilsim.formats.load import save
 
     printer = Printer(None, output, policy)
-    council, _ = council_and_sets("edit", policy)
+    council = council_of("edit", policy)
     for job, tier in add_job:
         council = council.with_job(job, tier)
     for job, scenario, model, effort in pick:

@@ -27,9 +27,9 @@ def output_file(help: str) -> Parameter:
 
 
 policy = argument("policy", required=False)
-policy_option = option("--policy", metavar="FILE", help="Default: the built-in council.")
+policy_option = option("--policy", metavar="FILE", help="Default: the project's, else the built-in council.")
 rev = option("--rev", metavar="REV", help="Read the policy at this git revision.")
-base = option("--base", metavar="REV", help="Compare with this git revision, tracked overrides included.")
+base = option("--base", metavar="REV", help="Review the checked-out work since it branched off this git revision.")
 overrides = option("--overrides", metavar="PATH", help="Override sets or settings: a file, or a folder.")
 cases = option("--cases", metavar="FILE", help="A matrix's contexts, or a chain's requests.")
 override_set = option("--set", "override_set", metavar="NAME", help="One override set.")

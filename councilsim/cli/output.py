@@ -9,9 +9,10 @@ from typing import Any, BinaryIO
 
 import pandas as pd
 
+from councilsim.cli.inputs import refuse_as_output
 from councilsim.errors import InputError, printable
 from councilsim.formats import export
-from councilsim.formats.files import cannot, refuse_overwrite, replacing, suffix_of
+from councilsim.formats.files import cannot, replacing, suffix_of
 from councilsim.result import Result
 from councilsim.views.blocks import Table, Text, left_out
 from councilsim.views.plain import as_markdown, as_text
@@ -36,7 +37,7 @@ class Printer:
         if format is None and suffix_of(path or "") in OTHER_FORMATS:
             raise InputError(f"{path}: this command does not write that format. Use .txt, {', '.join(BY_SUFFIX)}.")
         if path is not None:
-            refuse_overwrite(path, list(inputs))
+            refuse_as_output(path, *inputs)
 
     @property
     def is_table(self) -> bool:

@@ -1,7 +1,6 @@
 """The gates on a policy, and the report."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from click import Choice, argument, get_current_context, option
 
@@ -20,15 +19,15 @@ FAILED_GATE = 1
     o.expect,
     o.workload,
     option("--max-calls-rise", type=float, metavar="N", help="Fail if expected calls rise by more."),
-    option("--max-refusal-rise", type=float, metavar="P", help="Fail if the chance of a refusal does."),
-    option("--max-cost-rise", type=float, metavar="SHARE", help="Fail if cost does. 0.1 is 10%."),
+    option("--max-refusal-rise", metavar="SHARE", help="Fail if the chance of a refusal does, such as 5%."),
+    option("--max-cost-rise", metavar="SHARE", help="Fail if cost does, such as 10%."),
     option("--ledger", metavar="FILE", help="Recorded calls, to weigh the change by."),
     o.ledger_scenario,
     option(
         "--fail-on",
         type=Choice(["error", "change", "never"]),
         default="error",
-        help="An introduced error (the default), any changed row, or nothing.",
+        help="An unsafe or unknown outcome (the default), any change at all, or nothing.",
     ),
     *o.chain,
     *o.printing,
@@ -42,8 +41,8 @@ def diff(
     expect: str | None,
     workload: str | None,
     max_calls_rise: float | None,
-    max_refusal_rise: float | None,
-    max_cost_rise: float | None,
+    max_refusal_rise: str | None,
+    max_cost_rise: str | None,
     ledger: str | None,
     scenario: str | None,
     fail_on: str,
@@ -54,33 +53,37 @@ def diff(
     output: str | None,
 ) -> None:
     """What a change does, and whether it is safe."""
-    from councilsim import verbs
+    from councilsim.branch import diff_with_base
     from councilsim.budgeting.change import Thresholds
-    from councilsim.cli.inputs import ChainOptions
+    from councilsim.cli.inputs import inputs_of
     from councilsim.cli.output import Printer, say
-    from councilsim.cli.sides import sides
+    from councilsim.comparison import compare
+    from councilsim.sides import sides_of_two
 
-    paths: list[str | None] = list(policies)
-    if not (len(paths) <= 1 if base is not None else len(paths) == 2 or (len(paths) < 2 and old_overrides)):
-        raise InputError("give OLD and NEW, or --base REV and one policy, or --old-overrides.")
-    inputs = (overrides, old_overrides, cases, expect, workload, ledger, project, capabilities)
-    printer = Printer(format, output, *paths, *inputs)
-    given = sides(paths or [None], base, ChainOptions(project, strict, capabilities), overrides, old_overrides, cases)
-    result = verbs.diff(
-        given.old,
-        given.new,
-        given.cases,
-        old_overrides=given.old_cases,
+    if base is not None and (len(policies) > 1 or old_overrides):
+        raise InputError("--base reads the old side from git. Give one policy at most, and no --old-overrides.")
+    if base is None and not (len(policies) == 2 or (len(policies) < 2 and old_overrides)):
+        raise InputError("give OLD and NEW, or --base REV, or --old-overrides.")
+    inputs = inputs_of(
+        policy=policies[-1] if policies else None,
+        overrides=overrides,
+        cases=cases,
         expect=expect,
         workload=workload,
-        thresholds=Thresholds(max_calls_rise, max_refusal_rise, max_cost_rise),
-        ledger=ledger,
-        scenario=scenario,
+        project=project,
+        strict=strict,
+        capabilities=capabilities,
     )
-    result = replace(result, notes=given.notes)
-    if printer.is_table or printer.path or result.is_quiet:
-        for note in given.notes:
-            say(note)
+    printer = Printer(format, output, *policies, *inputs.paths, old_overrides, ledger)
+    thresholds = inputs.thresholds(Thresholds(max_calls_rise, max_refusal_rise, max_cost_rise))
+    if base is not None:
+        result, _ = diff_with_base(inputs, base, thresholds, ledger, scenario)
+    else:
+        old, new = sides_of_two(inputs, policies[0] if policies else inputs.policy, inputs.policy, old_overrides)
+        result = compare(old, new, inputs.stated.accept, thresholds, ledger, scenario)
+    if printer.is_table or printer.path:
+        for line in (result.verdict, result.reason, *result.notes):
+            say(line)
     printer.print(result, "changes", result.details)
     get_current_context().exit(FAILED_GATE * result.fails(fail_on))
 
@@ -100,13 +103,27 @@ def check(
 ) -> None:
     """What is wrong with a policy and its overrides or cases."""
     from councilsim import verbs
-    from councilsim.cli.inputs import ChainOptions, cases_for
-    from councilsim.cli.output import Printer
+    from councilsim.cli.inputs import inputs_of
+    from councilsim.cli.output import Printer, say
 
-    printer = Printer(format, output, policy, overrides, cases, expect, project, capabilities)
-    loaded = ChainOptions(project, strict, capabilities).load(policy, rev)
-    findings = verbs.check(loaded, cases_for(loaded, overrides, cases), expect=expect)
-    printer.print(findings, "findings", lambda: {"ok": findings.ok} | findings.tables)
+    inputs = inputs_of(
+        policy=policy,
+        overrides=overrides,
+        cases=cases,
+        expect=expect,
+        rev=rev,
+        project=project,
+        strict=strict,
+        capabilities=capabilities,
+    )
+    printer = Printer(format, output, *inputs.paths)
+    loaded = inputs.load_policy()
+    findings = verbs.check(loaded, inputs.cases_for(loaded), expect=inputs.expect, accept=inputs.stated.accept)
+    if inputs.policy is None:
+        say("No policy was given, so this checks the built-in council.")
+    printer.print(
+        findings, "findings", lambda: {"ok": findings.ok, "accepted": findings.accepted_frame()} | findings.tables
+    )
     get_current_context().exit(FAILED_GATE * (not findings.ok))
 
 
@@ -126,25 +143,24 @@ def report(
     output: str,
 ) -> None:
     """One file for the team, that needs no network and no Python."""
-    from councilsim import verbs
-    from councilsim.cli.inputs import ChainOptions, cases_for
+    from councilsim.cli.inputs import inputs_of, refuse_as_output
     from councilsim.cli.output import say
-    from councilsim.cli.sides import sides
-    from councilsim.formats.files import refuse_overwrite
-    from councilsim.reporting import report as reporting
+    from councilsim.project import report_on
+    from councilsim.reporting.report import check_suffix
 
-    reporting.check_suffix(output)
-    refuse_overwrite(output, [policy, overrides, cases, workload, expect, project, capabilities])
-    options, change = ChainOptions(project, strict, capabilities), None
-    if base is None:
-        loaded = options.load(policy)
-        given = cases_for(loaded, overrides, cases)
-    else:
-        old, loaded, given, old_given, notes = sides([policy], base, options, overrides, None, cases)
-        change = replace(
-            verbs.diff(old, loaded, given, old_overrides=old_given, expect=expect, workload=workload), notes=notes
-        )
-    reporting.report(loaded, given, change=change, workload=workload, expect=expect).save(output)
+    check_suffix(output)
+    inputs = inputs_of(
+        policy=policy,
+        overrides=overrides,
+        cases=cases,
+        expect=expect,
+        workload=workload,
+        project=project,
+        strict=strict,
+        capabilities=capabilities,
+    )
+    refuse_as_output(output, *inputs.paths)
+    report_on(inputs, base).save(output)
     say(f"Wrote {output}.")
 
 

@@ -7,16 +7,20 @@ import numpy as np
 import pandas as pd
 
 from councilsim import limits
-from councilsim.compare import ADDED, CHANGED, MASKED, REMOVED, changes_frame, differing, differing_sides
+from councilsim.compare import ADDED, CHANGED, FLAG, MASKED, REMOVED, changes_frame, differing
+from councilsim.council.differences import council_edits, override_edits
 from councilsim.council.layers import Cases, Layers, with_defaults
 from councilsim.council.names import with_stale_names
 from councilsim.council.overrides import as_overrides
 from councilsim.council.run import CouncilRun
 from councilsim.council.seats import seats_frame
-from councilsim.council.spec import Seat, Spec
+from councilsim.council.spec import RUNS, Seat, Spec
+from councilsim.council.stopped_work import Seating, stopped_work
 from councilsim.council.sweep import sweep
 from councilsim.council.tables import OUTCOMES, Tables, Vocabulary
+from councilsim.council.unseen_code import unseen_code
 from councilsim.errors import Problems, counted
+from councilsim.findings import Finding
 from councilsim.policy import Change
 from councilsim.precedence import Flags
 
@@ -33,7 +37,8 @@ class CouncilChange(Change):
     after: CouncilRun
 
     def __init__(self, old: Spec, new: Spec, cases: Cases, old_cases: Cases) -> None:
-        self.old, self.new = old, new
+        self._as_given = old, new
+        self.old, self.new = old, new = _live_on_both(old, new), _live_on_both(new, old)
         problems, sets = Problems(), None
         overrides = old_overrides = as_overrides(cases, problems)
         if old_cases is not cases:
@@ -55,18 +60,19 @@ class CouncilChange(Change):
     def _cells(self) -> pd.DataFrame:
         old, new = self.before.layers, self.after.layers
         had, has = self.before.present(old.tables.tier >= 0), self.after.present(new.tables.tier >= 0)
-        return _compared(sweep(old), sweep(new), had, has, COMPARED, OUTCOMES, masking=True)
+        return _compared(sweep(old), sweep(new), had, has, PICK_COMPARED, OUTCOMES, is_sweep=True)
+
+    @property
+    def seats(self) -> pd.DataFrame:
+        """The same comparison for seats."""
+        return self._seats[0]
 
     @cached_property
-    def seats(self) -> pd.DataFrame:
-        """The same comparison for seats. A seat that a side lacks is stood in for, then marked."""
+    def _seats(self) -> tuple[pd.DataFrame, Seating]:
         names = list(self.new.all_seats | self.old.all_seats)
-        stand_in = Seat(next(iter(self.after.layers.names.jobs), ""))
-        frames, present = [], []
-        for run, spec in ((self.before, self.old), (self.after, self.new)):
-            frames.append(seats_frame(run.layers, seats={name: spec.all_seats.get(name, stand_in) for name in names}))
-            present.append(run.present(np.array([name in spec.all_seats for name in names], bool)))
-        return _compared(frames[0], frames[1], present[0], present[1], SEAT_COMPARED, SEAT_OUTCOMES)
+        old, had, ran = _seats_of(self.before, names)
+        new, has, runs = _seats_of(self.after, names)
+        return _compared(old, new, had, has, SEAT_COMPARED, SEAT_OUTCOMES), Seating(names, ran, runs)
 
     def added_and_removed(self) -> dict[str, tuple[list[str], list[str]]]:
         """The jobs, scenarios, models and sets that only the new side has, and only the old."""
@@ -87,37 +93,56 @@ class CouncilChange(Change):
     @cached_property
     def _summary(self) -> str | None:
         cells = self._cells
-        is_changed, moved, parts = (cells["change"] == "changed").to_numpy(), differing_sides(cells, PICK_COMPARED), []
-        if jobs := cells["job"][is_changed & moved].unique().tolist():
-            parts.append(f"{counted(len(jobs), 'job')} changed ({sum(job in self.new.live_jobs for job in jobs)} live)")
-        if flipped := cells["job"][is_changed & ~moved].nunique():
+        parts = []
+        if jobs := cells["job"][cells["change"] == "changed"].unique().tolist():
+            live = {*self.old.live_jobs, *self.new.live_jobs}
+            parts.append(f"{counted(len(jobs), 'job')} changed ({len(live.intersection(jobs))} live)")
+        if flipped := cells["job"][cells["change"] == "flag"].nunique():
             parts.append(f"the cross-harness flag of {counted(flipped, 'job')} flipped")
         for kind, sides in self.added_and_removed().items():
             parts += [
                 f"{counted(len(names), kind)} {verb}" for names, verb in zip(sides, ("added", "removed")) if names
             ]
-        parts += [f"the harnesses of {scenario} changed" for scenario in self._redefined]
         if not parts and len(self.seats):
             parts.append(f"{counted(self.seats['seat'].nunique(), 'seat')} changed")
         return ", ".join(parts) or None
 
-    @property
-    def _redefined(self) -> list[str]:
-        """Scenarios that other hosts now fall into, even where none of their cells changes."""
-        old, new = self.old.scenarios, self.new.scenarios
-        return [name for name in new if name in old and old[name].harnesses != new[name].harnesses]
-
-    def changes_results(self) -> bool:
-        return bool(len(self._cells) or len(self.seats) or self._redefined)
-
     def details(self) -> dict[str, Any]:
         return {"seats": self.seats}
 
-    def caveats(self) -> list[str]:
-        old, new = self.old.typescript, self.new.typescript
-        if old and new and old.code != new.code:
-            return ["TypeScript outside the tables changed. This diff cannot see its effect."]
-        return []
+    def edits(self) -> list[str]:
+        old, new = self._as_given
+        # Against a file that did not exist, everything is new.
+        edits = council_edits(old, new) if old.jobs else []
+        return edits + override_edits(self.before.layers, self.after.layers)
+
+    def findings(self) -> list[Finding]:
+        old, new = self._as_given
+        # Where a flag was only inferred, or the project file has the last word, the job is live on both sides.
+        no_longer_live = {
+            seat.job
+            for name, seat in old.all_seats.items()
+            if name not in new.all_seats and seat.job in new.jobs and new.jobs[seat.job].live is False
+            if name not in old.declared_seats and seat.job not in (*old.live_sources, *new.live_sources)
+        }
+        return [*stopped_work(self.before, self.after, self._seats[1], no_longer_live), *unseen_code(old, new)]
+
+
+def _live_on_both(side: Spec, other: Spec) -> Spec:
+    """One side of a diff, in which a job that is live on the other side is live too."""
+    idle_here = [job for job in other.live_jobs if job in side.jobs and side.jobs[job].live is False]
+    return side.with_live(dict.fromkeys(idle_here, True), other.name)
+
+
+def _seats_of(run: CouncilRun, names: list[str]) -> tuple[pd.DataFrame, Flags, Flags]:
+    """One side's frame of the named seats, which of its rows the side really has, and which of them run."""
+    own = run.layers.tables.spec.all_seats
+    stand_in = Seat(next(iter(run.layers.names.jobs), ""))
+    frame = seats_frame(run.layers, seats={name: own.get(name, stand_in) for name in names})
+    is_own = np.array([name in own for name in names], bool)
+    present = run.present(is_own)
+    runs = (frame["status"] == RUNS).to_numpy().reshape(present.shape) & is_own
+    return frame, present, runs
 
 
 def _compared(
@@ -127,11 +152,18 @@ def _compared(
     has: Flags,
     compared: tuple[str, ...],
     outcomes: tuple[str, ...],
-    masking: bool = False,
+    is_sweep: bool = False,
 ) -> pd.DataFrame:
-    differs = differing(old, new, compared).reshape(has.shape)
-    listed = differs | (differs[0] & masking)
-    rows = np.flatnonzero(listed if had.all() and has.all() else listed & had & has | (had ^ has))
-    kinds = [~had.take(rows), ~has.take(rows), differs.take(rows)]
-    change = np.select(kinds, [ADDED, REMOVED, CHANGED], MASKED).astype(np.int8)
+    moves = differing(old, new, compared).reshape(has.shape)
+    differs = listed = moves
+    if is_sweep:
+        differs = moves | differing(old, new, ["cross_harness"]).reshape(has.shape)
+        # A row that changes in the first set, `defaults`, is listed for every set. Some of them mask it.
+        listed = differs | differs[0]
+    if not (had.all() and has.all()):
+        on_one_side = had ^ has
+        listed = (listed & had & has) | on_one_side
+    rows = np.flatnonzero(listed)
+    kinds = [~had.take(rows), ~has.take(rows), moves.take(rows), differs.take(rows)]
+    change = np.select(kinds, [ADDED, REMOVED, CHANGED, FLAG], MASKED).astype(np.int8)
     return changes_frame(old, new, outcomes, rows, change)

@@ -37,6 +37,7 @@ def table_findings(spec: Spec) -> Iterator[Finding]:
                 job,
                 f"On a {scenario} host, {job} resolves to {pick} and cannot run.",
                 installed_remedy(spec, scenario),
+                scenario=scenario,
             )
     for job in spec.model_jobs:
         for scenario in spec.scenarios:
@@ -51,7 +52,19 @@ def table_findings(spec: Spec) -> Iterator[Finding]:
                     f"On a {scenario} host it gets the harness default, {spec.default}"
                     + ("." if runs else ", which cannot run there."),
                     f"Add a pick for {job} to the {scenario} table.",
+                    scenario=scenario,
                 )
+    for scenario in spec.typescript.missing_tables if spec.typescript else ():
+        yield Finding(
+            "missing-pick",
+            ERROR,
+            f"ASSIGNMENT_TABLES has no table for {scenario}.",
+            spec.name,
+            scenario,
+            f"On a {scenario} host, the resolver fails for every model job.",
+            f"Add a table for {scenario}.",
+            scenario=scenario,
+        )
 
 
 def installed_remedy(spec: Spec, scenario: str) -> str:
@@ -75,6 +88,7 @@ def rider_splits(layers: Layers) -> Iterator[Finding]:
                 f"The shared session runs on {names.models[other]}, whatever the trace of {rider} says.",
                 f"Give {rider} and {carrier} the same model.",
                 set_name,
+                scenario=scenario,
             )
 
 
@@ -107,6 +121,7 @@ def role_mismatches(layers: Layers) -> Iterator[Finding]:
                 f"The legs run {' and '.join(running)}.",
                 "Override both model and effort, or keep the role's constant in step with the leg's table.",
                 set_name,
+                scenario=scenario,
             )
 
 

@@ -40,6 +40,18 @@ def override_findings(layers: Layers) -> Iterator[Finding]:
         yield Finding(
             "ignored-override", WARNING, message, item.where, item.subject, example, remedy, item.override_set
         )
+    for item in layers.overrides.dropped:
+        message = "A host cannot read its settings file, so it drops every override in it."
+        yield Finding(
+            "settings-voided",
+            ERROR,
+            message,
+            item.where,
+            item.override_set,
+            item.reason,
+            "Mend the file.",
+            item.override_set,
+        )
     if len(layers.owner) and layers.tables.spec.jobs:
         yield from _left_out(layers)
         yield from _in_force(layers)
@@ -73,7 +85,7 @@ def _left_out(layers: Layers) -> Iterator[Finding]:
         lambda o: (
             f"A settings file gives {o.target} {o.pick}, which this council lacks, so its host drops the whole file.",
             "Every role on that host goes back to the tables, with no notice.",
-            f"Keep {o.model or o.pick} in the council until these hosts have moved off it.",
+            f"Keep {o.model or o.pick} in the council, or move these hosts off it with councilsim roles set.",
         ),
     )
     yield from _each(
@@ -122,7 +134,7 @@ def _in_force(layers: Layers) -> Iterator[Finding]:
     harness = look_up(tables.harness, values[0, 0])
     for code, scenario in enumerate(names.scenarios[:-1]):
         stranded = decides[0, code] & ~tables.installed[code, harness]
-        yield from _each(layers, active[stranded], "not-installed", ERROR, _not_installed(layers, scenario))
+        yield from _each(layers, active[stranded], "not-installed", ERROR, _not_installed(layers, scenario), scenario)
 
     # An override for every scenario is compared with the tables, not with the fallback for a host that has none.
     compared = covers & ~(tables.degraded[:, None] & (named == ABSENT))
@@ -189,7 +201,9 @@ def _table_values(layers: Layers) -> Codes:
     return np.concatenate([tables.base, tiers], axis=2)
 
 
-def _each(layers: Layers, chosen: Flags | Codes, code: str, severity: str, wording: Wording) -> Iterator[Finding]:
+def _each(
+    layers: Layers, chosen: Flags | Codes, code: str, severity: str, wording: Wording, only_in: str | None = None
+) -> Iterator[Finding]:
     entries = np.flatnonzero(chosen) if chosen.dtype == bool else chosen.astype(np.intp)
     if not len(entries):
         return
@@ -210,4 +224,4 @@ def _each(layers: Layers, chosen: Flags | Codes, code: str, severity: str, wordi
     sets = overrides.sets.take(overrides.owner[entries]).tolist()
     for name, where, *row in zip(sets, overrides.where(entries), *map(spelt, NAMES)):
         subject, message, example, remedy = words(*row)
-        yield Finding(code, severity, message, where, subject, example, remedy, name)
+        yield Finding(code, severity, message, where, subject, example, remedy, name, scenario=only_in)

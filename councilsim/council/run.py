@@ -1,7 +1,8 @@
 """A council with its override sets, as `check` and expectations see it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 
 import numpy as np
@@ -13,7 +14,7 @@ from councilsim.council.override_checks import override_findings
 from councilsim.council.seats import SEAT_KEYS, seats_frame
 from councilsim.council.spec import TIERS
 from councilsim.council.sweep import KEYS, sweep
-from councilsim.findings import Findings
+from councilsim.findings import Finding, Findings
 from councilsim.frames import categorical, look_up
 from councilsim.policy import Origin, Run, Subject
 from councilsim.precedence import Flags
@@ -29,9 +30,40 @@ class CouncilRun(Run):
         return *self.layers.tables.spec.origins, *self.layers.overrides.origins
 
     def findings(self) -> Findings:
+        return self._findings
+
+    @cached_property
+    def _findings(self) -> Findings:
         layers = self.layers
-        checks = (override_findings(layers), rider_splits(layers), role_mismatches(layers))
-        return Findings.of(chain(table_findings(layers.tables.spec), *checks))
+        spec = layers.tables.spec
+        found = chain(table_findings(spec), override_findings(layers), rider_splits(layers), role_mismatches(layers))
+        own_scenarios = {host: spec.scenario_for(harnesses) for host, harnesses in layers.overrides.installed.items()}
+
+        def is_held_against_its_host(finding: Finding) -> bool:
+            own = own_scenarios.get(finding.override_set or "")
+            return own is None or finding.scenario in (None, own)
+
+        return Findings.of(filter(is_held_against_its_host, found))
+
+    def kinds_of_host(self) -> Iterator[tuple[frozenset[str], Flags]]:
+        """Each combination of harnesses that a host may have, and the sets that may have it."""
+        stated = self.layers.overrides.installed
+        set_names = self.layers.sets.categories
+        unstated = ~set_names.isin(list(stated))
+        for scenario in self.layers.tables.spec.scenarios.values():
+            yield scenario.harnesses, unstated
+        for harnesses in dict.fromkeys(stated.values()):
+            yield harnesses, set_names.isin([host for host, own in stated.items() if own == harnesses])
+
+    def judged(self) -> Flags:
+        """By set and scenario, what counts: every scenario, but for a host whose harnesses are stated."""
+        layers = self.layers
+        judged = np.tile(layers.tables.has_scenario, (layers.set_count, 1))
+        for host, harnesses in layers.overrides.installed.items():
+            if host in layers.sets.categories:
+                own = layers.tables.spec.scenario_for(harnesses)
+                judged[layers.sets.categories.get_loc(host)] = [name == own for name in layers.names.scenarios]
+        return judged
 
     def subjects(self) -> Mapping[str, Callable[[], Subject]]:
         return {
@@ -56,7 +88,7 @@ class CouncilRun(Run):
             live=look_up(np.isin(jobs, tables.spec.live_jobs), job),
             rider=look_up(np.isin(jobs, [name for name, spec in tables.spec.jobs.items() if spec.rider]), job),
         )
-        present = self.present(columns)
-        present = np.broadcast_to(present[0] if self.has_every_set else present, present.shape).ravel()
+        present = self.judged()[:, :, None] & columns
+        present = (present if self.has_every_set else present & self.present(columns)).ravel()
         closed = tuple(map(str, frame.select_dtypes("category").columns))
         return Subject(frame if present.all() else frame[present], keys, closed, {"effort": tables.spec.efforts})

@@ -1,9 +1,9 @@
 """What a council is made of."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from councilsim.errors import known
 from councilsim.policy import Origin
@@ -99,6 +99,8 @@ class Spec:
     places: Mapping[tuple[str, ...], str] = field(default_factory=dict, compare=False)
     origins: tuple[Origin, ...] = field(default=(), compare=False)
     typescript: TypeScript | None = field(default=None, compare=False)
+    # For each job whose live flag was not written in the council's own file: the file that it was learnt from.
+    live_sources: Mapping[str, str] = field(default_factory=dict, compare=False)
 
     @property
     def name(self) -> str:
@@ -128,6 +130,14 @@ class Spec:
         carriers = {job.row: name for name, job in reversed(list(self.jobs.items())) if not job.rider}
         riders = ((name, self.jobs[name].row) for name in self.model_jobs if self.jobs[name].rider)
         return {name: carriers[row] for name, row in riders if row is not None and row in carriers}
+
+    def with_live(self, flags: Mapping[str, bool | None], source: str) -> Self:
+        """The same council with some jobs' live flags replaced, as learnt from `source`."""
+        flags = {name: live for name, live in flags.items() if name in self.jobs}
+        if not flags:
+            return self
+        jobs = {name: replace(job, live=flags.get(name, job.live)) for name, job in self.jobs.items()}
+        return replace(self, jobs=jobs, live_sources={**self.live_sources, **dict.fromkeys(flags, source)})
 
     def place(self, *key: str) -> str:
         return self.places.get(key, self.name)

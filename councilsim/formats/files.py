@@ -22,12 +22,20 @@ BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 SMALL_FILE = 16_384
 
 
+class Commit(NamedTuple):
+    """A commit's id, and the top folder of the repository that holds it."""
+
+    root: Path
+    id: str
+
+
 class File(NamedTuple):
-    """Bytes from the disk or from git. `name` is what messages call them."""
+    """Bytes from the disk, or from a `commit` in git. `name` is what messages call them."""
 
     path: str
     name: str
     data: bytes
+    commit: Commit | None = None
 
     @property
     def suffix(self) -> str:

@@ -14,13 +14,16 @@ from councilsim.council.council import Council
 from councilsim.council.overrides import Overrides
 from councilsim.document import Node
 from councilsim.errors import InputError, Problems, some, unknown
+from councilsim.formats.callers import with_callers
 from councilsim.formats.documents import read_document, write_document
 from councilsim.formats.files import BUILT_IN, DOCUMENTS, File, PathLike, named, read_file, suffix_of
-from councilsim.formats.git import Revision
+from councilsim.formats.folders import files_on_disk
+from councilsim.formats.git import Repository
 from councilsim.formats.lemon import read_chain
 from councilsim.formats.matrix import read_matrix
 from councilsim.formats.native import council_document, read_council
-from councilsim.formats.overrides import SUFFIXES, files_on_disk, is_override_file, overrides_document, read_overrides
+from councilsim.formats.overrides import SUFFIXES, override_files, overrides_document, read_overrides
+from councilsim.formats.revision import Revision
 from councilsim.formats.settings import is_settings
 from councilsim.formats.settings_edits import Settings
 from councilsim.formats.tables import read_table
@@ -28,6 +31,9 @@ from councilsim.formats.workload import read_workload, workload_document
 from councilsim.matrix.matrix import Matrix
 from councilsim.review.expectations import Expectations, read_expectations
 
+BUILT_IN_NAME = "builtin"
+PROJECT_FILE = "councilsim.toml"
+POLICY_SUFFIXES = (".ts", ".toml", *DOCUMENTS)
 WORKLOADS = ("first-review", "later-round", "pull-request")
 
 
@@ -37,11 +43,33 @@ def built_in_council() -> Council:
     return read_council(read_document(file, Problems()), file.origin)
 
 
+def split_revision(path: PathLike, rev: str | None) -> tuple[str, str | None]:
+    """The path and the revision that `REV:PATH` names. As in git, that path starts at the top of the repository.
+
+    A path that is not there, or that starts with a dot, starts in the working folder.
+    """
+    written = named(path)
+    revision, _, inner = written.partition(":")
+    if not (revision and inner) or os.path.lexists(written) or os.path.splitdrive(written)[0]:
+        return written, rev
+    if rev is not None:
+        raise InputError(f"{written} already names a revision. Leave out the other one, {rev}.")
+    here = Repository.around(os.curdir)
+    if here is None or inner.startswith(("./", "../")) or os.path.isabs(inner):
+        return inner, revision
+    from_root = os.path.relpath(here.root / inner)
+    is_there = from_root == inner or Revision.of(from_root, revision).files(from_root, list)
+    return from_root if is_there else inner, revision
+
+
 def file_at(path: PathLike, rev: str | None) -> File:
+    """A file on disk, or at a git revision."""
+    name, rev = split_revision(path, rev)
     if rev is None:
-        return read_file(named(path))
-    if (file := Revision(named(path), rev).file()) is None:
-        raise InputError(f"{path}: there is no such file at {rev}. Check the path and the revision.")
+        return read_file(name)
+    file = Revision.of(name, rev).file(name)
+    if file is None or file.commit is None:
+        raise InputError(f"{name}: there is no such file at {rev}. Check the path and the revision.")
     return file
 
 
@@ -52,21 +80,23 @@ def load(
     project: PathLike | None = None,
     capabilities: PathLike | None = None,
 ) -> Any:
-    """A `Council`, `Matrix` or `Chain`, by what the file holds. With no path, the built-in council.
+    """A `Council`, `Matrix` or `Chain`, by what the file holds. With no path or `"builtin"`, the built-in council.
 
-    `rev` reads the file at a git revision. For a chain, `project` is a config to merge over the global one, and
-    `capabilities` is a table of what each model can do.
+    `rev`, or a path written `REV:PATH`, reads the file at a git revision. For a chain, `project` is a config to merge
+    over the global one, and `capabilities` is a table of what each model can do.
     """
-    if path is None:
+    if path is None or path == BUILT_IN_NAME:
         if rev is not None or project is not None:
             raise InputError("the built-in council has no revisions and no project file. Give a path.")
         policy: Council | Matrix | Chain = built_in_council()
     else:
         policy = read_policy([file_at(given, rev) for given in (path, project) if given is not None])
-    return policy if capabilities is None else with_capabilities(policy, capabilities)
+    return policy if capabilities is None else with_capabilities(policy, read_file(named(capabilities)))
 
 
 def read_policy(files: Sequence[File]) -> Council | Matrix | Chain:
+    if os.path.basename(files[0].path) == PROJECT_FILE:
+        raise InputError(f"{files[0].name}: this is a project file, not a policy. Commands find it by themselves.")
     if all(file.suffix == ".toml" for file in files):
         return read_chain(files)
     if len(files) > 1:
@@ -77,7 +107,7 @@ def read_policy(files: Sequence[File]) -> Council | Matrix | Chain:
     if file.suffix == ".ts":
         from councilsim.formats.typescript.read import read_typescript
 
-        return read_typescript(file, built_in_council())
+        return with_callers(read_typescript(file, built_in_council()), file)
     if file.suffix not in DOCUMENTS:
         raise InputError(
             f"{file.name}: a policy is a file named .ts, .toml, {some(DOCUMENTS)}. Is this a file of cases?"
@@ -103,12 +133,18 @@ def load_overrides(path: PathLike, rev: str | None = None, *, council: Council |
     Names are checked when the sets meet a council. If the files have other faults, names are checked at once against
     `council`, by default the built-in one, so that one error lists everything.
     """
-    problems, name = Problems(), named(path)
-    files = files_on_disk(name, problems) if rev is None else Revision(name, rev).files(is_override_file)
+    problems = Problems()
+    name, rev = split_revision(path, rev)
+    if rev is None:
+        files = files_on_disk(name, override_files, problems)
+    else:
+        revision = Revision.of(name, rev)
+        files = revision.files(name, override_files)
+        name = f"{name} at {revision.label}"
     if not files and not problems:
-        at = f" at {rev}" if rev else ""
-        raise InputError(f"{name}: no file here{at} is named {some(SUFFIXES, 8)}. Check the path.")
-    return read_overrides(name, files, problems, [council or built_in_council()], guessed=council is None)
+        raise InputError(f"{name}: no file here is named {some(SUFFIXES, 8)}. Check the path.")
+    overrides = read_overrides(name, files, problems, [council or built_in_council()], guessed=council is None)
+    return replace(overrides, is_history=rev is not None)
 
 
 def load_cases(path: PathLike) -> pd.DataFrame:
@@ -142,10 +178,9 @@ def load_expectations(rules: PathLike | Sequence[Mapping[str, Any]] | Mapping[st
     return read_expectations(read_document(file, Problems()), (file.origin,))
 
 
-def with_capabilities(chain: object, path: PathLike) -> Chain:
+def with_capabilities(chain: object, file: File) -> Chain:
     if not isinstance(chain, Chain):
-        raise InputError(f"{path}: a capability table goes with Lemon's config.toml. Leave it out.")
-    file = read_file(named(path))
+        raise InputError(f"{file.name}: a capability table goes with Lemon's config.toml. Leave it out.")
     root = read_document(file, Problems())
     table = {model: [item.name() for item in node.items()] for model, node in root.entries().items()}
     root.problems.raise_any()

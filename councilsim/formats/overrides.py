@@ -1,98 +1,84 @@
 """Override sets from documents, tables, settings files and folders of them."""
 
 import os
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from hashlib import sha256
 from typing import Any
 
 from councilsim.council.names import look_up_names
-from councilsim.council.overrides import Overrides, combine, from_entries, from_table, reserved
+from councilsim.council.overrides import Ignored, Overrides, combine, from_entries, from_table, reserved
 from councilsim.council.spec import DEFAULTS, FIELDS, Spec
 from councilsim.council.tables import Vocabulary
 from councilsim.document import Node
 from councilsim.errors import NEAR_MISS, InputError, Problems, nearest, some, unknown
 from councilsim.formats.documents import read_document
-from councilsim.formats.files import DOCUMENTS, TABLES, File, cannot, read_file
-from councilsim.formats.git import NotInGit, Revision
+from councilsim.formats.files import DOCUMENTS, TABLES, File
+from councilsim.formats.folders import Files
 from councilsim.formats.settings import Fleet, is_settings, parse_maybe_settings
 from councilsim.formats.tables import read_table
 from councilsim.frames import records
 from councilsim.policy import Origin
 
 SUFFIXES = (*DOCUMENTS, *TABLES)
-HOST_FILE = "/.rennet/client-settings.json"
+HOST_FILE = "client-settings.json"
+HOST_FOLDER = ".rennet"
+BESIDE_A_HOST_FILE = ("daemon-settings.json", "benchmarks.jsonl")
+SETTINGS_KEY = re.compile(rb'"(version|routing)"')
+NO_OVERRIDES = b'{"version": 1}'
 
 
-def is_override_file(relative: str) -> bool:
-    """In a folder, hidden files and other suffixes are passed over. A copied `.rennet` folder gives its settings."""
-    path = f"/{relative}"
-    return not relative or (path.lower().endswith(SUFFIXES) and "/." not in path.removesuffix(HOST_FILE))
+def override_files(paths: Collection[str]) -> list[str]:
+    """The files of a folder that hold overrides. Hidden files and other suffixes do not.
 
-
-def _listed(folder: str, relative: str = "", above: tuple[str, ...] = ()) -> Iterator[str]:
-    try:
-        entries = list(os.scandir(path := os.path.join(folder, relative)))
-    except OSError as error:
-        raise cannot("read", path, error) from None
-    above = (*above, os.path.realpath(path))
-    for entry in entries:
-        if not entry.is_dir():
-            yield relative + entry.name
-        elif entry.name != ".git" and os.path.realpath(entry) not in above:
-            yield from _listed(folder, f"{relative}{entry.name}/", above)
-
-
-def files_on_disk(path: str, problems: Problems) -> dict[str, File]:
-    """A folder's override files by their path within it, or one file under ""."""
-    if not os.path.isdir(path):
-        return {"": read_file(path)}
-    files, folder = {}, os.path.join(path, "")
-    for relative in filter(is_override_file, _listed(path)):
-        try:
-            files[relative] = read_file(folder + relative)
-        except InputError as error:
-            problems += error.problems
-    return files
-
-
-def files_at_base(path: str, rev: str, on_disk: Mapping[str, File]) -> dict[str, File] | None:
-    """The same files at a revision, with those that git does not track as they are now. None if it tracks none."""
-    try:
-        revision = Revision(path, rev)
-    except NotInGit:
-        return None
-    old, tracked = revision.files(is_override_file), revision.tracked()
-    if not old and not tracked & on_disk.keys():
-        return None
-    return {relative: file for relative, file in on_disk.items() if relative not in tracked} | old
-
-
-def without_faulty(
-    was: Mapping[str, File], now: Mapping[str, File], councils: Sequence[Spec]
-) -> tuple[dict[str, File], list[str]]:
-    """A base's files, less the faulty ones that the change mends or removes, and their names.
-
-    History cannot be edited, so its faults must not block the change. A host ran on the tables meanwhile.
+    Rennet's own folder, or a copy of it, gives its settings file and nothing else.
     """
-    sound, names = dict(was), Vocabulary.of(*councils)
-    changed = {key: file for key, file in was.items() if key not in now or now[key].data != file.data}
+    listed = set(paths)
+    rennet_folders = tuple(
+        path.removesuffix(name)
+        for name in BESIDE_A_HOST_FILE
+        for path in paths
+        if f"/{path}".endswith(f"/{name}") and path.removesuffix(name) + HOST_FILE in listed
+    )
 
-    def is_sound(files: Mapping[str, File]) -> bool:
-        problems = Problems()
-        with problems.collect():
-            look_up_names(read_overrides("", files, Problems(), councils), names, problems)
-        return not problems
+    def is_chosen(path: str) -> bool:
+        folder, _, name = f"/{path}".rpartition("/")
+        if name == HOST_FILE:
+            return "/." not in folder.removesuffix(f"/{HOST_FOLDER}")
+        if name in BESIDE_A_HOST_FILE or path.startswith(rennet_folders):
+            return False
+        return name.lower().endswith(SUFFIXES) and "/." not in f"/{path}"
 
-    if is_sound(changed):
-        return sound, []
-    faulty = []
-    for key, file in changed.items():
-        if not is_sound({key: file}):
-            faulty.append(sound.pop(key).name)
-            if key in now and file.suffix == ".json" and is_settings(parse_maybe_settings(now[key])):
-                sound[key] = file._replace(data=b'{"version": 1}')
-    return sound, faulty
+    return [path for path in paths if is_chosen(path)]
+
+
+def set_aside_faulty(was: Files, now: Files, councils: Sequence[Spec]) -> tuple[Files, Files, dict[str, Ignored]]:
+    """Both sides' files without the faults that are already in git, and the hosts that those faults cut off.
+
+    History cannot be edited, so it must not block a change. A host runs on the tables while it cannot read its file.
+    """
+    sound_then = dict(was)
+    sound_now = dict(now)
+    dropped = {}
+    for key, file in was.items():
+        try:
+            read_overrides("", {key: file}, Problems(), councils)
+        except InputError as error:
+            is_unchanged = key in now and now[key].data == file.data
+            if file.suffix == ".json" and SETTINGS_KEY.search(file.data):
+                sound_then[key] = file._replace(data=NO_OVERRIDES)
+                dropped[key] = Ignored(_stem(key, file), file.name, "", error.problems[0])
+                if is_unchanged:
+                    sound_now[key] = now[key]._replace(data=NO_OVERRIDES)
+            elif not is_unchanged:
+                del sound_then[key]
+    return sound_then, sound_now, dropped
+
+
+def _stem(key: str, file: File) -> str:
+    """The name of a host's set: its path within the folder, or its file's name, without the suffix."""
+    return (key or os.path.basename(file.path)).rpartition(".")[0]
 
 
 def read_overrides(
@@ -105,12 +91,11 @@ def read_overrides(
     fleet, parts, digest = Fleet(), [], sha256()
     for relative, file in sorted(files.items()):
         digest.update(b"%s\0%d\0%s" % (relative.encode(errors="replace"), len(file.data), file.data))
-        stem, _, suffix = (relative or os.path.basename(file.path)).rpartition(".")
         try:
-            if suffix.lower() != "json":
+            if file.suffix != ".json":
                 parts.append(_read_sets(file, problems))
             elif is_settings(document := parse_maybe_settings(file)):
-                fleet.add(stem, file, document)
+                fleet.add(_stem(relative, file), file, document)
             elif document == {}:
                 raise InputError(f'{file.name}: it holds no sets, and a settings file needs "version": 1. Add either.')
             else:

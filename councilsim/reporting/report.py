@@ -22,7 +22,7 @@ from councilsim.result import Result
 from councilsim.review.diff import Diff
 from councilsim.verbs import as_policy, either, findings_of
 from councilsim.views.blocks import Block, Heading, Items, Picture, Table, Text
-from councilsim.views.findings import tally_of, tone_of
+from councilsim.views.findings import listing, tally_of, tone_of
 from councilsim.views.html import body_of, stylesheet
 from councilsim.views.plain import as_markdown
 from councilsim.views.render import blocks_of
@@ -79,12 +79,13 @@ def report(
     change: Diff | None = None,
     workload: Any = None,
     expect: Any = None,
+    accept: Any = (),
 ) -> Report:
     """A report for people who do not read code. `change` is a `cs.diff` that ends in this policy and overrides."""
     expect = None if expect is None else load_expectations(expect)
     cases = either(overrides, cases)
     run = as_policy(policy).run(cases) if change is None else change.change.after
-    findings = findings_of(run, expect)
+    findings = findings_of(run, expect, accept if change is None else change.accept)
     if isinstance(policy, Council) and isinstance(run, CouncilRun):
         part = council_part(policy, run.layers.without_orphans(), workload)
     elif workload is not None:
@@ -92,14 +93,16 @@ def report(
     else:
         part = cases_part(policy, cases)
 
-    summary: list[Block] = [Text(_verdict(findings), tone_of(findings)), Items([[line] for line in part.summary])]
+    summary: list[Block] = [_opening(findings, change), Items([[line] for line in part.summary])]
     sections = dict(part.sections)
     inputs = [*policy.origins, *part.inputs, *(expect.origins if expect else ())]
     if change is not None:
-        summary.insert(0, Text(f"The proposed change. {change.verdict}", tone_of(change.introduced)))
-        sections = {"The change": blocks_of(change) + _change_figure(policy, change)} | sections
+        if len(change.existing):
+            summary.insert(1, Text(f"Already there before this change: {tally_of(change.existing)}."))
+        detail = blocks_of(change)[1:] + _change_figure(policy, change)
+        sections = {"The change": detail or [Text(change.verdict)]} | sections
         inputs += change.change.before.origins()
-    sections["Findings"] = blocks_of(findings)
+    sections["Findings"] = blocks_of(findings) if change is None else _all_findings(findings)
     sections |= part.last | {"What this report assumes": [Items([[line] for line in part.assumptions])]}
     return Report(tuple(summary), sections, tuple(dict.fromkeys(inputs)))
 
@@ -110,6 +113,16 @@ def _change_figure(policy: Policy, change: Diff) -> list[Block]:
     from councilsim.views import figures
 
     return [Picture(lambda: figures.changes(frame), "The old and new pick of each changed job")]
+
+
+def _opening(findings: Findings, change: Diff | None) -> Block:
+    """A change is judged by what it introduces, whatever was there before."""
+    return Text(_verdict(findings), tone_of(findings)) if change is None else blocks_of(change)[0]
+
+
+def _all_findings(findings: Findings) -> list[Block]:
+    count = Text(f"After the change, old and new together: {tally_of(findings).lower()}.")
+    return [count, *listing(findings)]
 
 
 def _verdict(findings: Findings) -> str:

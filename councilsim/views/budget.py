@@ -1,12 +1,12 @@
 """Budgets, runs and measurements. No cost is shown without its assumptions."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import pandas as pd
 
 from councilsim.budgeting.budget import Budget
-from councilsim.budgeting.change import MEASURES, BudgetChange
+from councilsim.budgeting.change import MEASURES, TOLERANCE, BudgetChange
 from councilsim.budgeting.measure import Measurement
 from councilsim.budgeting.simulate import Simulation
 from councilsim.budgeting.workload import Workload
@@ -90,24 +90,36 @@ def _(change: BudgetChange) -> list[Block]:
     if not len(frame := change.frame()):
         return [heading, Text("No step of the workload is affected.")]
 
-    def row(found: dict[str, Any]) -> dict[str, Any]:
-        def pair(measure: str, text: Any) -> str:
-            old, new = (text(found[f"{measure}_{side}"]) for side in ("old", "new"))
-            return old if old == new else f"{old} → {new}"
-
-        cost = (
-            pair("expected_cost", dollars) + ", plus a change of effort that is not priced" * found["effort_unpriced"]
-        )
-        return found | {
-            "calls": pair("expected_calls", "{:.2f}".format),
-            "refused": pair("p_refused", percent),
-            "cost": cost,
-        }
-
-    by = ["scenario", "effort_unpriced", *(f"{measure}_{side}" for measure in MEASURES for side in ("old", "new"))]
-    rows = list(map(row, across_sets(frame, by, total)))
-    table = table_of(rows, "scenario", "calls", "refused", "cost", "sets", one_set=total == 1)
+    figures = [f"{measure}_{side}" for measure in MEASURES for side in ("old", "new")]
+    distinct = across_sets(frame, ["scenario", "effort_unpriced", "work_stops", *figures], total)
+    rows = [row | _figures_before_and_after(row) for row in distinct]
+    table = table_of(rows, "scenario", "calls", "refused", "complete", "cost", "sets", one_set=total == 1)
     return [heading, Table(table), *assumed(change.after.assumptions)]
+
+
+def _figures_before_and_after(row: dict[str, Any]) -> dict[str, str]:
+    """Fewer calls, refusals or dollars are no gain where they come of work that is not done."""
+
+    def pair(measure: str, in_words: Callable[[Any], str]) -> str:
+        old = in_words(row[f"{measure}_old"])
+        new = in_words(row[f"{measure}_new"])
+        return old if old == new else f"{old} → {new}"
+
+    figures = {
+        "calls": pair("expected_calls", "{:.2f}".format),
+        "refused": pair("p_refused", percent),
+        "complete": pair("p_complete", percent),
+        "cost": pair("expected_cost", dollars),
+    }
+    none_completes = row["p_complete_new"] < TOLERANCE <= row["p_complete_old"]
+    if none_completes or row["work_stops"]:
+        cause = "no run completes" if none_completes else "some work no longer runs"
+        return figures | {"calls": "", "refused": "", "complete": cause, "cost": "not comparable"}
+    if row["p_complete_new"] < row["p_complete_old"] - TOLERANCE:
+        figures["cost"] += ", with fewer runs complete"
+    if row["effort_unpriced"]:
+        figures["cost"] += ", plus a change of effort that is not priced"
+    return figures
 
 
 @blocks_of.register

@@ -1,43 +1,80 @@
 """A diff: the verdict, the changes, then the findings."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import pandas as pd
 
-from councilsim.compare import differing_sides
+from councilsim.acceptances import subjects_of
 from councilsim.council.change import COMPARED, PICK_COMPARED, CouncilChange
 from councilsim.council.spec import DEFAULTS, DEGRADED
 from councilsim.errors import counted, some
+from councilsim.findings import Findings
 from councilsim.frames import records
-from councilsim.review.diff import Diff
-from councilsim.views.blocks import GOOD, WARN, Block, Heading, Items, Table, Text, blocks_of, pick_text, section
-from councilsim.views.findings import listing, tally_of, tone_of
+from councilsim.review.diff import SAFE, UNKNOWN, UNSAFE, Diff
+from councilsim.views.blocks import (
+    BAD,
+    GOOD,
+    WARN,
+    Block,
+    Heading,
+    Items,
+    Table,
+    Verdict,
+    blocks_of,
+    pick_text,
+    section,
+)
+from councilsim.views.findings import acceptance, listing, tally_of
 from councilsim.views.grouping import across_sets, joined, table_of
 
 Row = dict[str, Any]
 ROWS = 60
+TONES = {SAFE: GOOD, UNSAFE: BAD, UNKNOWN: WARN}
 
 
 @blocks_of.register
 def _(diff: Diff) -> list[Block]:
-    caveats, tone = diff.change.caveats(), tone_of(diff.introduced)
-    blocks: list[Block] = [Text(diff.verdict, WARN if caveats and tone == GOOD else tone), *map(Text, caveats)]
+    compared = f"Compared: {'; '.join(map(str, diff.compared))}."
+    blocks: list[Block] = [Verdict(diff.verdict, TONES[diff.outcome], [diff.reason, compared, *diff.notes])]
     if diff.change.summary():
         blocks += blocks_of(diff.change)
+    blocks += section("Other edits", Items([[line] for line in diff.edits]))
+    blocks += section("Edits to what the change is judged by", Items([[line] for line in diff.gate_edits]))
+    blocks += section("Acceptances that this change adds", Items(list(_added_acceptances(diff))))
     if len(diff.introduced):
-        blocks += [Heading(f"Findings introduced ({tally_of(diff.introduced)})"), *listing(diff.introduced)]
-    fixed = [[f"{group[0].severity} {group[0].code}: {group[0].message}"] for group in diff.fixed.groups()]
-    blocks += section(f"Findings fixed ({tally_of(diff.fixed)})", Items(fixed, 10))
-    for extra in (diff.budget, diff.traffic) if diff.change.summary() else ():
-        blocks += blocks_of(extra) if extra else []
-    return [*blocks, *map(Text, () if diff.is_quiet else diff.notes)]
+        blocks += [Heading(f"Findings introduced ({_tally(diff.introduced)})"), *listing(diff.introduced)]
+    blocks += acceptance(diff.introduced)
+    blocks += section(f"Findings fixed ({_tally(diff.fixed)})", _in_brief(diff.fixed))
+    blocks += section(f"Findings that were already there ({_tally(diff.existing)})", _in_brief(diff.existing))
+    for extra in (diff.budget, diff.traffic):
+        if extra is not None and not diff.is_quiet:
+            blocks += blocks_of(extra)
+    return blocks
+
+
+def _tally(findings: Findings) -> str:
+    """Like findings count once, as they do in the verdict."""
+    return tally_of(Findings.of(group[0] for group in findings.groups()))
+
+
+def _in_brief(findings: Findings) -> Items:
+    return Items([[f"{group[0].severity} {group[0].code}: {group[0].message}"] for group in findings.groups()], 10)
+
+
+def _added_acceptances(diff: Diff) -> Iterator[list[str]]:
+    accepted = [finding for finding, _ in (*diff.introduced.accepted, *diff.existing.accepted)]
+    for entry in diff.added_acceptances:
+        lines = [f"{entry.code} for {entry.subject}: {entry.reason}"]
+        if not any(finding.code == entry.code and entry.subjects & set(subjects_of(finding)) for finding in accepted):
+            lines.append("It matches no finding.")
+        yield lines
 
 
 @blocks_of.register
 def _(change: CouncilChange) -> list[Block]:
     frame, total = change.frame(), change.after.layers.set_count
-    live = set(change.new.live_jobs) | (set(change.old.live_jobs) - change.new.jobs.keys())
+    live = {*change.new.live_jobs, *change.old.live_jobs}
     order = {job: (job not in live, code) for code, job in enumerate(change.after.layers.names.jobs)}
 
     def by_job(rows: pd.DataFrame, fields: tuple[str, ...]) -> list[Row]:
@@ -51,18 +88,16 @@ def _(change: CouncilChange) -> list[Block]:
         kept = [{column: row[column] for column in (*columns, "sets")} for row in rows]
         return Table(table_of(joined(kept, "scenario"), *columns, "sets", one_set=total == 1), ROWS)
 
-    changed = frame[frame["change"] == "changed"]
-    moved = differing_sides(changed, PICK_COMPARED)
-    picks = [row | _before_and_after(row) for row in by_job(changed[moved], COMPARED)]
+    picks = [row | _before_and_after(row) for row in by_job(frame[frame["change"] == "changed"], COMPARED)]
     flips = [
         {"scenario": row["scenario"], "now crosses": row["cross_harness_new"], "jobs": row["job"], "sets": row["sets"]}
-        for row in by_job(changed[~moved], ("cross_harness",))
+        for row in by_job(frame[frame["change"] == "flag"], ("cross_harness",))
     ]
     masked = [
         row | {"stays on": pick_text(row["model_new"], row["effort_new"])}
         for row in by_job(frame[frame["change"] == "masked"], ("model", "effort"))
     ]
-    new_sets = change.added_and_removed()["set"][0]
+    new_sets, removed_sets = change.added_and_removed()["set"]
     in_new_sets = frame[
         frame["override_set"].isin(new_sets) & frame["source_new"].isin(["task-override", "tier-override"])
     ]
@@ -73,7 +108,7 @@ def _(change: CouncilChange) -> list[Block]:
         *section("Added and removed", Items(list(_added_and_removed(change, frame)))),
         *section("What the added sets override", table(brought, "job", "live", "scenario", "runs")),
         *section("Masked: these sets will not see the change", table(masked, "job", "live", "scenario", "stays on")),
-        *seat_changes(change.seats, total),
+        *seat_changes(change.seats, total, [*new_sets, *removed_sets]),
         *section("Cross-harness flags that flip because the anchor moved", Table(flipped)),
     ]
 
@@ -108,8 +143,8 @@ def _added_and_removed(change: CouncilChange, frame: pd.DataFrame) -> Iterator[l
             yield [f"Removed {counted(len(removed), kind)}: {some(removed, 20)}."]
 
 
-def seat_changes(seats: pd.DataFrame, total: int) -> list[Block]:
-    """Those that break come first. A seat or set that only one side has is told of once, under defaults."""
+def seat_changes(seats: pd.DataFrame, total: int, on_one_side: Sequence[str] = ()) -> list[Block]:
+    """Those that break come first. The sets that are `on_one_side` alone are left out."""
 
     def text(row: Row, side: str) -> str:
         status, model = row[f"status_{side}"], row[f"model_{side}"]
@@ -117,7 +152,7 @@ def seat_changes(seats: pd.DataFrame, total: int) -> list[Block]:
         return ", ".join([pick_text(model, row[f"effort_{side}"])] * bool(model) + marks) if status else "no seat"
 
     fields = [f"{field}_{side}" for field in ("model", "effort", "status", "second_opinion") for side in ("old", "new")]
-    told = (seats["change"] == "changed") | (seats["override_set"] == DEFAULTS)
+    told = ~seats["override_set"].isin(on_one_side)
     rows = [
         {"seat": row["seat"], "scenario": row["scenario"], "before": text(row, "old"), "after": text(row, "new")}
         | {"sets": row["sets"], "breaks": row["status_old"] == "runs" and row["status_new"] != "runs"}

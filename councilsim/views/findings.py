@@ -2,13 +2,29 @@
 
 from collections import Counter
 
+from councilsim.acceptances import entries_to_paste
+from councilsim.council.spec import DEFAULTS
 from councilsim.errors import counted, some
 from councilsim.findings import ERROR, SEVERITIES, WARNING, Finding, Findings
 from councilsim.frames import from_rows
-from councilsim.views.blocks import BAD, GOOD, WARN, Block, Heading, Items, Table, Text, blocks_of, section
+from councilsim.views.blocks import (
+    BAD,
+    GOOD,
+    WARN,
+    Block,
+    Code,
+    Heading,
+    Items,
+    Table,
+    Text,
+    blocks_of,
+    left_out,
+    section,
+)
 
 SUMMARY_ABOVE = 12
 MOST_OF_A_KIND = 10
+MOST_SETS = 25
 
 
 def tally_of(findings: Findings) -> str:
@@ -23,7 +39,24 @@ def tone_of(findings: Findings) -> str:
 @blocks_of.register
 def _(findings: Findings) -> list[Block]:
     tables = [block for title, frame in findings.tables.items() for block in section(title.capitalize(), Table(frame))]
-    return [Text(f"{tally_of(findings)}.", tone_of(findings)), *listing(findings), *tables]
+    return [Text(f"{tally_of(findings)}.", tone_of(findings)), *listing(findings), *acceptance(findings), *tables]
+
+
+def acceptance(findings: Findings) -> list[Block]:
+    """What the team has accepted, with its reasons, and the lines that would accept each error that is left."""
+    reasons = {(finding.code, finding.message): reason for finding, reason in findings.accepted}
+    groups = Findings.of(finding for finding, _ in findings.accepted).groups()
+    accepted = [
+        [f"accepted {group[0].code}: {group[0].message}", f"Reason: {reasons[group[0].code, group[0].message]}"]
+        for group in groups
+    ]
+    blocks = section("Accepted", Items(accepted))
+    entries = entries_to_paste(finding for finding in findings if finding.severity == ERROR)
+    if entries:
+        blocks += [Heading("If that is intended, add to councilsim.toml"), Code("\n\n".join(entries[:MOST_OF_A_KIND]))]
+    if len(entries) > MOST_OF_A_KIND:
+        blocks.append(Text(left_out(len(entries), MOST_OF_A_KIND, "error")))
+    return blocks
 
 
 def listing(findings: Findings) -> list[Block]:
@@ -50,11 +83,14 @@ def listing(findings: Findings) -> list[Block]:
 
 def _item(group: list[Finding]) -> list[str]:
     first = group[0]
-    sets = dict.fromkeys(finding.override_set for finding in group if finding.override_set)
-    where = first.where + f", and {counted(len(group) - 1, 'more place')}" * (len(group) > 1)
+    sets = dict.fromkeys(finding.override_set or DEFAULTS for finding in group)
+    if not any(finding.override_set for finding in group):
+        sets = {}
+    other_places = len({finding.where for finding in group}) - 1
+    where = f"{first.where}, and {counted(other_places, 'more place')}" if other_places else first.where
     return [
         f"{first.severity} {first.code}: {first.message}",
-        f"At {where}." + f" In {'sets' if len(sets) > 1 else 'set'} {some(sets)}." * bool(sets),
+        f"At {where}." + f" In {'sets' if len(sets) > 1 else 'set'} {some(sets, MOST_SETS)}." * bool(sets),
         f"Example: {first.example}",
         f"Remedy: {first.remedy}",
     ]

@@ -1,7 +1,6 @@
 """A draft's edited picks as a patch to the `model-council.ts` that it was read from."""
 
 import json
-import os
 import re
 from dataclasses import replace
 from difflib import unified_diff
@@ -12,7 +11,7 @@ from councilsim.council.council import Council
 from councilsim.council.spec import Pick
 from councilsim.errors import InputError
 from councilsim.formats.files import File
-from councilsim.formats.git import NotInGit, locate
+from councilsim.formats.git import path_from_root
 from councilsim.formats.typescript.evaluate import Members, Module
 from councilsim.formats.typescript.read import read_typescript
 from councilsim.formats.typescript.syntax import field, parts, text_of, unwrapped
@@ -25,10 +24,7 @@ def patch(draft: Council) -> str:
     """A patch for `git apply`, with its path from the repository's root. Empty if no pick was edited."""
     if draft.typescript is None:
         raise InputError(f"{draft.name} is not TypeScript, so there is nothing to patch. Save it as a council instead.")
-    try:
-        path = locate(draft.typescript.path)[1]
-    except NotInGit:
-        path = os.path.basename(draft.typescript.path)
+    path = path_from_root(draft.typescript.path)
     old, new = (re.findall(r"[^\n]*\n|[^\n]+", data.decode()) for data in (draft.typescript.text, patched(draft)))
     end = "\t" if " " in path else ""
     lines = unified_diff(old, new, f"a/{path}{end}", f"b/{path}{end}")

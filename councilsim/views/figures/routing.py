@@ -81,7 +81,7 @@ def light_jobs(frame: pd.DataFrame, ax: Axes | None = None) -> Any:
 
 def changes(frame: pd.DataFrame, ax: Axes | None = None) -> Any:
     """A council diff's frame: each distinct move from an old pick to a new one, and how many sets see it."""
-    moves = frame[frame["change"] != "masked"]
+    moves = frame[~frame["change"].isin(["masked", "flag"])]
     moves = moves[differing_sides(moves, ("model", "effort"))]
     total = len(frame["override_set"].cat.categories)
     rows = across_sets(moves, ["job", "scenario", "model_old", "effort_old", "model_new", "effort_new"], total)

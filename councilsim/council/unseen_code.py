@@ -1,0 +1,32 @@
+"""A change to the TypeScript outside the tables, whose effect councilsim cannot see."""
+
+from collections.abc import Iterator
+
+from councilsim.council.spec import Spec
+from councilsim.errors import some
+from councilsim.findings import ERROR, Finding
+
+DIGEST_LENGTH = 12
+
+
+def unseen_code(old: Spec, new: Spec) -> Iterator[Finding]:
+    """One finding if that code differs. Its subject is the new code's digest, so accepting it accepts no other."""
+    before = old.typescript
+    after = new.typescript
+    if before is None or after is None or before.code == after.code:
+        return
+    old_digests = {declaration.digest for declaration in before.declarations}
+    new_names = {declaration.name for declaration in after.declarations}
+    edited = [declaration for declaration in after.declarations if declaration.digest not in old_digests]
+    removed = [declaration.name for declaration in before.declarations if declaration.name not in new_names]
+    names = some(dict.fromkeys([*(declaration.name for declaration in edited), *removed]))
+    yield Finding(
+        "unseen-code",
+        ERROR,
+        f"Code outside the tables changed ({names or 'its order'}), and councilsim cannot see what that does.",
+        f"{new.name}, line {edited[0].line}" if edited else new.name,
+        f"code {after.code[:DIGEST_LENGTH]}",
+        "It may route a job in a way that the tables do not show.",
+        "Review that code yourself, and accept it. Any later edit to it needs a new acceptance.",
+        certain=False,
+    )

@@ -1,0 +1,130 @@
+"""One condition of an expectation, such as `effort: {at_least: medium}`. It is data, never evaluated as code."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_list_like
+
+from councilsim.cases import LIST_SEPARATOR, holds_lists
+from councilsim.document import NUMBER, Node
+from councilsim.errors import InputError, known, some
+from councilsim.frames import categorical, look_up
+from councilsim.policy import Subject
+from councilsim.precedence import Flags
+
+FLAGS = ("false", "true")
+BOUNDS = ("at_least", "at_most")
+OPERATORS = ("is", "not", *BOUNDS)
+# The columns that are missing where a row uses no model.
+ABOUT_THE_MODEL = ("model", "effort", "harness", "source", "model_source", "effort_source")
+
+Test = Callable[[str | None], bool]
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A column, an operator and its values. Values are text, as a table shows them, or None for missing."""
+
+    column: str
+    operator: str
+    values: tuple[str | None, ...]
+    where: str = field(compare=False)
+
+    def __str__(self) -> str:
+        return f"{self.column} {self.operator.replace('_', ' ')} {some(map(str, self.values))}"
+
+    def holds(self, subject: Subject) -> Flags:
+        """The rows for which this is true."""
+        try:
+            column = flattened(subject.frame[known("column", self.column, list(subject.frame.columns))])
+            if column.dtype == bool:
+                distinct = categorical(column.to_numpy().view(np.int8), FLAGS)
+            else:
+                distinct = pd.Categorical(column)
+            present = [_as_text(value) for value in distinct.categories.tolist()]
+            values = self._checked_values(subject, column, present)
+            accepts = self._bound(subject, column, values) if self.operator in BOUNDS else self._choice(subject, values)
+        except InputError as error:
+            raise InputError(f"{self.where}: {error}") from None
+        return look_up(np.array([accepts(text) for text in present], bool), distinct.codes, accepts(None))
+
+    def is_broken(self, subject: Subject) -> Flags:
+        """The rows that break this as an expectation.
+
+        A missing value is within any bound. A row with no model breaks no rule about models, unless it names null.
+        """
+        broken = ~self.holds(subject)
+        if self.operator in BOUNDS:
+            return broken & subject.frame[self.column].notna().to_numpy()
+        if self.column in ABOUT_THE_MODEL and None not in self.values:
+            return broken & subject.frame["model"].notna().to_numpy()
+        return broken
+
+    def _checked_values(self, subject: Subject, column: pd.Series, present: list[str]) -> list[str | None]:
+        if column.dtype.kind == "b":
+            return [value and known(self.column, value.lower(), FLAGS) for value in self.values]
+        if self.column in subject.closed:
+            return [None if value is None else known(self.column, value, present) for value in self.values]
+        return list(self.values)
+
+    def _choice(self, subject: Subject, values: list[str | None]) -> Test:
+        def accepts(text: str | None) -> bool:
+            # A cell of a set column holds several names, and any of them counts.
+            members = text.split(LIST_SEPARATOR) if text and self.column in subject.sets else []
+            is_listed = any(name in values for name in (text, *members))
+            return is_listed if self.operator == "is" else not is_listed
+
+        return accepts
+
+    def _bound(self, subject: Subject, column: pd.Series, values: list[str | None]) -> Test:
+        order = subject.orders.get(self.column)
+        if len(values) != 1 or values[0] is None or (order is None and column.dtype.kind not in "iuf"):
+            raise InputError(f"{self.operator} takes one value, and a column that has an order, such as effort.")
+        if order is None and not NUMBER.fullmatch(values[0]):
+            raise InputError(f"{self.operator} needs a number here, not {values[0]!r}.")
+
+        def level(text: str) -> float:
+            return float(text) if order is None else order.index(known(self.column, text, order))
+
+        bound = level(values[0])
+
+        def accepts(text: str | None) -> bool:
+            if text is None or (order is not None and text not in order):
+                return False
+            return level(text) >= bound if self.operator == "at_least" else level(text) <= bound
+
+        return accepts
+
+
+def flattened(column: pd.Series) -> pd.Series:
+    """A column of lists as one of names joined by `|`. Any other column stays as it is."""
+    if not holds_lists(column):
+        return column
+    cells = [LIST_SEPARATOR.join(sorted(map(str, cell))) if is_list_like(cell) else cell for cell in column.tolist()]
+    return pd.Series(cells, column.index, object)
+
+
+def read_conditions(columns: Mapping[str, Node]) -> Iterator[Condition]:
+    """The conditions of a `where`, an `except` or an `expect`."""
+    for column, node in columns.items():
+        if node.value in ({}, []):
+            node.fail("this is empty. Give a value, a list of values or an operator.")
+        operands = node.entries() if isinstance(node.value, dict) else {"is": node}
+        for operator, operand in operands.items():
+            node.child(operator, operator, operand.line).choice("operator", OPERATORS)
+            values = [_value(item) for item in operand.items()] if operand.given else [None]
+            if not values or (operand.value is None and operand.line):
+                operand.fail("this is empty. Give a value, or null for a missing one.")
+            yield Condition(column, operator, tuple(values), node.where)
+
+
+def _value(node: Node) -> str | None:
+    if not node.given:
+        return None
+    return _as_text(node.value) if isinstance(node.value, int | float) else node.text()
+
+
+def _as_text(value: object) -> str:
+    return str(value).lower() if isinstance(value, bool) else str(value)

@@ -1,0 +1,190 @@
+"""The project file, and the errors that a team accepts in it."""
+
+import re
+import shutil
+
+import pytest
+
+import councilsim as cs
+from tests.support import DATA, TABLES, codes, edited, found, host, refusal
+
+PROJECT = 'policy = "core/council.ts"\noverrides = "hosts"\nexpect = "rules.yaml"\nworkload = "review.yaml"\n'
+RENAMED = TABLES.replace('"lens-draft"', '"lens-drafting"')
+ACCEPT = '[[accept]]\ncode = "work-removed"\nsubject = "lens-draft"\nreason = "The lenses moved."\n'
+GATE = ("diff", "--base", "main")
+
+
+@pytest.fixture
+def project(git, write, tmp_path):
+    write("core/council.ts", TABLES)
+    shutil.copytree(DATA / "hosts", tmp_path / "hosts")
+    shutil.copy(DATA / "expectations.yaml", "rules.yaml")
+    shutil.copy(DATA / "review.yaml", "review.yaml")
+    write("councilsim.toml", PROJECT)
+    git.commit()
+
+
+def pasted(output):
+    return "\n".join(re.findall(r"^\[\[accept]]\n.*\n.*\n.*", output, re.MULTILINE)) + "\n"
+
+
+def test_the_whole_gate_is_one_short_command_from_any_folder(project, write, cli, monkeypatch, tmp_path):
+    write(
+        "core/council.ts",
+        edited(TABLES, '"project-scout": pick("sonnet-5", "medium"', '"project-scout": pick("sonnet-5", "low"'),
+    )
+    monkeypatch.chdir(tmp_path / "core")
+    ran = cli(*GATE, "--format", "json")
+    assert (ran.code, [finding["code"] for finding in ran.json["findings"]]) == (1, ["expectation"])
+    assert [pair["new"] for pair in ran.json["compared"]] == [
+        "council.ts",
+        "../hosts",
+        "../rules.yaml",
+        "../review.yaml",
+        "../councilsim.toml",
+    ]
+    assert cs.load_project().diff("main").render() == cli(*GATE).out
+
+
+def test_every_command_takes_the_projects_inputs_and_an_argument_beats_them(project, write, cli):
+    write("core/council.ts", edited(TABLES, '"lens-draft": pick("opus-4.8"', '"lens-draft": pick("haiku"'))
+    assert cli("explain", "lens-draft", "both", "--format", "json").json["model"] == "haiku"
+    assert cli("explain", "lens-draft", "both", "--set", "deep-review", "--format", "json").json["model"] == "opus-4.8"
+    assert cli("explain", "builtin", "lens-draft", "both", "--format", "json").json["model"] == "opus-4.8"
+    assert cli("--no-project", "explain", "lens-draft", "both", "--format", "json").json["model"] == "opus-4.8"
+    assert len({row["override_set"] for row in cli("seats", "--format", "json").json["rows"]}) == 5
+    assert len(cli("sweep", "--overrides", "hosts/stock.json", "--format", "json").json["rows"]) == 2 * 252
+    for command in (("budget", "--table", "steps"), ("simulate",)):
+        assert "ci-failure-classification" in cli(*command).out
+    assert cli("check", DATA / "matrix/rules.yaml")[:2] == (0, "No findings.\n")
+    assert "overwrite the input" in cli("sweep", "-o", "hosts/sweep.csv").err
+    assert "a project file, not a policy" in cli("check", "councilsim.toml").err
+
+
+def test_the_search_stops_at_the_repositorys_root(project, git, tmp_path, monkeypatch):
+    git("init", "inner")
+    assert cs.load_project("core").policy == cs.load()
+    assert "no councilsim.toml" in refusal(cs.load_project, "inner")
+    monkeypatch.chdir("inner")
+    monkeypatch.setenv("COUNCILSIM_PROJECT", str(tmp_path / "councilsim.toml"))
+    assert len(cs.load_project().overrides) == 4
+
+
+def test_an_accepted_break_passes_and_the_diff_lists_the_entry(project, git, write, cli):
+    write("core/council.ts", RENAMED)
+    write("councilsim.toml", PROJECT + ACCEPT.replace('"lens-draft"', '"lens-drfat"'))
+    ran = cli(*GATE)
+    assert ran.code == 1
+    assert "It matches no finding." in ran.out
+    assert 'code = "work-removed"\nsubject = "lens-draft"' in pasted(ran.out)
+
+    write("councilsim.toml", PROJECT + ACCEPT)
+    ran = cli(*GATE, "--format", "json")
+    assert (ran.code, ran.json["outcome"]) == (0, "safe")
+    assert {(row["code"], row["reason"]) for row in ran.json["accepted"]} == {("work-removed", "The lenses moved.")}
+    assert [entry["subject"] for entry in ran.json["added_acceptances"]] == ["lens-draft"]
+    assert "- work-removed for lens-draft: The lenses moved." in cli(*GATE).out
+
+
+def test_an_acceptance_of_unseen_code_holds_for_that_code_alone(project, git, write, cli):
+    resolver = "export function resolve(id: string) {\n  return ASSIGNMENT_TABLES.both[id];\n}\n"
+    write("core/council.ts", TABLES + resolver)
+    ran = cli(*GATE)
+    assert (ran.code, ran.out.split(":")[0]) == (1, "Unknown")
+    write("councilsim.toml", PROJECT + pasted(ran.out))
+    assert cli(*GATE).code == 0
+    write("core/council.ts", TABLES + "// Reviewed.\n" + resolver)
+    assert cli(*GATE).code == 0
+    git.commit()
+    write("core/council.ts", TABLES + resolver.replace(".both", '["codex-only"]'))
+    assert cli(*GATE, "--format", "json").json["outcome"] == "unknown"
+
+
+def test_check_takes_acceptances_too(project, write, cli):
+    ran = cli("check")
+    assert ran.code == 1
+    write("councilsim.toml", PROJECT + pasted(ran.out))
+    assert cli("check").code == 0
+    assert [entry.finding.code for entry in cs.load_project().check().accepted] == ["not-installed"]
+
+
+def test_an_accepted_expectation_covers_its_own_jobs_alone(council):
+    rule = {"where": {"tier": "light"}, "expect": {"model": {"not": "opus-4.8"}}}
+    accept = [{"code": "expectation", "subject": "chunk-titles", "reason": "A trial."}]
+    one = council.with_pick("chunk-titles", "both", "opus-4.8")
+    assert cs.diff(council, one, expect=rule, accept=accept).ok
+    assert not cs.diff(council, one.with_pick("pr-body-draft", "both", "opus-4.8"), expect=rule, accept=accept).ok
+
+
+def test_the_project_has_the_last_word_on_what_is_live(project, git, write, cli):
+    write("councilsim.toml", PROJECT + "[jobs.adjudication]\nlive = true\n[jobs.project-scout]\nlive = false\n")
+    live = cs.load_project().policy.live_jobs
+    assert "adjudication" in live and "project-scout" not in live
+    assert cli(*GATE).code == 0
+    git.commit()
+    write("core/council.ts", TABLES.replace("adjudication", "judging").replace("project-scout", "scouting"))
+    assert found(cs.load_project().diff("main").introduced, "work-removed") == ["adjudication"]
+
+
+def test_a_change_cannot_excuse_itself_by_saying_that_a_job_is_not_live(project, write):
+    write("core/council.ts", RENAMED)
+    write("councilsim.toml", PROJECT + "[jobs.lens-draft]\nlive = false\n")
+    diff = cs.load_project().diff("main")
+    assert found(diff.introduced, "work-removed") == ["lens-draft"]
+    assert diff.gate_edits == ("In councilsim.toml, jobs.lens-draft.live goes from nothing to false.",)
+
+
+def test_a_host_that_states_its_harnesses_is_judged_in_its_own_scenario(project, git, write):
+    write("hosts/stock.json", host(lens_draft={"claudeOnly": {"model": "gpt-5.5"}}))
+    write("councilsim.toml", PROJECT + '[hosts.stock]\ninstalled = ["claude-code", "codex"]\n')
+    assert cs.load_project().diff("main").ok
+    git.commit()
+    write("councilsim.toml", PROJECT + '[hosts.stock]\ninstalled = ["claude-code"]\n')
+    assert codes(cs.load_project().diff("main").introduced) == ["not-installed"]
+
+
+def test_the_old_side_is_what_the_old_project_file_named(project, write):
+    write("core/next.ts", RENAMED)
+    write("councilsim.toml", 'policy = "core/next.ts"\n')
+    diff = cs.load_project().diff("main")
+    assert found(diff.introduced, "work-removed") == ["lens-draft"]
+    assert "4 sets removed" in diff.verdict
+    assert "The expectation 'no light job on opus-4.8' is removed." in diff.gate_edits
+
+
+def test_a_proposal_and_a_threshold(project, write):
+    write("councilsim.toml", PROJECT + 'max_cost_rise = "10%"\n')
+    loaded = cs.load_project()
+    dearer = loaded.policy.with_pick("lens-draft", "both", effort="xhigh")
+    assert found(loaded.diff(new=dearer).introduced, "budget-threshold") == ["expected_cost"]
+    assert loaded.diff(new=dearer, thresholds=cs.Thresholds(cost="50%")).ok
+    assert "with what-if edits" in str(loaded.diff(new=dearer))
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ('polcy = "a.ts"', "councilsim.toml (polcy): unknown key 'polcy'. Did you mean 'policy'?"),
+        ("policy = ", "councilsim.toml: this is not valid TOML"),
+        ("policy = 3", "councilsim.toml (policy): expected text"),
+        ('[[accept]]\ncode = "work-removed"\nsubject = "a"', "(accept[0]): 'reason' is missing"),
+        (ACCEPT.replace("The lenses moved.", " "), "(accept[0].reason): this is blank"),
+        ('[jobs.adjudication]\nlive = "yes"', "(jobs.adjudication.live): expected true or false"),
+        (PROJECT + "[jobs.adjudicaton]\nlive = true", "Did you mean 'adjudication'?"),
+        (PROJECT + '[hosts.stok]\ninstalled = ["codex"]', "Did you mean 'stock'?"),
+        (PROJECT + '[hosts.stock]\ninstalled = ["claude"]', "Did you mean 'claude-code'?"),
+        ("max_cost_rise = 10", "Did you mean 10% or 1000%?"),
+        ("[models.m]\nretire = 2027-06-01", "Did you mean 'retires'?"),
+    ],
+)
+def test_a_faulty_project_file(project, write, cli, text, said):
+    write("councilsim.toml", text)
+    for command in (("check",), GATE):
+        ran = cli(*command)
+        assert ran.code == 2
+        assert said in ran.err
+
+
+def test_a_key_that_nothing_reads_says_so(write):
+    with pytest.warns(cs.InputWarning, match="does not use as_of"):
+        assert cs.load_project(write("councilsim.toml", 'as_of = 2027-01-02\npolicy = "builtin"')).policy == cs.load()
