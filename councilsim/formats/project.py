@@ -88,7 +88,7 @@ def read_project(file: File) -> ProjectFile:
 
 def _path(key: str, written: str, file: File) -> str:
     is_built_in = written == BUILT_IN_NAME if key == "policy" else key == "workload" and written in WORKLOADS
-    if is_built_in or "\0" in written:
+    if is_built_in or not written or "\0" in written:
         return written
     path = os.path.join(os.path.dirname(file.path), os.path.expanduser(written))
     return os.path.normpath(path) if os.path.isabs(path) else os.path.relpath(path)

@@ -129,7 +129,7 @@ class Diff(Gate):
         summary = self.change.summary()
         what = f" {summary[0].upper()}{summary[1:]}." if summary else ""
         if self.outcome == UNSAFE:
-            errors = sum(group[0].severity == ERROR and group[0].certain for group in self.introduced.groups())
+            errors = sum(group[0].severity == ERROR for group in self.introduced.groups())
             return f"Not safe to merge: it introduces {counted(errors, 'error')}.{what}"
         if self.outcome == UNKNOWN:
             return f"Unknown: councilsim cannot see all that this change does.{what}"
