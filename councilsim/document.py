@@ -1,14 +1,17 @@
 """Checked reading of parsed YAML or JSON. Faults are collected with their places, not raised one by one."""
 
+import json
 import math
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Any
 
+from councilsim import limits
 from councilsim.errors import MOST_PROBLEMS, NEAR_MISS, Problems, clipped, nearest, unknown
 
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+YAML_NULLS = ("null", "Null", "NULL", "~")
 
 
 class Unquoted(str):
@@ -37,6 +40,8 @@ class Node:
     problems: Problems
     path: str = ""
     line: int | None = None
+    # True for a child from `fields`, which has already judged whether it may be left out.
+    is_field: bool = False
 
     @property
     def spot(self) -> str:
@@ -48,7 +53,8 @@ class Node:
 
     @property
     def given(self) -> bool:
-        return self.value is not None and not (type(self.value) is Unquoted and self.value in ("null", "~"))
+        """False for what is left out or null, in any of YAML's spellings."""
+        return self.value is not None and not (type(self.value) is Unquoted and self.value in YAML_NULLS)
 
     def fail(self, problem: str) -> None:
         self.problems.append(f"{self.where}: {problem}")
@@ -87,9 +93,12 @@ class Node:
                 child.fail(unknown("key", written, names))
                 meant.add(nearest(key, names))
         for key in required:
-            if (key not in found or found[key].value is None) and key not in meant:
+            if (key not in found or not found[key].given) and key not in meant:
                 self.fail(f"{key!r} is missing. Add it.")
-        return {key: found.get(key) or self.child(key, None) for key in names}
+        children = {key: found.get(key) or self.child(key, None) for key in names}
+        for child in children.values():
+            child.is_field = True
+        return children
 
     def items(self) -> list["Node"]:
         """A list's children. One value stands for a list of one."""
@@ -98,24 +107,46 @@ class Node:
         return [self] if self.given else []
 
     def text(self) -> str:
-        """The text, or "" when it is left out."""
+        """The text, or "" when it is left out or null."""
+        if not self.given:
+            return ""
         if isinstance(self.value, str) and not _has_surrogate(self.value):
             return str(self.value)
-        if self.value is not None:
-            self.fail("expected text here. Put a name in quotes, and give only one.")
+        self.fail("expected text here. Put a name in quotes, and give only one.")
         return ""
 
     def name(self) -> str:
         """Text that must not be blank."""
+        self._refuse_null()
         if isinstance(self.value, str) and not self.value.strip():
             self.fail("this is blank. Give a name.")
         return self.text()
 
     def choice(self, kind: str, choices: Collection[str]) -> str:
+        """Text that must be one of the choices."""
+        self._refuse_null()
         text = self.text()
-        if isinstance(self.value, str) and text not in choices:
+        if self.given and isinstance(self.value, str) and text not in choices:
             self.fail(unknown(kind, text, choices))
         return text
+
+    def _refuse_null(self) -> None:
+        if not self.given and not self.is_field:
+            self.fail("this is null. Give a name, or remove it.")
+
+    def data(self, depth: int = 0) -> Any:
+        """The value as JSON would hold it, so that its spelling and its file's format do not matter."""
+        if depth > limits.NESTING:
+            self.fail(f"this is nested more than {limits.NESTING} deep. Flatten it.")
+            return None
+        if not self.given:
+            return None
+        if isinstance(self.value, dict):
+            return {key: child.data(depth + 1) for key, child in self.entries().items()}
+        if isinstance(self.value, list):
+            return [item.data(depth + 1) for item in self.items()]
+        value = _typed(self.value) if type(self.value) is Unquoted else self.value
+        return int(value) if isinstance(value, float) and value.is_integer() else value
 
     def flag(self, default: Any) -> Any:
         if type(self.value) is bool:
@@ -137,6 +168,14 @@ class Node:
         shown = f", not {clipped(repr(self.value), 30)}" if isinstance(self.value, str | int | float) else ""
         self.fail(f"expected a {'whole' if whole else 'finite'} number{span}{shown}.")
         return default
+
+
+def _typed(scalar: Unquoted) -> Any:
+    """A flag or a number where JSON would read one, and otherwise the text."""
+    try:
+        return json.loads(scalar.lower())
+    except ValueError:
+        return str(scalar)
 
 
 def _has_surrogate(text: str) -> bool:
