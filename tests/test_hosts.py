@@ -1,4 +1,5 @@
 import json
+import multiprocessing
 import os
 import signal
 import subprocess
@@ -124,6 +125,10 @@ VOID = {
     "true": {"version": True},
     "unversioned": {"routing": {}},
     "null": host(lens_draft={"dual": {"model": None}}),
+    "null-routing": {"version": 1, "routing": None},
+    "null-task": {"version": 1, "routing": {"task": None}},
+    "null-job": host(adjudication=None),
+    "null-cell": host(lens_draft={"dual": None}),
     "shape": host(lens_draft={"dual": "haiku"}),
     "model": host(adjudication={"dual": {"model": "gpt-9"}}),
     "case": host(lens_draft={"dual": {"effort": "High"}}),
@@ -256,3 +261,123 @@ def test_an_interrupted_write_leaves_the_old_file_whole(write, accident, code):
     assert ran.returncode == code
     assert code < 0 or "cannot write it: file too large" in ran.stderr
     assert path.read_text(encoding="utf-8") == HOST_WRITTEN
+
+
+@pytest.mark.parametrize("anything", [None, 7, [None], {"model": None}, {"light": {"dual": None}}])
+def test_a_key_that_the_host_ignores_may_hold_anything(council, write, anything):
+    document = host(lens_draft={"dual": {"model": "haiku", "harness": anything}, "other": anything, "model": anything})
+    document["routing"]["tier"] = anything
+    path = write("h.json", document)
+    overrides = cs.load_overrides(path)
+    assert council.explain("lens-draft", "both", overrides).model == "haiku"
+    assert {finding.code for finding in cs.check(council, overrides)} == {"ignored-override"}
+    cs.load_settings(path).set("orchestrator", "dual", "haiku").reset("orchestrator").save()
+    assert json.loads(path.read_text()) == document
+
+
+STALE = host(
+    lens_draft={"dual": {"model": "gpt-4", "effort": "low"}, "codexOnly": {"effort": "max"}},
+    orchestrator_chat={"dual": {"model": "haiku"}},
+    adjudication={"dual": {"model": "gpt-4"}},
+)
+
+
+def test_a_file_with_retired_names_is_mended_one_cell_at_a_time(write, cli):
+    path = write("h.json", STALE)
+    for edit in (("set", path, "lens-workers", "dual", "--model", "sonnet-5"), ("reset", path, "adjudication")):
+        shown = cli("roles", "show", path)
+        assert (shown.code, shown.out) == (2, "")
+        assert "unknown effort 'max'" in shown.err and "Set or reset this cell first" in shown.err
+        ran = cli("roles", *edit)
+        assert ran.code == 0
+        assert "still drops every override" in ran.err
+    last = cli("roles", "reset", path, "lens-draft", "codexOnly")
+    assert "haiku" in last.out and "drop" not in last.out + last.err
+    assert json.loads(path.read_text()) == host(
+        lens_draft={"dual": {"model": "sonnet-5", "effort": "low"}}, orchestrator_chat={"dual": {"model": "haiku"}}
+    )
+    assert "haiku medium (task-override)" in cli("roles", "show", path).out
+
+
+def test_settings_with_faults_show_what_the_host_runs(council, write):
+    settings = cs.load_settings(write("h.json", STALE))
+    assert [fault[:3] for fault in settings.faults] == [
+        ("lens-draft", "both", "model"),
+        ("lens-draft", "codex-only", "effort"),
+        ("adjudication", "both", "model"),
+    ]
+    assert settings.frame().equals(council.roles().frame())
+    assert "The host runs on the tables alone" in str(settings)
+    partly = settings.reset("lens-workers")
+    assert partly.preview().frame().empty and len(partly.preview().faults) == 1
+    seats = rows_of(partly.set("adjudication", "dual", "haiku").preview().frame())
+    assert [(seat["seat"], seat["model_old"], seat["model_new"]) for seat in seats] == [("chat", "sonnet-5", "haiku")]
+
+
+def test_an_edit_that_mends_nothing_is_refused(write):
+    settings = cs.load_settings(write("h.json", STALE))
+    for edit, *arguments in (
+        (settings.set, "orchestrator", "dual", "sonnet-5"),
+        (settings.set, "lens-workers", "dual", None, "high"),
+        (settings.clear, "lens-workers", "claudeOnly"),
+        (settings.reset, "orchestrator"),
+        (settings.reset, "chunk-titles"),
+        (settings.choose_orchestrator, "codex"),
+    ):
+        assert "drop every override" in refusal(edit, *arguments)
+
+
+@pytest.mark.parametrize("job", ["retired-job", "lens-draft-flagged", "orchestrator"])
+def test_reset_clears_a_fault_under_any_job(write, job):
+    path = write("h.json", host(**{job: {"claudeOnly": {"model": "gpt-4"}}}))
+    cs.load_settings(path).reset(job).save()
+    assert json.loads(path.read_text()) == {"version": 1}
+
+
+def save_in_step(paths, role, in_step, saved):
+    """For each file: read and edit it, wait for the other process to do the same, then save."""
+    for number, path in enumerate(paths):
+        edited = cs.load_settings(path).set(role, "dual", "haiku")
+        in_step.wait(60)
+        try:
+            edited.save()
+            saved[number] = True
+        except cs.InputError as error:
+            assert "changed since it was read" in str(error)
+
+
+def test_of_two_saves_at_once_one_is_kept_and_one_refused(tmp_path):
+    rounds = 120
+    files = [tmp_path / "real" / str(number) / "h.json" for number in range(rounds)]
+    for path in files[::2]:
+        path.parent.mkdir(parents=True)
+        path.write_text(HOST_WRITTEN, encoding="utf-8")
+    links = list(files)
+    for number in range(0, rounds, 3):
+        links[number] = tmp_path / f"link-{number}.json"
+        links[number].symlink_to(files[number])
+
+    context = multiprocessing.get_context("spawn")
+    in_step = context.Barrier(2)
+    saved = {role: context.Array("b", rounds) for role in ("lens-draft", "orchestrator-chat")}
+    processes = [
+        context.Process(target=save_in_step, args=(paths, role, in_step, saved[role]))
+        for role, paths in zip(saved, (files, links))
+    ]
+    for process in processes:
+        process.start()
+    for process in processes:
+        process.join()
+    assert [process.exitcode for process in processes] == [0, 0]
+    for number, path in enumerate(files):
+        kept = json.loads(path.read_text(encoding="utf-8"))["routing"]["task"]
+        assert list(kept) == [role for role in saved if saved[role][number]]
+        assert list(path.parent.iterdir()) == [path]
+
+
+def test_settings_are_saved_on_windows_which_has_no_fcntl(write):
+    path = write("h.json", HOST_WRITTEN)
+    script = "import sys\nsys.modules['fcntl'] = None\nimport councilsim as cs\n"
+    script += f"edited = cs.load_settings({str(path)!r}).set('orchestrator', 'dual', 'haiku')\n"
+    subprocess.run([sys.executable, "-c", script + "sys.platform = 'win32'\nedited.save()"], check=True)
+    assert cs.load_settings(path).roles().pick("orchestrator-chat", "both").model == "haiku"

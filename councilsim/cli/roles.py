@@ -37,6 +37,8 @@ def _edit(
     printer.print(preview, "changes", lambda: {"text": preview.text})
     if edited.changed:
         say("Dry run: nothing was written." if dry_run else f"Wrote {edited.save().path}.")
+    if edited.faults:
+        say(f"The host still drops every override in {edited.path}. Set or reset its other faulty cells.")
 
 
 @o.command(
@@ -50,6 +52,7 @@ def show(settings: str, provider: str | None, policy: str | None, format: str | 
     from councilsim.cli.output import Printer, say
 
     printer, loaded = Printer(format, output, settings, policy), _read(settings, policy)
+    loaded.refuse_faults()
     if loaded.stored is None:
         say(f"{settings} does not exist, so these are the tables' values.")
     printer.print(loaded.roles(provider))
@@ -89,7 +92,7 @@ def reset(
     format: str | None,
     output: str | None,
 ) -> None:
-    """Clear a role's cells, or one of them."""
+    """Clear a role's cells, or one of them. JOB may also be any job whose cell names an unknown model or effort."""
     _edit(
         settings, policy, lambda old: old.clear(job, scenario) if scenario else old.reset(job), dry_run, format, output
     )

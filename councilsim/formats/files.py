@@ -3,8 +3,9 @@
 import os
 import secrets
 import stat
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from hashlib import sha256
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -136,6 +137,24 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
     finally:
         with suppress(OSError):
             draft.unlink()
+
+
+@contextmanager
+def sole_writer(path: PathLike) -> Iterator[None]:
+    """Wait for any other process that is in this block for the same file, and keep the rest waiting.
+
+    The lock is on the real file's folder, since the file may be missing and a write replaces it. So there is no lock
+    file, and a process that is killed leaves nothing locked. Windows and some network drives cannot lock a folder.
+    """
+    with ExitStack() as held:
+        if sys.platform != "win32":
+            import fcntl
+
+            with suppress(OSError):
+                folder = os.open(os.path.dirname(os.path.realpath(path)), os.O_RDONLY)
+                held.callback(os.close, folder)
+                fcntl.flock(folder, fcntl.LOCK_EX)
+        yield
 
 
 def write_text(path: PathLike, text: str) -> None:

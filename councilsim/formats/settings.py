@@ -12,6 +12,7 @@ from councilsim.formats.files import BYTE_ORDER_MARK, File
 
 HOST_COLUMNS = ("dual", "claudeOnly", "codexOnly")
 CELL_KEYS = frozenset(FIELDS)
+IS_NULL = "it is null. Remove the key instead"
 
 
 def is_settings(document: Any) -> bool:
@@ -50,8 +51,6 @@ class Fleet:
 
     def _add_routing(self, name: str, file: File, document: dict[str, Any]) -> None:
         routing = document["routing"]
-        if b"null" in file.data and (path := _null_in(routing)):
-            raise _voided(file, path, "it is null. Remove the key instead")
 
         def ignore(path: str, subject: str, reason: str) -> None:
             self.ignored.append(Ignored(name, f"{file.name} ({path})", subject, reason))
@@ -59,6 +58,8 @@ class Fleet:
         def members(value: Any, path: str) -> dict[str, Any]:
             if type(value) is dict:
                 return value
+            if value is None:
+                raise _voided(file, path, IS_NULL)
             if not isinstance(value, Keyed):
                 raise _voided(file, path, "it must be an object")
             for key, _ in value.repeats:
@@ -82,25 +83,22 @@ class Fleet:
                     for key in members(cell, path):
                         if key not in FIELDS:
                             ignore(f"{path}.{key}", job, f"the key {key!r} in a cell of {job}")
-                model, effort = cell.get("model"), cell.get("effort")
-                if not (type(model) in (str, type(None)) and type(effort) in (str, type(None))):
+                model, effort = cell.get("model", ""), cell.get("effort", "")
+                if type(model) is not str or type(effort) is not str:
                     if column in HOST_COLUMNS:
-                        raise _voided(file, f"routing.task.{job}.{column}", "its model and effort must be text")
+                        raise _not_text(file, f"routing.task.{job}.{column}", cell)
                     ignore(f"routing.task.{job}.{column}", job, f"{job}'s column {column!r}")
-                elif model is not None or effort is not None:
-                    self.entries.append((name, None, job, column, model, effort, prefix, f"{job}.{column})"))
+                elif "model" in cell or "effort" in cell:
+                    pick = cell.get("model"), cell.get("effort")
+                    self.entries.append((name, None, job, column, *pick, prefix, f"{job}.{column})"))
 
 
 def _voided(file: File, path: str, problem: str) -> InputError:
     return InputError(f"{file.name} ({clipped(path, 200)}): {problem}. {HOST_DROPS_FILE}")
 
 
-def _null_in(routing: Any) -> str | None:
-    stack = [("routing", routing)]
-    while stack:
-        path, value = stack.pop()
-        if value is None:
-            return path
-        children = value.items() if isinstance(value, dict) else enumerate(value) if isinstance(value, list) else ()
-        stack += [(f"{clipped(path, 200)}.{key}", child) for key, child in children]
-    return None
+def _not_text(file: File, path: str, cell: dict[str, Any]) -> InputError:
+    for field in FIELDS:
+        if field in cell and cell[field] is None:
+            return _voided(file, f"{path}.{field}", IS_NULL)
+    return _voided(file, path, "its model and effort must be text")

@@ -4,21 +4,24 @@ import json
 import os
 from dataclasses import dataclass, replace
 from difflib import unified_diff
+from functools import cached_property
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
 from councilsim import limits
 from councilsim.council.council import Council
+from councilsim.council.names import HOST_DROPS_FILE
 from councilsim.council.overrides import Overrides
 from councilsim.council.roles import RoleView
-from councilsim.council.spec import DEFAULTS, FIELDS
+from councilsim.council.spec import DEFAULTS, FIELDS, Pick
 from councilsim.document import Keyed
-from councilsim.errors import InputError, known
+from councilsim.errors import InputError, known, unknown
 from councilsim.formats.documents import TOO_DEEP, keep_repeats, parse_json
-from councilsim.formats.files import File, cannot, read_file, replacing
+from councilsim.formats.files import File, cannot, read_file, replacing, sole_writer
 from councilsim.formats.settings import Fleet, parse_maybe_settings
+from councilsim.frames import records
 from councilsim.result import Result
 
 KEYS_BEFORE_ROUTING = ("version", "appearance", "keybindings", "coachmarks")
@@ -32,13 +35,26 @@ class Literal(str):
 EXACT_JSON = json.JSONDecoder(object_pairs_hook=keep_repeats, parse_int=Literal, parse_float=Literal)
 
 
+class Fault(NamedTuple):
+    """A cell's model or effort that the council lacks. One is enough for the host to drop the whole file."""
+
+    job: str
+    scenario: str
+    field: str
+    message: str
+
+
 @dataclass(frozen=True, repr=False)
 class SettingsPreview(Result):
-    """An edit's effect on the seats and on the file's text. Values outside the overrides are masked."""
+    """An edit's effect on the seats and on the file's text, and the `faults` that are left to mend.
+
+    Values outside the overrides are masked.
+    """
 
     path: str
     seats: pd.DataFrame
     text: str
+    faults: tuple[Fault, ...] = ()
 
     def frame(self) -> pd.DataFrame:
         return self.seats.copy()
@@ -46,7 +62,11 @@ class SettingsPreview(Result):
 
 @dataclass(frozen=True, repr=False)
 class Settings(Result):
-    """`stored` is the file as it was read, None if it was missing, and `data` is the file after the edits."""
+    """A host's settings file, to view and edit.
+
+    `stored` is the file as it was read, None if it was missing, and `data` is the file after the edits. While the file
+    has `faults`, its roles are the tables' values, and every edit must mend one.
+    """
 
     path: str
     council: Council
@@ -57,7 +77,7 @@ class Settings(Result):
     def read(cls, path: str, council: Council) -> Self:
         stored = _bytes_of(path)
         settings = cls(path, council, stored, NEW_FILE if stored is None else stored)
-        council.layers(settings.overrides())
+        settings.overrides()  # Refuses a malformed file, which no edit of a cell could mend.
         return settings
 
     @property
@@ -69,51 +89,64 @@ class Settings(Result):
         fleet.add("host" if stem == DEFAULTS else stem, file, parse_maybe_settings(file))
         return fleet.overrides()
 
+    @cached_property
+    def faults(self) -> tuple[Fault, ...]:
+        """Each model or effort in the file that the council lacks."""
+        overrides = self.overrides()
+        scenarios = {scenario.column: name for name, scenario in self.council.scenarios.items()}
+        choices = {"model": tuple(self.council.models), "effort": self.council.efforts}
+        faults = []
+        for entry, cell in enumerate(records(overrides.frame())):
+            for field in FIELDS:
+                if cell["scenario"] in scenarios and cell[field] not in (None, *choices[field]):
+                    problem = unknown(field, cell[field], choices[field])
+                    message = f"{overrides.where([entry])[0]}: {problem} {HOST_DROPS_FILE}"
+                    faults.append(Fault(cell["job"], scenarios[cell["scenario"]], field, message))
+        return tuple(faults)
+
+    def refuse_faults(self) -> None:
+        """Raise an InputError that names every fault, if there is one."""
+        if self.faults:
+            raise InputError(*(f"{fault.message} Set or reset this cell first." for fault in self.faults))
+
     def roles(self, provider: str | None = None) -> RoleView:
-        return self.council.roles(self.overrides(), provider=provider)
+        """The roles as the host runs them, so with no overrides while the file has faults."""
+        return self.council.roles(None if self.faults else self.overrides(), provider=provider)
 
     def frame(self) -> pd.DataFrame:
         return self.roles().frame()
 
     def set(self, job: str, scenario: str, model: str | None = None, effort: str | None = None) -> Self:
-        """Store a cell. A field that is not given keeps the value that the cell shows."""
-        job, scenario = self._role_job(job), self._table(scenario)
-        if (shown := self.roles().pick(job, scenario)) is None:
-            raise InputError(
-                f"{job} has no cell in {scenario}: the role view shows an em dash. Choose another scenario."
-            )
-        pick = self.council.amended(shown, model, effort)
+        """Store a cell. A field that is not given keeps its value, from the cell or else from the table."""
+        job, scenario = self._job_to_edit(job), self._table(scenario)
+        table_pick = self._table_pick(job, scenario)
         document = _with(self._document(), "routing", KEYS_BEFORE_ROUTING)
         tasks = document["routing"].setdefault("task", {})
         columns = [s.column for s in self.council.scenarios.values()]
         column = self.council.scenarios[scenario].column
         tasks[job] = _with(tasks.get(job, {}), column, columns[: columns.index(column)])
-        tasks[job][column] = pick._asdict() | {k: v for k, v in tasks[job][column].items() if k not in FIELDS}
-        return self._holding(document)
+        cell = tasks[job][column] if isinstance(tasks[job][column], dict) else {}
+
+        given = {"model": model, "effort": effort}
+        for fault in self.faults:
+            if (fault.job, fault.scenario) == (job, scenario) and given[fault.field] is None:
+                raise InputError(f"{fault.message} Give another {fault.field}.")
+        kept = table_pick._replace(**{field: cell[field] for field in FIELDS if type(cell.get(field)) is str})
+        pick = self.council.amended(kept, model, effort)
+        tasks[job][column] = pick._asdict() | {key: value for key, value in cell.items() if key not in FIELDS}
+        return self._edited(document)
 
     def clear(self, job: str, scenario: str) -> Self:
         """Drop a cell, then its job if that is empty, then `routing` if that is."""
-        path = ["routing", "task", self._role_job(job), self.council.scenarios[self._table(scenario)].column]
-        nested = [self._document()]
-        for key in path:
-            if key not in nested[-1]:
-                return self
-            nested.append(nested[-1][key])
-        for parent, key in zip(nested[-2::-1], path[::-1]):
-            del parent[key]
-            if parent:
-                break
-        return self._holding(nested[0])
+        return self._cleared(self._job_to_edit(job), [self._table(scenario)])
 
     def reset(self, job: str) -> Self:
-        """Clear every cell of a role."""
-        settings = self
-        for scenario in self.council.scenarios:
-            settings = settings.clear(job, scenario)
-        return settings
+        """Clear every cell of a role, or of a job that has a fault."""
+        return self._cleared(self._job_to_edit(job), list(self.council.scenarios))
 
     def choose_orchestrator(self, provider: str, role: str = "orchestrator") -> Self:
         """The welcome's choice: copy the role's cell for that provider alone into its dual cell."""
+        self.refuse_faults()
         pick = self.roles().pick(self._role_job(role), self.council.scenario_alone(provider))
         if pick is None:
             raise InputError(f"{role} has no cell for {provider} alone, so there is nothing to copy.")
@@ -125,7 +158,7 @@ class Settings(Result):
         seats = self.council.change_from(self.council, self.overrides(), before.overrides()).seats
         old, new = (_dumped(_masked(side._document())).split("\n") for side in (before, self))
         lines = unified_diff(old if self.stored is not None else [], new, self.path, self.path, n=5, lineterm="")
-        return SettingsPreview(self.path, seats, "\n".join(lines) if self.changed else "")
+        return SettingsPreview(self.path, seats, "\n".join(lines) if self.changed else "", self.faults)
 
     def save(self) -> Self:
         """Write the edits, if there are any, and return the settings as now stored."""
@@ -135,7 +168,7 @@ class Settings(Result):
             Path(os.path.realpath(self.path)).parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise cannot("write", self.path, error) from None
-        with replacing(self.path) as stream:
+        with sole_writer(self.path), replacing(self.path) as stream:
             stream.write(self.data)
             if _bytes_of(self.path) != self.stored:
                 raise InputError(f"{self.path}: it changed since it was read, so it was left alone. Read it again.")
@@ -147,6 +180,32 @@ class Settings(Result):
     def _document(self) -> dict[str, Any]:
         return parse_json(self.data.decode(), self.path, decoder=EXACT_JSON)
 
+    def _table_pick(self, job: str, scenario: str) -> Pick:
+        """What a cell shows with no override."""
+        if all(role.job != job for role in self.council.declared_roles.values()):
+            return self.council.picks.get((scenario, job), self.council.default)
+        if (pick := self.council.roles().pick(job, scenario)) is None:
+            raise InputError(
+                f"{job} has no cell in {scenario}: the role view shows an em dash. "
+                "Choose another scenario, or reset this one."
+            )
+        return pick
+
+    def _cleared(self, job: str, scenarios: list[str]) -> Self:
+        document = self._document()
+        dropped = [_drop(document, ["routing", "task", job, self.council.scenarios[s].column]) for s in scenarios]
+        if any(dropped):
+            return self._edited(document)
+        self.refuse_faults()
+        return self
+
+    def _edited(self, document: dict[str, Any]) -> Self:
+        """An edit that mends no fault would seem to work, and do nothing on the host."""
+        edited = self._holding(document)
+        if len(edited.faults) >= len(self.faults):
+            self.refuse_faults()
+        return edited
+
     def _holding(self, document: dict[str, Any]) -> Self:
         """Edits that cancel out give back the stored bytes, whatever their layout."""
         try:
@@ -155,6 +214,15 @@ class Settings(Result):
         except InputError as error:
             raise InputError(f"{self.path}: {error}") from None
         return original if same else replace(self, data=(text + "\n").encode(errors="backslashreplace"))
+
+    def _job_to_edit(self, name: str) -> str:
+        """A role's job, or any job with a fault: the host checks the cells even of jobs that it ignores."""
+        if any(fault.job == name for fault in self.faults):
+            return name
+        try:
+            return self._role_job(name)
+        except InputError as error:
+            raise InputError(*error.problems, *(fault.message for fault in self.faults)) from None
 
     def _role_job(self, name: str) -> str:
         jobs = {role_id: role.job for role_id, role in self.council.declared_roles.items()}
@@ -171,6 +239,16 @@ class Settings(Result):
 
 def _bytes_of(path: str) -> bytes | None:
     return read_file(path).data if os.path.exists(path) else None
+
+
+def _drop(members: dict[str, Any], path: list[str]) -> bool:
+    """Delete what is at a path, and each object that this leaves empty. False if nothing is there."""
+    key, *rest = path
+    if key not in members or (rest and not _drop(members[key], rest)):
+        return False
+    if not rest or not members[key]:
+        del members[key]
+    return True
 
 
 def _with(members: dict[str, Any], key: str, after: Any) -> dict[str, Any]:

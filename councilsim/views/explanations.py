@@ -9,9 +9,9 @@ from councilsim.council.explain import Explanation
 from councilsim.council.overrides import Overrides
 from councilsim.council.roles import RoleView
 from councilsim.errors import counted
-from councilsim.formats.settings_edits import Settings, SettingsPreview
+from councilsim.formats.settings_edits import Fault, Settings, SettingsPreview
 from councilsim.matrix.explain import MatrixExplanation
-from councilsim.views.blocks import BAD, GOOD, WARN, Block, Code, Heading, Table, Text, blocks_of
+from councilsim.views.blocks import BAD, GOOD, WARN, Block, Code, Heading, Items, Table, Text, blocks_of
 from councilsim.views.diff import seat_changes
 
 
@@ -48,15 +48,23 @@ def _(view: RoleView) -> list[Block]:
 
 @blocks_of.register
 def _(settings: Settings) -> list[Block]:
-    return [Text(f"{settings.path}{', with unsaved edits' * settings.changed}"), *blocks_of(settings.roles())]
+    title = f"{settings.path}, with unsaved edits" if settings.changed else settings.path
+    return [Text(title), *_fault_blocks(settings.faults), *blocks_of(settings.roles())]
 
 
 @blocks_of.register
 def _(preview: SettingsPreview) -> list[Block]:
     if not preview.text:
-        return [Text(f"No change to {preview.path}.")]
+        return [Text(f"No change to {preview.path}."), *_fault_blocks(preview.faults)]
     seats = seat_changes(preview.seats, 1) or [Text("No seat changes.")]
-    return [*seats, Heading("The file, with other settings masked"), Code(preview.text)]
+    return [*seats, Heading("The file, with other settings masked"), Code(preview.text), *_fault_blocks(preview.faults)]
+
+
+def _fault_blocks(faults: tuple[Fault, ...]) -> list[Block]:
+    if not faults:
+        return []
+    warning = Text("The host runs on the tables alone, until these cells are set or reset.", BAD)
+    return [warning, Items([[fault.message] for fault in faults])]
 
 
 def crossing_blocks(frame: pd.DataFrame) -> list[Block]:
