@@ -79,6 +79,8 @@ def test_the_proof_has_exactly_the_pairs_that_brute_force_finds(seed):
     sampled = cs.diff(policy_from(old), policy_from(new), pd.DataFrame(CONTEXTS))
     assert sampled.change.share_moved == len(moved) / len(CONTEXTS)
     assert str(sampled).startswith(sampled.verdict)
+    unexercised = cs.diff(policy_from(old), policy_from(new), pd.DataFrame(CONTEXTS).head(0)).change.edits()
+    assert any("it moves others" in edit for edit in unexercised) == bool(moved)
 
 
 @pytest.mark.parametrize("seed", range(40))
@@ -139,7 +141,7 @@ def test_explain_says_why_each_rule_lost_and_records_an_override():
 
 
 def test_values_are_text_compared_exactly(write):
-    values = ["007", "NA", "no", "null", "Ab"]
+    values = ["007", "NA", "no", "none", "Ab"]
     matrix = cs.load(
         write(
             "m.yaml",
@@ -243,3 +245,198 @@ def test_inputs_that_share_a_results_name_are_kept():
     contexts = pd.DataFrame({"phase": ["triage"], "model": ["a"], "input_model": ["b"], "change": ["c"]})
     (row,) = rows_of(cs.diff(policy_from(EXAMPLE), policy_from(EXAMPLE[:1]), contexts).frame())
     assert list(row.values())[:5] == ["triage", "a", "b", "c", "changed"]
+
+
+def api_rule(rule_id, model="m", selector=None, **more):
+    """A rule as Xema's API exports it."""
+    return {
+        "id": rule_id,
+        "orgId": "org-1",
+        "isDefault": selector is None,
+        "selector": selector and dict.fromkeys(["agent", "stage", "extra"]) | selector,
+        "priority": None,
+        "targetKind": "model",
+        "targetModelId": model,
+        "targetModelClass": None,
+        "targetReasoningEffort": None,
+        "targetTemperature": None,
+        "createdAt": "2026-01-01T00:00:00Z",
+    } | more
+
+
+def triage(**more):
+    return policy_from([api_rule("d"), api_rule("t", selector={"phase": "triage"}, **more)])
+
+
+def test_the_apis_form_loads():
+    bare = policy_from([{"id": "d", "isDefault": True, "targetKind": "model", "targetModelId": "m"}])
+    assert bare.explain().summary == "an empty context gets m, from rule d."
+    assert rows_of(triage(model="n").sweep()) == [
+        {"phase": None, "rule": "d", "dimensions": 0, "model": "m", "source": "default"},
+        {"phase": "triage", "rule": "t", "dimensions": 1, "model": "n", "source": "rule"},
+    ]
+
+
+@pytest.mark.parametrize(
+    ("more", "said"),
+    [
+        ({"targetKind": "strategy", "targetModelId": None}, "[1].targetKind): councilsim cannot tell which model"),
+        ({"targetModelId": None}, "[1]): 'targetModelId' is missing"),
+        ({"target": "other"}, "[1].target): this disagrees with targetModelId"),
+        ({"isDefault": True}, "[1].isDefault): the DEFAULT rule matches everything"),
+        ({"selector": {"agent": None}}, "[1].isDefault): an empty selector makes this the DEFAULT rule"),
+        ({"selector": None}, "[1]): 'selector' is missing"),
+        ({"targetTemperature": "hot"}, "[1].targetTemperature): expected a finite number"),
+        ({"targetTemprature": 1}, "Did you mean 'targetTemperature'"),
+        *(({key: "x"}, f"{key!r} is outside the selector") for key in ("stage", "purpose", "modelClass")),
+    ],
+)
+def test_bad_rules_in_the_apis_form(more, said):
+    message = refusal(policy_from, [api_rule("d"), api_rule("t", selector={"phase": "triage"}) | more])
+    assert said in message
+    assert "problems" not in message
+
+
+def test_the_apis_dimensions_are_known():
+    selector = {"stage": "s", "purpose": "p", "modelClass": "c"}
+    matrix = policy_from([api_rule("d"), api_rule("x", "n", selector), api_rule("y", "o", {"purpse": "p"})])
+    assert [f.message for f in cs.check(matrix)] == ["Rule y selects on 'purpse', which is nearly 'purpose'."]
+    assert matrix.explain(selector).rule == "x"
+    assert triage().explain(phase="triage", state="open").rule == "t"
+
+
+@pytest.mark.parametrize(
+    ("key", "column", "values"),
+    [("targetReasoningEffort", "effort", ("low", "high")), ("targetTemperature", "temperature", (0.0, 0.25))],
+)
+def test_effort_and_temperature_are_part_of_the_answer(key, column, values):
+    plain, low, high = triage(), triage(**{key: values[0]}), triage(**{key: values[1]})
+    contexts = pd.DataFrame({"phase": ["triage", "draft", "triage"], "model_override": [None, None, "o3"]})
+    for old, new, expected in ((low, high, values), (plain, low, (None, values[0]))):
+        for diff in (cs.diff(old, new), cs.diff(old, new, contexts)):
+            (row,) = rows_of(diff.frame())
+            assert (row[f"{column}_old"], row[f"{column}_new"]) == expected
+            assert f"model or {column}" in diff.change.summary()
+        assert str(values[1]) in str(cs.diff(old, high, contexts))
+    assert [row[column] for row in rows_of(high.sweep(contexts))] == [values[1], None, None]
+    assert list(high.catalogue())[-2:] == ["model", column]
+    explained = high.explain(phase="triage")
+    assert explained.summary == f"phase=triage gets m at {column} {values[1]}, from rule t."
+    assert explained.decision[column] == explained.frame()[column][0] == values[1]
+    assert (codes(cs.check(plain)), codes(cs.check(high))) == (["redundant-rule"], [])
+    tied = [
+        api_rule("d", "n"),
+        api_rule("a", "m", {"agent": "a"}),
+        api_rule("b", "m", {"phase": "b"}, **{key: values[1]}),
+    ]
+    assert [f.message for f in cs.check(policy_from(tied))] == [
+        f"Rule a (m) beats b (m at {column} {values[1]}) by id alone."
+    ]
+
+
+@pytest.mark.parametrize("null", ["null", "~", "Null", "NULL", ""])
+@pytest.mark.parametrize(
+    ("rule", "said"),
+    [
+        ("{id: x, selector: {phase: p}, target: %s }", "'target' is missing"),
+        ("{id: %s , selector: {phase: p}, target: m}", "'id' is missing"),
+        ("{id: x, selector: %s , target: m}", "'selector' is missing"),
+        ("{id: x, selector: {phase: %s }, target: m}", "this selector value is empty"),
+        ("{id: x, selector: {extra: {team: %s }}, target: m}", "this selector value is empty"),
+    ],
+)
+def test_a_yaml_null_is_an_error_as_in_json(rule, said, null):
+    assert said in refusal(policy_from, f"- {{id: d, selector: {{}}, target: m}}\n- {rule % null}", "m.yaml")
+
+
+def test_a_quoted_null_is_text():
+    matrix = policy_from(
+        "[{id: d, selector: {}, target: m}, {id: 'null', selector: {a: 'null'}, target: '~'}]", "m.yaml"
+    )
+    assert matrix.explain(a="null").summary == "a=null gets ~, from rule null."
+
+
+@pytest.mark.parametrize(
+    ("written", "nulled", "said"),
+    [("harness: h", "harness: null", "'harness' is missing"), ("[m]", "[m, ~]", "models[1]): this is null")],
+)
+def test_a_null_in_a_council_is_no_name_either(written, nulled, said):
+    council = """
+        council: 1
+        efforts: [low]
+        providers: {p: {harness: h, models: [m]}}
+        scenarios: {s: {harnesses: [h]}}
+        default: {model: m, effort: low}
+        jobs: {j: {tier: light, label: null}}
+    """
+    assert policy_from(council, "c.yaml").jobs["j"].label == ""
+    assert said in refusal(policy_from, council.replace(written, nulled), "c.yaml")
+
+
+@pytest.mark.parametrize("contexts", [None, pd.DataFrame({"phase": ["draft"]})])
+@pytest.mark.parametrize(
+    ("old", "new", "subject"),
+    [
+        ({}, {"enabled": False}, "t.enabled=false"),
+        ({"enabled": False}, {"enabled": None}, "t.enabled=(unset)"),
+        ({"strategy": {"kind": "a"}}, {"strategy": {"kind": "b"}}, 't.strategy={"kind": "b"}'),
+    ],
+)
+def test_a_changed_key_that_is_not_modelled_cannot_be_judged(old, new, subject, contexts):
+    diff = cs.diff(triage(**old), triage(**new), contexts)
+    assert [(f.code, f.severity, f.certain, f.subject) for f in diff.introduced] == [
+        ("unseen-setting", "error", False, subject)
+    ]
+    assert diff.change.summary() == "1 setting changed that councilsim does not model"
+
+
+def test_long_values_that_are_not_modelled_have_subjects_of_their_own():
+    one, other = (cs.diff(triage(), triage(script="x" * 500 + end)).introduced.items[0].subject for end in "ab")
+    assert one != other
+    assert len(one) < 80
+
+
+def test_a_rule_that_comes_or_goes_is_unseen_only_where_it_differs_from_the_rest():
+    def matrix(*enabled):
+        added = [api_rule("t", "n", {"phase": "triage"}, enabled=value) for value in enabled]
+        return policy_from([api_rule("d", enabled=True), *added])
+
+    assert cs.diff(matrix(), matrix(True)).ok
+    assert codes(cs.diff(matrix(), matrix(False)).introduced) == ["unseen-setting"]
+    assert codes(cs.diff(matrix(False), matrix()).introduced) == ["unseen-setting"]
+
+
+def test_bookkeeping_order_and_format_are_no_change():
+    old = triage(name="Old", description="a", createdBy="ann", limits={"on": True, "most": 1.0, "kind": "x"})
+    new = """
+        - {id: t, selector: {phase: triage}, target: m, name: N, updated_at: now, limits: {kind: x, most: 1, on: True}}
+        - {id: d, selector: {}, target: m, priority: 0, author: bob}
+    """
+    diff = cs.diff(old, policy_from(new, "m.yaml"))
+    assert (diff.change.summary(), diff.change.edits(), diff.introduced.items) == (None, [], ())
+
+
+@pytest.mark.parametrize("contexts", [None, pd.DataFrame({"phase": ["triage"]})])
+@pytest.mark.parametrize(
+    ("rules", "edit"),
+    [
+        ([EXAMPLE[0] | {"id": "fallback"}, *EXAMPLE[1:]], "Rule default is renamed fallback."),
+        ([*EXAMPLE, EXAMPLE[2] | {"id": "dead", "target": "o3", "priority": 0}], "Rule dead is added."),
+        ([*EXAMPLE[:3], EXAMPLE[3] | {"priority": 5}], "Rule security-triage has priority 5 instead of 2."),
+    ],
+)
+def test_an_edit_that_moves_no_model_is_still_told(rules, edit, contexts):
+    diff = cs.diff(policy_from(EXAMPLE), policy_from(rules), contexts)
+    assert diff.frame().empty and diff.ok
+    assert diff.change.edits() == [f"{edit} That gives no context another model."]
+    assert diff.change.summary().startswith("1 rule changed, but ")
+
+
+def test_a_move_that_the_given_contexts_miss_is_told(monkeypatch):
+    old, new = policy_from(EXAMPLE), policy_from(EXAMPLE[:-1])
+    assert cs.diff(old, new).change.edits() == []
+    monkeypatch.setattr("councilsim.limits.PROOF_ROWS", 0)
+    assert cs.diff(old, new, pd.DataFrame({"phase": ["triage"]})).change.edits() == [
+        "Rule security-triage is removed. That moves none of the given contexts, but it moves others: "
+        "skill=security-review, phase=triage goes from claude-3-5-sonnet to gpt-4o-mini."
+    ]

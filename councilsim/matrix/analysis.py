@@ -39,10 +39,10 @@ class RuleSets:
         self.rules = ranked
         self.all = above(len(ranked))
         self.with_value: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
-        self.with_target: dict[str, int] = defaultdict(int)
+        self.with_pick: dict[object, int] = defaultdict(int)
         for rank, rule in enumerate(ranked):
             bit = 1 << rank
-            self.with_target[rule.target] |= bit
+            self.with_pick[rule.pick] |= bit
             for dimension, value in rule.selector.items():
                 self.with_value[dimension][value] |= bit
         self.silent_on = {d: self.all ^ sum(values.values()) for d, values in self.with_value.items()}
@@ -60,8 +60,8 @@ class RuleSets:
         return bits
 
     def compatible(self, rule: Rule) -> int:
-        """The rules that can match together with this one and pick another model."""
-        bits = self.all ^ self.with_target[rule.target]
+        """The rules that can match together with this one and have another pick."""
+        bits = self.all ^ self.with_pick[rule.pick]
         for dimension, value in rule.selector.items():
             if dimension != SKILL:
                 bits &= self.silent_on[dimension] | self.with_value[dimension][value]
@@ -71,7 +71,7 @@ class RuleSets:
         return lowest(self.matching(context) & among) == rank
 
     def handovers(self, rank: int, here: int, there: int) -> Iterator[tuple[int, Context]]:
-        """Each rule with another model that wins among `there` in a context that `rank` wins among `here`."""
+        """Each rule with another pick that wins among `there` in a context that `rank` wins among `here`."""
         rule = self.rules[rank]
         always = self.matching(rule.selector)
         if lowest(always & here) != rank:
@@ -85,7 +85,7 @@ class RuleSets:
                 yield other, context
 
     def ties(self) -> Iterator[tuple[int, int, Context]]:
-        """Each rule that somewhere beats a rule with another model by id alone, with the first such rival."""
+        """Each rule that somewhere beats a rule with another pick by id alone, with the first such rival."""
         for _, level in groupby(range(len(self.rules)), key=lambda rank: self.rules[rank].rank[:2]):
             ranks = list(level)
             for rank in ranks:

@@ -1,52 +1,89 @@
 """What changes between two matrices: for given contexts, or provably for all of them."""
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from councilsim import limits
 from councilsim.compare import CHANGED, changes_frame, differing
 from councilsim.errors import counted
-from councilsim.frames import from_rows
-from councilsim.matrix.analysis import RuleSets, members
-from councilsim.matrix.rules import Context, Rule, Rules
+from councilsim.findings import Finding
+from councilsim.matrix.edits import Edit, rule_edits, unseen_settings
+from councilsim.matrix.proof import Move, Proof
+from councilsim.matrix.rules import Rules, in_words, rule_frame, tuning_of
 from councilsim.matrix.run import MatrixRun
-from councilsim.matrix.sweep import OUTCOMES, read_contexts
+from councilsim.matrix.sweep import outcomes, read_contexts
 from councilsim.policy import Change
 
 
 class MatrixChange(Change):
+    """Two matrices, compared on the given contexts or else on every possible one."""
+
     before: MatrixRun
     after: MatrixRun
 
     def __init__(self, old: Rules, new: Rules, given: Any) -> None:
+        self.old = old
+        self.new = new
+        self.tuning = tuning_of(old, new)
         self.contexts = None if given is None else read_contexts(given, new, old)
-        self.before, self.after = (MatrixRun(side, self.contexts, (new, old)) for side in (old, new))
+        self.before = MatrixRun(old, self.contexts, (new, old))
+        self.after = MatrixRun(new, self.contexts, (new, old))
 
     def frame(self) -> pd.DataFrame:
+        """The contexts whose model, effort or temperature changes. With none given, the pairs of winning rules."""
         return self._changes.copy(deep=False)
 
     @cached_property
+    def _proof(self) -> Proof:
+        return Proof(self.old, self.new)
+
+    @cached_property
     def _changes(self) -> pd.DataFrame:
-        if self.contexts is None:
-            return proof(self.before.matrix, self.after.matrix)
+        return self._moved_pairs() if self.contexts is None else self._moved_contexts()
+
+    def _moved_pairs(self) -> pd.DataFrame:
+        def row(move: Move) -> tuple[object, ...]:
+            tuning = (getattr(rule, name) for name in self.tuning for rule in (move.was, move.now))
+            return move.was.id, move.now.id, move.was.target, move.now.target, *tuning, move.example
+
+        columns = [f"{name}_{side}" for name in ("rule", "model", *self.tuning) for side in ("old", "new")]
+        return rule_frame(map(row, self._proof.moves()), (*columns, "example"))
+
+    def _moved_contexts(self) -> pd.DataFrame:
         old, new = self.before.swept, self.after.swept
-        rows = np.flatnonzero(differing(old, new, ["model"]))
-        return changes_frame(old, new, OUTCOMES, rows, np.full(len(rows), CHANGED, np.int8)).set_axis(new.index[rows])
+        moved = differing(old, new, ["model", "effort"] if "effort" in self.tuning else ["model"])
+        if "temperature" in self.tuning:
+            moved |= ~np.isclose(old["temperature"], new["temperature"], rtol=0, atol=0, equal_nan=True)
+        rows = np.flatnonzero(moved)
+        changes = changes_frame(old, new, outcomes(self.tuning), rows, np.full(len(rows), CHANGED, np.int8))
+        return changes.set_axis(new.index[rows])
 
     @property
     def share_moved(self) -> float | None:
-        """The share of the given contexts whose model changes."""
+        """The share of the given contexts whose model, effort or temperature changes."""
         return None if self.contexts is None else len(self._changes) / max(len(self.contexts), 1)
 
+    @property
+    def _compared(self) -> str:
+        """What is compared, in words."""
+        *others, last = ("model", *self.tuning)
+        return f"{', '.join(others)} or {last}" if others else last
+
     def summary(self) -> str | None:
-        if not (count := len(self._changes)):
-            return None
-        if self.contexts is None:
-            return f"the model can change between {counted(count, 'pair')} of winning rules"
-        return f"{count:,} of {counted(len(self.contexts), 'context')} ({self.share_moved:.1%}) get another model"
+        count = len(self._changes)
+        if count and self.contexts is not None:
+            share = f"{count:,} of {counted(len(self.contexts), 'context')} ({self.share_moved:.1%})"
+            return f"{share} get another {self._compared}"
+        if count:
+            return f"the {self._compared} can change between {counted(count, 'pair')} of winning rules"
+        if self._unseen:
+            return f"{counted(len(self._unseen), 'setting')} changed that councilsim does not model"
+        if self._rule_edits:
+            return f"{counted(len(self._rule_edits), 'rule')} changed, but {self.unchanged()}"
+        return None
 
     def details(self) -> dict[str, Any]:
         return {} if self.contexts is None else {"share_moved": self.share_moved}
@@ -54,29 +91,37 @@ class MatrixChange(Change):
     def unchanged(self) -> str:
         if self.contexts is None:
             return "the matrices are equivalent: every possible context gets the same model"
-        return f"none of {counted(len(self.contexts), 'context')} gets another model"
+        return f"none of {counted(len(self.contexts), 'context')} gets another {self._compared}"
 
+    @cached_property
+    def _rule_edits(self) -> list[Edit]:
+        return rule_edits(self.old, self.new)
 
-def proof(old: Rules, new: Rules) -> pd.DataFrame:
-    """Unedited rules keep their order, so one winner of every pair that can swap is an edited rule."""
-    kept = {rule.id: rule for rule in old.rules}
-    added = {rule.id: rule for rule in new.rules if kept.get(rule.id) != rule}
-    gone = kept.keys() - {rule.id for rule in new.rules if rule.id not in added}
-    sets = RuleSets(sorted([*old.ranked, *added.values()], key=lambda rule: rule.rank))
-    only_new = sets.of(rank for rank, rule in enumerate(sets.rules) if added.get(rule.id) is rule)
-    only_old = sets.of(rank for rank, rule in enumerate(sets.rules) if rule.id in gone and kept[rule.id] is rule)
-    before, after = sets.all ^ only_new, sets.all ^ only_old
+    def edits(self) -> list[str]:
+        return list(self._sentences)
 
-    pairs: dict[tuple[int, int], Context] = {}
-    for rank in members(only_old | only_new):
-        if only_old >> rank & 1:
-            pairs.update(((rank, other), context) for other, context in sets.handovers(rank, before, after))
-        else:
-            pairs.update(((other, rank), context) for other, context in sets.handovers(rank, after, before))
-        limits.within(len(pairs), limits.PROOF_ROWS, "pairs of rules that differ", "Compare on contexts, with --cases.")
+    @cached_property
+    def _sentences(self) -> list[str]:
+        return list(self._edits_beyond_the_frame())
 
-    def row(was: Rule, now: Rule, example: Context) -> tuple[Any, ...]:
-        return was.id, now.id, was.target, now.target, example
+    def _edits_beyond_the_frame(self) -> Iterator[str]:
+        losers = set(self._changes["rule_old"].unique())
+        winners = set(self._changes["rule_new"].unique())
+        for edit in self._rule_edits:
+            is_in_frame = (edit.was and edit.was.id in losers) or (edit.now and edit.now.id in winners)
+            if is_in_frame or (words := edit.in_words()) is None:
+                continue
+            # With no contexts the frame is the whole proof, so a rule that is not in it moves nothing.
+            move = None if self.contexts is None else self._proof.first_move(*edit)
+            if move is None:
+                yield f"{words} That gives no context another {self._compared}."
+            else:
+                example = f"{in_words(move.example)} goes from {move.was.pick_text} to {move.now.pick_text}"
+                yield f"{words} That moves none of the given contexts, but it moves others: {example}."
 
-    rows = (row(sets.rules[was], sets.rules[now], pairs[was, now]) for was, now in sorted(pairs))
-    return from_rows(rows, ("rule_old", "rule_new", "model_old", "model_new", "example"))
+    def findings(self) -> list[Finding]:
+        return list(self._unseen)
+
+    @cached_property
+    def _unseen(self) -> list[Finding]:
+        return list(unseen_settings(self.old, self.new, self._rule_edits))

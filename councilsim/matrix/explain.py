@@ -7,21 +7,26 @@ from typing import Any
 import pandas as pd
 
 from councilsim.cases import name_sets
-from councilsim.frames import from_rows, records
+from councilsim.frames import records
 from councilsim.matrix.analysis import RuleSets, members
-from councilsim.matrix.rules import OVERRIDE, SKILL, Context, Rule, Rules, in_words
-from councilsim.matrix.sweep import read_contexts, sweep
+from councilsim.matrix.rules import OVERRIDE, SKILL, Context, Rule, Rules, in_words, rule_frame
+from councilsim.matrix.sweep import outcomes, read_contexts, sweep
 from councilsim.result import Result
 
 
 @dataclass(frozen=True, repr=False)
 class MatrixExplanation(Result):
+    """Why one context gets its model. `tuning` says which of `effort` and `temperature` the matrix uses."""
+
     context: Context
     matching: tuple[Rule, ...]
     rule: str
     dimensions: int
     model: str
     source: str
+    effort: str | None = None
+    temperature: float | None = None
+    tuning: tuple[str, ...] = ()
 
     @property
     def override(self) -> str | None:
@@ -30,18 +35,24 @@ class MatrixExplanation(Result):
     @property
     def decision(self) -> dict[str, Any]:
         """The decision record."""
-        record = {"context": self.context, "model": self.model, "source": self.source, "rule": self.rule}
+        record: dict[str, Any] = {"context": self.context, "model": self.model}
+        record |= {name: getattr(self, name) for name in self.tuning}
+        record |= {"source": self.source, "rule": self.rule}
         return record | {"rule_model": self.matching[0].target, "dimensions": self.dimensions, OVERRIDE: self.override}
 
     @property
     def summary(self) -> str:
         how = f"an override, over rule {self.rule}" if self.override else f"rule {self.rule}"
-        return f"{in_words(self.context)} gets {self.model}, from {how}."
+        pick = self.override or self.matching[0].pick_text
+        return f"{in_words(self.context)} gets {pick}, from {how}."
 
     def frame(self) -> pd.DataFrame:
         """Every matching rule, best first."""
-        rows = ((r.id, len(r.selector), r.priority, r.target, self._outcome(r), r.where) for r in self.matching)
-        return from_rows(rows, ("rule", "dimensions", "priority", "model", "outcome", "where"))
+        rows = (
+            (r.id, len(r.selector), r.priority, r.target, *r.tuning(self.tuning).values(), self._outcome(r), r.where)
+            for r in self.matching
+        )
+        return rule_frame(rows, ("rule", "dimensions", "priority", "model", *self.tuning, "outcome", "where"))
 
     def _outcome(self, rule: Rule) -> str:
         best = self.matching[0]
@@ -59,6 +70,7 @@ def explain(matrix: Rules, sets: RuleSets, given: Mapping[str, Any]) -> MatrixEx
         skills = name_sets(contexts, SKILL, matrix.values.get(SKILL, ()))[1]
         context[SKILL] = skills[0][0] if skills and len(skills[0]) == 1 else sorted(skills[0] if skills else ())
     context = {key: value if isinstance(value, list) else str(value) for key, value in context.items()}
-    row = records(sweep(matrix, contexts))[0]
+    row = records(sweep(matrix, contexts, matrix.tuning))[0]
     matching = tuple(sets.rules[rank] for rank in members(sets.matching(context)))
-    return MatrixExplanation(context, matching, row["rule"], row["dimensions"], row["model"], row["source"])
+    outcome = {name: row[name] for name in outcomes(matrix.tuning)}
+    return MatrixExplanation(context, matching, **outcome, tuning=matrix.tuning)

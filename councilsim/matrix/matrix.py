@@ -9,11 +9,10 @@ import pandas as pd
 
 from councilsim.cases import one_case
 from councilsim.errors import InputError, counted, some
-from councilsim.frames import from_rows
 from councilsim.matrix.analysis import RuleSets
 from councilsim.matrix.change import MatrixChange
 from councilsim.matrix.explain import MatrixExplanation, explain
-from councilsim.matrix.rules import Rules, in_words
+from councilsim.matrix.rules import Rules, in_words, rule_frame
 from councilsim.matrix.run import MatrixRun
 from councilsim.matrix.sweep import product_of, read_contexts, sweep
 from councilsim.policy import Policy
@@ -21,6 +20,8 @@ from councilsim.policy import Policy
 
 @dataclass(frozen=True, repr=False)
 class Matrix(Rules, Policy):
+    """Xema's rules for choosing a model. `cs.load` reads one from a list of rules."""
+
     def __repr__(self) -> str:
         return f"<Matrix from {self.name}: {counted(len(self.rules), 'rule')} over {some(self.values, 8) or 'nothing'}>"
 
@@ -30,8 +31,11 @@ class Matrix(Rules, Policy):
 
     def catalogue(self) -> pd.DataFrame:
         """The rules, best first."""
-        rows = ((r.id, in_words(r.selector), len(r.selector), r.priority, r.target) for r in self.ranked)
-        return from_rows(rows, ("rule", "selector", "dimensions", "priority", "model"))
+        rows = (
+            (r.id, in_words(r.selector), len(r.selector), r.priority, r.target, *r.tuning(self.tuning).values())
+            for r in self.ranked
+        )
+        return rule_frame(rows, ("rule", "selector", "dimensions", "priority", "model", *self.tuning))
 
     def contexts(self, values: Mapping[str, Any] | None = None, /, **dimensions: Any) -> pd.DataFrame:
         """Every combination of the given values. None is a value too: the context lacks that dimension."""
@@ -39,7 +43,7 @@ class Matrix(Rules, Policy):
 
     def sweep(self, contexts: pd.DataFrame | None = None) -> pd.DataFrame:
         """Each context's rule and model. With no contexts, there is one for each rule."""
-        return sweep(self, read_contexts(contexts, self))
+        return sweep(self, read_contexts(contexts, self), self.tuning)
 
     def explain(self, context: Mapping[str, Any] | None = None, /, **dimensions: Any) -> MatrixExplanation:
         """Every rule that matches one context, and why all but one lost."""

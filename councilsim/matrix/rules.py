@@ -1,27 +1,35 @@
 """A matrix's rules, and their ranking."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 
 from councilsim import limits
 from councilsim.errors import Problems
+from councilsim.frames import from_rows
 from councilsim.policy import Origin
 from councilsim.precedence import Codes
 
 SKILL = "skill"
 STANDARD = ("agent", SKILL, "project", "phase")
+KNOWN = (*STANDARD, "stage", "purpose", "modelClass")
 OVERRIDE = "model_override"
+# What a rule may set beside its model.
+TUNING = ("effort", "temperature")
 
 Context = dict[str, str | list[str]]
 
 
 @dataclass(frozen=True)
 class Rule:
-    """`selector` has one key for each dimension, those of `extra` among them. `extras` names those."""
+    """`selector` has one key for each dimension, those of `extra` among them. `extras` names those.
+
+    `target` is the model. `unseen` holds the keys that councilsim does not model, each with its value as JSON.
+    """
 
     id: str
     selector: Mapping[str, str]
@@ -29,6 +37,24 @@ class Rule:
     priority: float = 0
     extras: frozenset[str] = field(default=frozenset(), compare=False)
     where: str = field(default="the matrix", compare=False)
+    effort: str | None = None
+    temperature: float | None = None
+    unseen: Mapping[str, str] = field(default_factory=dict)
+
+    @property
+    def pick(self) -> tuple[str, str | None, float | None]:
+        """All that a context gets from this rule."""
+        return self.target, self.effort, self.temperature
+
+    @property
+    def pick_text(self) -> str:
+        """The model, with any effort and temperature."""
+        tuning = [f"{name} {value}" for name, value in self.tuning(TUNING).items() if value is not None]
+        return f"{self.target} at {' and '.join(tuning)}" if tuning else self.target
+
+    def tuning(self, names: tuple[str, ...]) -> dict[str, str | float | None]:
+        """Its effort, its temperature or both, by name."""
+        return {name: getattr(self, name) for name in names}
 
     @property
     def rank(self) -> tuple[int, float, str]:
@@ -83,10 +109,27 @@ class Rules:
         return {dimension: values[dimension] for dimension in (*STANDARD, *values) if dimension in values}
 
     @cached_property
+    def tuning(self) -> tuple[str, ...]:
+        """Which of effort and temperature some rule sets. Results have a column for each."""
+        return tuple(name for name in TUNING if any(getattr(rule, name) is not None for rule in self.rules))
+
+    @cached_property
     def coded(self) -> Codes:
         """The selectors by dimension and rank, with 0 where a rule does not name a dimension."""
         rows = [[named.get(rule.selector.get(d), 0) for rule in self.ranked] for d, named in self.values.items()]  # type: ignore[arg-type]
         return np.array(rows, np.int32).reshape(len(rows), len(self.rules))
+
+
+def tuning_of(*matrices: Rules) -> tuple[str, ...]:
+    """Which of effort and temperature any of the matrices sets."""
+    return tuple(name for name in TUNING if any(name in matrix.tuning for matrix in matrices))
+
+
+def rule_frame(rows: Iterable[Sequence[object]], columns: Sequence[str]) -> pd.DataFrame:
+    """A frame about rules, in which a temperature is a number even where no row has one."""
+    temperatures = {name: float for name in columns if name.startswith("temperature")}
+    frame = from_rows(rows, columns)
+    return frame.astype(temperatures) if temperatures else frame
 
 
 def in_words(context: Mapping[str, str | list[str]]) -> str:

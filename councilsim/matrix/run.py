@@ -12,8 +12,8 @@ from councilsim.errors import NEAR_MISS, counted, nearest
 from councilsim.findings import NOTE, WARNING, Finding, Findings
 from councilsim.frames import from_rows
 from councilsim.matrix.analysis import RuleSets, lowest
-from councilsim.matrix.rules import SKILL, STANDARD, Rule, Rules, in_words
-from councilsim.matrix.sweep import OUTCOMES, sweep, witnesses
+from councilsim.matrix.rules import KNOWN, SKILL, Rule, Rules, in_words, tuning_of
+from councilsim.matrix.sweep import outcomes, sweep, witnesses
 from councilsim.policy import Origin, Run, Subject
 
 
@@ -28,15 +28,21 @@ class MatrixRun(Run):
     # Both sides of a diff, whose rules together stand in for contexts that were not given.
     sides: tuple[Rules, ...] = ()
 
+    @property
+    def tuning(self) -> tuple[str, ...]:
+        """Which of effort and temperature have a column. In a diff, both sides have the same."""
+        return tuning_of(self.matrix, *self.sides)
+
     @cached_property
     def swept(self) -> pd.DataFrame:
-        return sweep(self.matrix, witnesses(*self.sides or [self.matrix]) if self.contexts is None else self.contexts)
+        contexts = witnesses(*self.sides or [self.matrix]) if self.contexts is None else self.contexts
+        return sweep(self.matrix, contexts, self.tuning)
 
     def origins(self) -> tuple[Origin, ...]:
         return *self.matrix.origins, *origins_of(self.contexts)
 
     def subjects(self) -> Mapping[str, Callable[[], Subject]]:
-        keys = tuple(column for column in self.swept.columns if column not in OUTCOMES)
+        keys = tuple(column for column in self.swept.columns if column not in outcomes(self.tuning))
         return {"sweep": lambda: Subject(self.swept, keys, closed=("source",), sets=(SKILL,))}
 
     def shares(self) -> pd.DataFrame:
@@ -80,16 +86,16 @@ def _useless_rules(sets: RuleSets) -> Iterator[Finding]:
                 WARNING,
                 rule,
                 f"Rule {rule.id} can never win: {rival.id} has the same selector and outranks it.",
-                f"{context} gets {rival.target} from {rival.id}.",
+                f"{context} gets {rival.pick_text} from {rival.id}.",
                 "Remove it, narrow its selector, or raise its priority.",
             )
-        elif rival.target == rule.target and not any(sets.handovers(rank, sets.all, others)):
+        elif rival.pick == rule.pick and not any(sets.handovers(rank, sets.all, others)):
             yield _finding(
                 "redundant-rule",
                 NOTE,
                 rule,
                 f"Removing rule {rule.id} changes no model.",
-                f"Without it, {context} still gets {rule.target}, from {rival.id}.",
+                f"Without it, {context} still gets {rule.pick_text}, from {rival.id}.",
                 "Remove it, unless it guards against later changes. Check again after each removal.",
             )
 
@@ -101,14 +107,14 @@ def _ties(sets: RuleSets) -> Iterator[Finding]:
             "tie-by-id",
             WARNING,
             rule,
-            f"Rule {rule.id} ({rule.target}) beats {rival.id} ({rival.target}) by id alone.",
-            f"{in_words(context)} gets {rule.target}.",
+            f"Rule {rule.id} ({rule.pick_text}) beats {rival.id} ({rival.pick_text}) by id alone.",
+            f"{in_words(context)} gets {rule.pick_text}.",
             "Give one of them a higher priority, or add a rule for that context.",
         )
 
 
 def _near_misses(matrix: Rules) -> Iterator[Finding]:
-    meant = {key: nearest(key, (*STANDARD, "extra"), NEAR_MISS) for key in matrix.values if key not in STANDARD}
+    meant = {key: nearest(key, (*KNOWN, "extra"), NEAR_MISS) for key in matrix.values if key not in KNOWN}
     for rule in matrix.rules:
         for key in rule.selector:
             if meant.get(key) and key not in rule.extras:

@@ -10,15 +10,29 @@ import pandas as pd
 
 from councilsim import limits
 from councilsim.cases import name_sets, read_cases, with_outcomes
-from councilsim.frames import categorical, code_type, codes_in, from_rows, in_threads, look_up, positions, text_type
+from councilsim.frames import (
+    categorical,
+    code_type,
+    codes_in,
+    from_rows,
+    in_threads,
+    look_up,
+    positions,
+    text_column,
+    text_type,
+)
 from councilsim.matrix.analysis import joint_context
 from councilsim.matrix.lookup import best_ranks
-from councilsim.matrix.rules import OVERRIDE, SKILL, STANDARD, Rules, in_words
-from councilsim.precedence import ABSENT, Codes, first_present
+from councilsim.matrix.rules import KNOWN, OVERRIDE, SKILL, STANDARD, Rule, Rules, in_words
+from councilsim.precedence import ABSENT, Codes, first_present, only_where
 
 SOURCES = ("rule", "default", "override")
 MOST_PAIRED_RULES = 500
-OUTCOMES = ("rule", "dimensions", "model", "source")
+
+
+def outcomes(tuning: tuple[str, ...]) -> tuple[str, ...]:
+    """The columns that a sweep adds to its contexts."""
+    return "rule", "dimensions", "model", *tuning, "source"
 
 
 def read_contexts(given: Any, *matrices: Rules) -> pd.DataFrame:
@@ -26,7 +40,10 @@ def read_contexts(given: Any, *matrices: Rules) -> pd.DataFrame:
     dimensions = list(dict.fromkeys(dimension for matrix in matrices for dimension in matrix.values))
     if given is None:
         given = _table([rule.selector for matrix in matrices for rule in matrix.rules], dimensions)
-    return read_cases(_flattened(given), (*STANDARD, OVERRIDE), SKILL, own=dimensions)
+    table = _flattened(given)
+    # A column such as `state` is no typo for `stage` unless some rule selects on that.
+    inputs = [name for name in KNOWN if name in STANDARD or name in getattr(table, "columns", ())]
+    return read_cases(table, (*inputs, OVERRIDE), SKILL, own=dimensions)
 
 
 def witnesses(*matrices: Rules) -> pd.DataFrame:
@@ -72,7 +89,8 @@ def product_of(values: Mapping[str, Any]) -> pd.DataFrame:
     return pd.DataFrame({d: column.array.take(rows) for d, column, rows in zip(choices, columns, picked)})
 
 
-def sweep(matrix: Rules, contexts: pd.DataFrame) -> pd.DataFrame:
+def sweep(matrix: Rules, contexts: pd.DataFrame, tuning: tuple[str, ...]) -> pd.DataFrame:
+    """Each context's rule and model, with a column for each name in `tuning`."""
     ranked, rank = matrix.ranked, winners(matrix, contexts)
     overrides = contexts[OVERRIDE].cat.categories.tolist() if OVERRIDE in contexts else []
     models = list(dict.fromkeys([*(rule.target for rule in matrix.rules), *overrides]))
@@ -86,9 +104,18 @@ def sweep(matrix: Rules, contexts: pd.DataFrame) -> pd.DataFrame:
         categorical(rank, text_type([rule.id for rule in ranked])),
         (matrix.coded > 0).sum(axis=0, dtype=np.int8).take(index),
         categorical(model, text_type(models)),
+        *(_tuning_column(name, ranked, only_where(override < 0, rank)) for name in tuning),
         categorical(source, SOURCES),
     )
-    return with_outcomes(contexts, dict(zip(OUTCOMES, values)))
+    return with_outcomes(contexts, dict(zip(outcomes(tuning), values)))
+
+
+def _tuning_column(name: str, ranked: list[Rule], rank: Codes) -> Any:
+    """Each context's effort or temperature. `rank` is absent where an override beats the rule, and its tuning too."""
+    if name == "temperature":
+        return look_up(np.array([rule.temperature for rule in ranked], float), rank, np.nan)
+    efforts = text_column([rule.effort for rule in ranked])
+    return categorical(look_up(efforts.codes, rank), efforts.dtype)
 
 
 def winners(matrix: Rules, contexts: pd.DataFrame) -> Codes:

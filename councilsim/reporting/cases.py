@@ -18,9 +18,10 @@ def cases_part(policy: Any, cases: pd.DataFrame | None) -> Part:
     noun = "context" if is_matrix else "request"
     shares = swept["model"].value_counts(normalize=True).loc[lambda share: share > 0]
     leaders = some((f"{model} ({percent(share)})" for model, share in shares.items()), 5)
-    outcomes = (
-        ["rule", "model", "source"] if is_matrix else ["model", "model_source", "engine", "engine_source", "mismatch"]
-    )
+    if is_matrix:
+        outcomes = ["rule", "model", *policy.tuning, "source"]
+    else:
+        outcomes = ["model", "model_source", "engine", "engine_source", "mismatch"]
     counts = swept.groupby(outcomes, observed=True, dropna=False).size().sort_values(ascending=False, kind="stable")
     table = counts.reset_index(name=f"{noun}s").assign(share=(counts / len(swept)).to_numpy())
 
