@@ -7,9 +7,10 @@ from typing import Any, Self
 import pandas as pd
 
 from councilsim.cases import one_case
+from councilsim.chain.change import ChainChange
 from councilsim.chain.config import Config
 from councilsim.chain.explain import ChainExplanation, explain
-from councilsim.chain.run import ChainChange, ChainRun
+from councilsim.chain.run import ChainRun
 from councilsim.chain.sweep import read_requests, sweep
 from councilsim.errors import InputError, counted, some
 from councilsim.frames import from_rows
@@ -18,11 +19,12 @@ from councilsim.policy import Policy
 
 @dataclass(frozen=True, repr=False)
 class Chain(Config, Policy):
-    """`Chain()` has no config."""
+    """Lemon's layers for a request's model and engine. `cs.load` reads one from a config, and `Chain()` has none."""
 
     def __repr__(self) -> str:
         source = some(origin.name for origin in self.origins) or "no config"
-        return f"<Chain from {source}: {counted(len(self.profiles), 'profile')}{', strict' * self.strict}>"
+        mode = ", strict" if self.strict else ""
+        return f"<Chain from {source}: {counted(len(self.profiles), 'profile')}{mode}>"
 
     def with_strict(self, strict: bool = True) -> Self:
         """In strict mode, a request whose engine and model disagree is rejected."""

@@ -63,7 +63,7 @@ def explain(config: Config, given: Mapping[str, Any]) -> ChainExplanation:
 
     def rung(field: str, layer: str) -> Rung:
         column = f"{layer}_{field}"
-        key = (column, request.get(PROFILE, "")) if layer == PROFILE else (column,)
+        key = (column, config.profile_id(request.get(PROFILE)) or "") if layer == PROFILE else (column,)
         where = f"the request's {column}" if request.get(column) else config.places.get(key, "Lemon's default")
         where = "the model's name" if layer == "model" else where
         return Rung.of(field, layer, offered[column], lenient[f"{field}_source"] == layer, where)

@@ -1,22 +1,35 @@
-"""Findings about a chain's requests, and what changes between two chains."""
+"""Findings about a chain's requests, and what expectations see of them."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from councilsim.cases import name_sets, origins_of, row_prefix, source_of
 from councilsim.chain.config import Config
-from councilsim.chain.sweep import OUTCOMES, REQUIRES, lacking_profile, read_requests, sweep
-from councilsim.compare import ADDED, CHANGED, REMOVED, changes_frame, differing
+from councilsim.chain.sweep import OUTCOMES, REQUIRES, lacking_profile, sweep
 from councilsim.errors import InputError, counted
 from councilsim.findings import ERROR, WARNING, Finding, Findings
 from councilsim.frames import group_ids
-from councilsim.policy import Change, Origin, Run, Subject
+from councilsim.policy import Origin, Run, Subject
 from councilsim.precedence import Codes, Flags
+
+NO_MODEL = "no model"
+
+
+class Fault(NamedTuple):
+    """One thing that is wrong with some requests, which are at the positions `rows`."""
+
+    rows: Codes
+    code: str
+    severity: str
+    message: str
+    subject: str
+    outcome: str
+    remedy: str
 
 
 @dataclass(frozen=True)
@@ -46,32 +59,41 @@ class ChainRun(Run):
         return {"sweep": lambda: Subject(self.swept[self.present], keys, closed=("model_source", "engine_source"))}
 
     def findings(self) -> Findings:
-        if self.made_up:
-            return Findings.of([])
-        return Findings.of([*self._mismatches(), *self._missing_capabilities()])
+        return Findings.of(map(self.finding, self.faults))
 
-    def _alike(self, chosen: Flags, *columns: Codes) -> Iterator[tuple[int, str, str]]:
-        """For each group of chosen rows that agree in the columns: its first row, that row's place, and its size."""
+    @cached_property
+    def faults(self) -> list[Fault]:
+        """What is wrong, and with which requests."""
+        return [] if self.made_up else [*self._mismatches(), *self._missing_capabilities()]
+
+    def finding(self, fault: Fault) -> Finding:
+        """A fault as a finding, placed at its first request."""
+        where = f"{row_prefix(self.requests)}{self.requests.index[fault.rows[0]]}"
+        example = f"{fault.outcome}. This is so for {counted(len(fault.rows), 'request')}."
+        return Finding(fault.code, fault.severity, fault.message, where, fault.subject, example, fault.remedy)
+
+    def _alike(self, chosen: Flags, *columns: Codes) -> list[Codes]:
+        """The chosen rows, in groups that agree in the columns."""
         rows = np.flatnonzero(chosen & self.present)
-        group, first = group_ids(((codes[rows], int(codes.max(initial=0)) + 1) for codes in columns), len(rows))
-        for row, count in zip(rows[first].tolist(), np.bincount(group).tolist()):
-            yield row, f"{row_prefix(self.requests)}{self.requests.index[row]}", counted(count, "request")
+        if not len(rows):
+            return []
+        group, _ = group_ids(((codes[rows], int(codes.max(initial=0)) + 1) for codes in columns), len(rows))
+        return np.split(rows[np.argsort(group, kind="stable")], np.cumsum(np.bincount(group))[:-1])
 
-    def _mismatches(self) -> Iterator[Finding]:
+    def _mismatches(self) -> Iterator[Fault]:
         swept, strict = self.swept, self.config.strict
-        for row, where, count in self._alike(swept["mismatch"].to_numpy(), swept["warning"].cat.codes.to_numpy()):
-            outcome = "Strict mode rejects it" if strict else f"It runs on {swept['engine'].iloc[row]}"
-            yield Finding(
+        for rows in self._alike(swept["mismatch"].to_numpy(), swept["warning"].cat.codes.to_numpy()):
+            yield Fault(
+                rows,
                 "engine-mismatch",
                 ERROR if strict else WARNING,
-                swept["warning"].iloc[row],
-                where,
+                swept["warning"].iloc[rows[0]],
                 "request_engine",
-                f"{outcome}. This is so for {count}.",
+                "Strict mode rejects it" if strict else f"It runs on {swept['engine'].iloc[rows[0]]}",
                 "Leave out the request's engine, or choose a model of that engine.",
             )
 
-    def _missing_capabilities(self) -> Iterator[Finding]:
+    def _missing_capabilities(self) -> Iterator[Fault]:
         if REQUIRES not in self.requests:
             return
         needs_of, needs = name_sets(self.requests, REQUIRES)
@@ -84,40 +106,21 @@ class ChainRun(Run):
                 )
             return
         codes = models.cat.codes.to_numpy()
-        for row, where, count in self._alike((needs_of >= 0) & (codes >= 0), needs_of, codes):
-            model = models.iloc[row]
+        # With no config, a request with no model is only incomplete. With one, it really gets none.
+        judged = ~self.swept["rejected"].to_numpy() if self.config.has_config else codes >= 0
+        for rows in self._alike((needs_of >= 0) & judged, needs_of, codes):
+            row = rows[0]
+            model = models.iloc[row] if codes[row] >= 0 else NO_MODEL
             lacking = sorted({need.strip() for need in needs[needs_of[row]]} - {"", *table.get(model, ())})
-            if lacking:
+            if not lacking:
+                continue
+            if codes[row] < 0:
+                problem = "it gets no model"
+                outcome = "No layer offers one"
+            else:
                 lacks = "lacks it" if model in table else "is not in the capability table"
-                yield Finding(
-                    "missing-capability",
-                    ERROR,
-                    f"A request needs {' and '.join(lacking)}, but its model {model} {lacks}.",
-                    where,
-                    model,
-                    f"The model comes from the {self.swept['model_source'].iloc[row]} layer. This is so for {count}.",
-                    "Give the request a model that can do it, or correct the table.",
-                )
-
-
-class ChainChange(Change):
-    before: ChainRun
-    after: ChainRun
-
-    def __init__(self, old: Config, new: Config, given: Any) -> None:
-        requests = read_requests(given, new, old)
-        self.before, self.after = (ChainRun(old, requests, given is None), ChainRun(new, requests, given is None))
-
-    def frame(self) -> pd.DataFrame:
-        return self._changes.copy(deep=False)
-
-    @cached_property
-    def _changes(self) -> pd.DataFrame:
-        old, new, had, has = self.before.swept, self.after.swept, self.before.present, self.after.present
-        rows = np.flatnonzero(differing(old, new, ("model", "engine", "mismatch", "rejected")) | (had != has))
-        change = np.select([~had[rows], ~has[rows]], [ADDED, REMOVED], CHANGED).astype(np.int8)
-        return changes_frame(old, new, OUTCOMES, rows, change).set_axis(new.index[rows])
-
-    def summary(self) -> str | None:
-        requests = counted(len(self.after.requests), "enumerated request" if self.after.made_up else "request")
-        return f"{len(self._changes):,} of {requests} resolve differently" if len(self._changes) else None
+                problem = f"its model {model} {lacks}"
+                outcome = f"The model comes from the {self.swept['model_source'].iloc[row]} layer"
+            message = f"A request needs {' and '.join(lacking)}, but {problem}."
+            remedy = "Give the request a model that can do it, or correct the table."
+            yield Fault(rows, "missing-capability", ERROR, message, model, outcome, remedy)

@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from councilsim.cases import read_cases, row_prefix, with_outcomes
-from councilsim.chain.config import Config, Profile, prefix
+from councilsim.chain.config import Config, prefix
 from councilsim.errors import MOST_PROBLEMS, InputError, unknown
 from councilsim.frames import categorical, code_type, from_rows, group_ids, in_threads, look_up, positions, text_type
-from councilsim.precedence import ABSENT, Codes, first_present, only_where
+from councilsim.precedence import ABSENT, Codes, Flags, first_present, only_where
 
 MODEL_LAYERS = ("request", "meta", "session", "profile", "history", "default")
 ENGINE_LAYERS = ("resume", "request", "model", "profile")
@@ -40,12 +40,19 @@ def lacking_profile(requests: pd.DataFrame, profiles: Iterable[str]) -> Codes:
     return np.flatnonzero(look_up(lacking, codes, False) if lacking.any() else [])
 
 
+def with_profile(requests: pd.DataFrame, config: Config, profile_id: str) -> Flags:
+    """Whether each request has this profile, by name or for want of one."""
+    names, codes = _trimmed(requests, PROFILE)
+    has_it = np.array([config.profile_id(name) == profile_id for name in names], bool)
+    return np.broadcast_to(look_up(has_it, codes, config.profile_id(None) == profile_id), len(requests))
+
+
 def _enumerated(configs: Iterable[Config]) -> pd.DataFrame:
     """Each profile with each layer present or absent, and an engine that agrees or conflicts with the model's."""
     rows = []
     configs = list(configs)
     for profile in dict.fromkeys([None, *(name for config in configs for name in config.profiles)]):
-        own = [(c, c.profiles.get(profile or "", Profile()).model) for c in configs]
+        own = [(c, c.profile(profile).model) for c in configs]
         implied = [prefix(m) for c, model in own for m in (model, c.default_model) if m and c.implies_engine(m)]
         engines = dict.fromkeys([None, "claude", "codex", *implied])
         models = [(None, f"claude:{layer}-model") for layer in ("request", "meta", "session", "history")]
@@ -73,10 +80,16 @@ def offers(config: Config, requests: pd.DataFrame) -> tuple[list[str], dict[str,
 
     offered = dict(zip(OFFERS, in_threads(lambda column: coded(*given[column]), OFFERS, len(requests))))
     ids, profile = _trimmed(requests, PROFILE)
-    profiles = [config.profiles.get(name) for name in ids]
+    # The last profile is that of a request which names none.
+    profiles = [config.profile(name) for name in (*ids, None)]
+
+    def by_profile(values: list[str | None]) -> Codes:
+        *named, unnamed = positions((value and value.strip() for value in values), names)
+        return look_up(np.array(named, code_type(len(names))), profile, unnamed)
+
     from_config = {
-        "profile_model": coded((p and p.model for p in profiles), profile),
-        "profile_engine": coded((p and p.engine for p in profiles), profile),
+        "profile_model": by_profile([p.model for p in profiles]),
+        "profile_engine": by_profile([p.engine for p in profiles]),
         "default_model": coded([config.default_model], np.zeros(1, np.int8)),
     }
     return names, offered | {c: first_present((offered[c], 0), (codes, 1))[0] for c, codes in from_config.items()}

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Sequence
+from hashlib import sha256
 from typing import Any
 
 from councilsim.chain.chain import Chain
@@ -12,6 +13,7 @@ from councilsim.formats.files import File
 
 FALLBACK_MODEL = "claude-sonnet-4-20250514"
 REFUSED_TABLES = ("agent", "agents", "tools")
+THINKING_KEYS = ("thinking_level", "default_thinking_level")
 
 Key = tuple[str, ...]
 
@@ -31,7 +33,9 @@ def read_chain(files: Sequence[File]) -> Chain:
     """The global file, then any project's, which is merged over it key by key."""
     problems = Problems()
     values: dict[Key, tuple[str, str]] = {}
-    profile_ids = {DEFAULT_PROFILE: None}
+    profile_ids = {DEFAULT_PROFILE: DEFAULT_PROFILE}
+    thinking_levels: dict[Key, str] = {}
+    places: dict[Key, str] = {}
 
     def table(file: File, parent: dict[str, Any], key: Key) -> dict[str, Any]:
         if isinstance(found := parent.get(key[-1], {}), dict):
@@ -47,6 +51,13 @@ def read_chain(files: Sequence[File]) -> Chain:
                 values[*key, name] = members[name].strip(), where
             else:
                 problems.append(f"{where}: this must be text. Put it in quotes.")
+        take_thinking_level(file, members, key)
+
+    def take_thinking_level(file: File, members: dict[str, Any], key: Key) -> None:
+        for name in THINKING_KEYS:
+            if name in members:
+                thinking_levels[*key, name] = _shown(members[name])
+                places[*key, name] = f"{file.name} ({'.'.join((*key, name))})"
 
     for file in files:
         document = _parse(file, may_be_empty=len(files) > 1)
@@ -56,28 +67,47 @@ def read_chain(files: Sequence[File]) -> Chain:
             for name in REFUSED_TABLES
             if isinstance(document.get(name), dict)
         ]
+        take_thinking_level(file, document, ())
         take(file, document, ("defaults",), "model", "engine")
         take(file, document, ("runtime",), "default_model")
         for profile_id in (profiles := table(file, document, ("profiles",))):
-            profile_ids[profile_id] = None
+            where = f"{file.name} (profiles.{profile_id})"
+            if profile_ids.setdefault(profile_id.strip(), profile_id) != profile_id:
+                problems.append(f"{where}: only spaces tell this profile from another. Rename it.")
+            places["profile", profile_id.strip()] = where
             take(file, profiles, ("profiles", profile_id), "model", "default_engine", "engine")
     problems.raise_any()
 
-    places: dict[Key, str] = {}
+    def first(place: Key, keys: list[Key], fallback: str | None) -> str | None:
+        """The first key that is written decides. If it is blank, its layer offers nothing."""
+        for key in keys:
+            if key in values:
+                value, places[place] = values[key]
+                return value or None
+        return fallback
 
-    def first(place: Key, *keys: Key) -> str | None:
-        for value, where in (values[key] for key in keys if key in values):
-            if value:
-                places[place] = where
-                return value
-        return None
+    def profile(name: str, written: str) -> Profile:
+        model_keys: list[Key] = [("profiles", written, "model")]
+        engine_keys: list[Key] = [("profiles", written, "default_engine"), ("profiles", written, "engine")]
+        if name == DEFAULT_PROFILE:
+            model_keys.append(("defaults", "model"))
+            engine_keys.append(("defaults", "engine"))
+        model = first(("profile_model", name), model_keys, None)
+        engine = first(("profile_engine", name), engine_keys, DEFAULT_ENGINE)
+        return Profile(model, engine)
 
-    def profile(name: str) -> Profile:
-        own, shared = ("profiles", name), ("defaults",) if name == DEFAULT_PROFILE else ()
-        model = first(("profile_model", name), (*own, "model"), (*shared, "model"))
-        engine = first(("profile_engine", name), (*own, "default_engine"), (*own, "engine"), (*shared, "engine"))
-        return Profile(model, engine or DEFAULT_ENGINE)
+    return Chain(
+        first(("default_model",), [("defaults", "model"), ("runtime", "default_model")], FALLBACK_MODEL),
+        {name: profile(name, written) for name, written in profile_ids.items()},
+        places=places,
+        origins=tuple(file.origin for file in files),
+        thinking_levels=thinking_levels,
+        from_file=True,
+    )
 
-    default_model = first(("default_model",), ("defaults", "model"), ("runtime", "default_model")) or FALLBACK_MODEL
-    origins = tuple(file.origin for file in files)
-    return Chain(default_model, {name.strip(): profile(name) for name in profile_ids}, places=places, origins=origins)
+
+def _shown(level: object) -> str:
+    """A thinking level that is a plain word or number. Anything else might hold a secret, so it is a digest."""
+    if isinstance(level, str | int | float) and re.fullmatch(r"[\w.-]{1,12}", str(level)):
+        return str(level)
+    return f"sha256:{sha256(repr(level).encode()).hexdigest()[:12]}"

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from councilsim.chain.run import ChainChange
+from councilsim.chain.change import ChainChange
 from councilsim.frames import grouped, records
 from councilsim.matrix.change import MatrixChange
 from councilsim.views.blocks import Block, Table, blocks_of
@@ -13,13 +13,17 @@ ROWS = 60
 
 @blocks_of.register
 def _(change: MatrixChange) -> list[Block]:
+    if change.frame().empty:
+        return []
     if change.contexts is None:
         return [Table(change.frame(), ROWS)]
-    return [_by_outcome(change.frame(), ("rule", "model"), len(change.contexts))]
+    return [_by_outcome(change.frame(), ("rule", "model", *change.tuning), len(change.contexts))]
 
 
 @blocks_of.register
 def _(change: ChainChange) -> list[Block]:
+    if change.frame().empty:
+        return []
     fields = ("model", "engine", "mismatch")
     return [_by_outcome(change.frame(), fields, len(change.after.requests), "change", "profile")]
 
