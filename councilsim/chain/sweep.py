@@ -76,7 +76,8 @@ def offers(config: Config, requests: pd.DataFrame) -> tuple[list[str], dict[str,
     names = [name for name in dict.fromkeys([*written, *(value.strip() for value in configured if value)]) if name]
 
     def coded(values: Iterable[str | None], codes: Codes) -> Codes:
-        return look_up(positions((value and value.strip() for value in values), names), codes)
+        recoded: Codes = look_up(positions((value and value.strip() for value in values), names), codes)
+        return recoded
 
     offered = dict(zip(OFFERS, in_threads(lambda column: coded(*given[column]), OFFERS, len(requests))))
     ids, profile = _trimmed(requests, PROFILE)
@@ -85,7 +86,8 @@ def offers(config: Config, requests: pd.DataFrame) -> tuple[list[str], dict[str,
 
     def by_profile(values: list[str | None]) -> Codes:
         *named, unnamed = positions((value and value.strip() for value in values), names)
-        return look_up(np.array(named, code_type(len(names))), profile, unnamed)
+        offer: Codes = look_up(np.array(named, code_type(len(names))), profile, unnamed)
+        return offer
 
     from_config = {
         "profile_model": by_profile([p.model for p in profiles]),

@@ -178,7 +178,8 @@ class Settings(Result):
         return replace(self, data=NEW_FILE if self.stored is None else self.stored)
 
     def _document(self) -> dict[str, Any]:
-        return parse_json(self.data.decode(), self.path, decoder=EXACT_JSON)
+        document: dict[str, Any] = parse_json(self.data.decode(), self.path, decoder=EXACT_JSON)
+        return document
 
     def _table_pick(self, job: str, scenario: str) -> Pick:
         """What a cell shows with no override."""

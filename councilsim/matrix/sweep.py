@@ -129,7 +129,8 @@ def winners(matrix: Rules, contexts: pd.DataFrame) -> Codes:
         column = contexts[dimension].array
         assert isinstance(column, pd.Categorical)
         table = [named.get(value, 0) for value in column.categories.tolist()]
-        return look_up(np.array(table, code_type(len(named) + 1)), column.codes, 0)
+        recoded: Codes = look_up(np.array(table, code_type(len(named) + 1)), column.codes, 0)
+        return recoded
 
     codes = in_threads(coded, matrix.values, count)
     if SKILL not in matrix.values or SKILL not in contexts:
