@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from councilsim import limits
-from councilsim.errors import MOST_PROBLEMS, NEAR_MISS, Problems, clipped, nearest, unknown
+from councilsim.errors import MOST_PROBLEMS, Problems, clipped, nearest, unknown
 
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 YAML_NULLS = ("null", "Null", "NULL", "~")
@@ -76,20 +76,18 @@ class Node:
             self.child(key, None, line).fail(f"the key {key!r} is repeated. Keep one.")
         return {str(key): self.child(key, value) for key, value in self.value.items()}
 
-    def fields(
-        self, required: Collection[str], optional: Collection[str] = (), others: bool = False
-    ) -> dict[str, "Node"]:
-        """A child for every named key, given or not. With `others`, only a near miss is an unknown key."""
+    def fields(self, required: Collection[str], optional: Collection[str] = ()) -> dict[str, "Node"]:
+        """A child for every named key, given or not. Any other key is a fault."""
         names = (*required, *optional)
         found: dict[str, Node] = {}
         meant = set()
         for written, child in self.entries().items():
-            key = written if others else written.strip().lower()
+            key = written.strip().lower()
             if key in found:
                 child.fail(f"the key {key!r} is repeated. Keep one.")
             elif key in names:
                 found[key] = child
-            elif not others or nearest(key, names, NEAR_MISS):
+            else:
                 child.fail(unknown("key", written, names))
                 meant.add(nearest(key, names))
         for key in required:

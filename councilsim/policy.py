@@ -1,13 +1,16 @@
 """What the shared verbs ask of a policy, whichever kind it is."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
 from councilsim.findings import Finding, Findings
+
+# For some columns, the values that an expectation selects.
+Selection = Mapping[str, tuple[str | None, ...]]
 
 
 class Origin(NamedTuple):
@@ -40,7 +43,8 @@ class Run(ABC):
     def findings(self) -> Findings: ...
 
     @abstractmethod
-    def subjects(self) -> Mapping[str, Callable[[], Subject]]: ...
+    def subjects(self, selections: Sequence[Selection]) -> Mapping[str, Callable[[], Subject]]:
+        """The frames that expectations can be about, by name. `selections` say which rows they will look at."""
 
 
 class Change(ABC):

@@ -36,7 +36,7 @@ PRINTING = [
     (1, "changes", ["diff", TS, TEAM]),
     (0, "changes", ["diff", "--old-overrides", HOSTS, "--overrides", DATA / "overrides"]),
     (0, "changes", ["diff", MATRIX, DATA / "matrix/rules-proposed.yaml", "--cases", CONTEXTS]),
-    (0, "changes", ["diff", CONFIG, DATA / "chain/project.toml"]),
+    (1, "changes", ["diff", CONFIG, DATA / "chain/project.toml"]),
     (1, "findings", ["check", "--overrides", HOSTS]),
     (0, "findings", ["check", DATA / "matrix/rules-proposed.yaml", "--cases", CONTEXTS]),
     (0, "rows", ["budget", "--overrides", HOSTS, "--ceiling", "0-3,none"]),

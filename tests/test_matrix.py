@@ -440,3 +440,18 @@ def test_a_move_that_the_given_contexts_miss_is_told(monkeypatch):
         "Rule security-triage is removed. That moves none of the given contexts, but it moves others: "
         "skill=security-review, phase=triage goes from claude-3-5-sonnet to gpt-4o-mini."
     ]
+
+
+def test_an_expectation_is_held_in_a_context_that_no_pair_of_rules_makes():
+    rules = [
+        {"id": "default", "selector": {}, "target": "any"},
+        {"id": "eu", "selector": {"region": "eu"}, "target": "local"},
+        {"id": "legal", "selector": {"agent": "legal"}, "target": "local"},
+    ]
+    leak = {"id": "fast", "selector": {"phase": "triage"}, "target": "cloud", "priority": 1}
+    rule = {"where": {"region": "eu", "agent": "legal"}, "expect": {"model": "local"}}
+    assert cs.check(policy_from(rules), expect=rule).ok
+    diff = cs.diff(policy_from(rules), policy_from([*rules, leak]), expect=rule)
+    assert [finding.example for finding in diff.introduced if finding.code == "expectation"] == [
+        "agent=legal, phase=triage, region=eu, model=cloud"
+    ]

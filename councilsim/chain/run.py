@@ -1,6 +1,6 @@
 """Findings about a chain's requests, and what expectations see of them."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -14,7 +14,7 @@ from councilsim.chain.sweep import OUTCOMES, REQUIRES, lacking_profile, sweep
 from councilsim.errors import InputError, counted
 from councilsim.findings import ERROR, WARNING, Finding, Findings
 from councilsim.frames import group_ids
-from councilsim.policy import Origin, Run, Subject
+from councilsim.policy import Origin, Run, Selection, Subject
 from councilsim.precedence import Codes, Flags
 
 NO_MODEL = "no model"
@@ -54,7 +54,7 @@ class ChainRun(Run):
     def origins(self) -> tuple[Origin, ...]:
         return *self.config.origins, *origins_of(self.requests)
 
-    def subjects(self) -> Mapping[str, Callable[[], Subject]]:
+    def subjects(self, selections: Sequence[Selection]) -> Mapping[str, Callable[[], Subject]]:
         keys = tuple(column for column in self.swept.columns if column not in OUTCOMES)
         return {"sweep": lambda: Subject(self.swept[self.present], keys, closed=("model_source", "engine_source"))}
 

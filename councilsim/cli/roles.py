@@ -15,10 +15,10 @@ EDITING = (o.flag("--dry-run", "Show the effect, and write nothing."), o.policy_
 
 
 def _read(path: str, policy: str | None) -> "Settings":
-    from councilsim.cli.inputs import council_and_sets
+    from councilsim.cli.inputs import council_of
     from councilsim.formats.load import load_settings
 
-    return load_settings(path, council_and_sets("roles", policy)[0])
+    return load_settings(path, council_of("roles", policy))
 
 
 def _edit(

@@ -1,6 +1,6 @@
 """A council with its override sets, as `check` and expectations see it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import chain
@@ -16,7 +16,7 @@ from councilsim.council.spec import TIERS
 from councilsim.council.sweep import KEYS, sweep
 from councilsim.findings import Finding, Findings
 from councilsim.frames import categorical, look_up
-from councilsim.policy import Origin, Run, Subject
+from councilsim.policy import Origin, Run, Selection, Subject
 from councilsim.precedence import Flags
 
 
@@ -65,7 +65,7 @@ class CouncilRun(Run):
                 judged[layers.sets.categories.get_loc(host)] = [name == own for name in layers.names.scenarios]
         return judged
 
-    def subjects(self) -> Mapping[str, Callable[[], Subject]]:
+    def subjects(self, selections: Sequence[Selection]) -> Mapping[str, Callable[[], Subject]]:
         return {
             "sweep": lambda: self._subject(sweep(self.layers), KEYS, self.layers.tables.tier >= 0),
             "seats": lambda: self._subject(seats_frame(self.layers), SEAT_KEYS, self.every_seat()),

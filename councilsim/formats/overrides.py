@@ -164,7 +164,8 @@ def _cells(target: Node) -> Iterator[tuple[Any, ...]]:
 
 def _cell(node: Node, scenario: str | None, fields: Mapping[str, Node]) -> Iterator[tuple[Any, ...]]:
     model, effort = (fields[f].name().strip() or None if f in fields and fields[f].given else None for f in FIELDS)
-    if not (model or effort or any(key.lower() not in FIELDS for key in node.value or ())):
+    keys = node.value if node.given else ()
+    if not (model or effort or any(key.lower() not in FIELDS for key in keys)):
         node.fail("neither model nor effort is given. Set one, or remove this.")
     yield scenario, model, effort, node.source, node.spot
 

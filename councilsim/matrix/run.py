@@ -1,6 +1,6 @@
 """Findings about a matrix, and what expectations see of it."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,8 +13,8 @@ from councilsim.findings import NOTE, WARNING, Finding, Findings
 from councilsim.frames import from_rows
 from councilsim.matrix.analysis import RuleSets, lowest
 from councilsim.matrix.rules import KNOWN, SKILL, Rule, Rules, in_words, tuning_of
-from councilsim.matrix.sweep import outcomes, sweep, witnesses
-from councilsim.policy import Origin, Run, Subject
+from councilsim.matrix.sweep import outcomes, read_contexts, sweep, witnesses
+from councilsim.policy import Origin, Run, Selection, Subject
 
 
 def _finding(code: str, severity: str, rule: Rule, message: str, example: str, remedy: str) -> Finding:
@@ -35,15 +35,18 @@ class MatrixRun(Run):
 
     @cached_property
     def swept(self) -> pd.DataFrame:
-        contexts = witnesses(*self.sides or [self.matrix]) if self.contexts is None else self.contexts
+        contexts = read_contexts(None, self.matrix) if self.contexts is None else self.contexts
         return sweep(self.matrix, contexts, self.tuning)
 
     def origins(self) -> tuple[Origin, ...]:
         return *self.matrix.origins, *origins_of(self.contexts)
 
-    def subjects(self) -> Mapping[str, Callable[[], Subject]]:
-        keys = tuple(column for column in self.swept.columns if column not in outcomes(self.tuning))
-        return {"sweep": lambda: Subject(self.swept, keys, closed=("source",), sets=(SKILL,))}
+    def subjects(self, selections: Sequence[Selection]) -> Mapping[str, Callable[[], Subject]]:
+        swept = self.swept
+        if self.contexts is None:
+            swept = sweep(self.matrix, witnesses(self.sides or [self.matrix], selections), self.tuning)
+        keys = tuple(column for column in swept.columns if column not in outcomes(self.tuning))
+        return {"sweep": lambda: Subject(swept, keys, closed=("source",), sets=(SKILL,))}
 
     def shares(self) -> pd.DataFrame:
         """How many of the contexts each rule is the best rule for, and in how many an override then beats it."""

@@ -1,7 +1,7 @@
 """Contexts, and the rule and model that each one gets."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import chain, combinations
+from itertools import chain, combinations, product
 from math import prod
 from typing import Any
 
@@ -24,6 +24,7 @@ from councilsim.frames import (
 from councilsim.matrix.analysis import joint_context
 from councilsim.matrix.lookup import best_ranks
 from councilsim.matrix.rules import KNOWN, OVERRIDE, SKILL, STANDARD, Rule, Rules, in_words
+from councilsim.policy import Selection
 from councilsim.precedence import ABSENT, Codes, first_present, only_where
 
 SOURCES = ("rule", "default", "override")
@@ -46,19 +47,37 @@ def read_contexts(given: Any, *matrices: Rules) -> pd.DataFrame:
     return read_cases(table, (*inputs, OVERRIDE), SKILL, own=dimensions)
 
 
-def witnesses(*matrices: Rules) -> pd.DataFrame:
-    """Contexts to hold expectations against: one for each rule and, unless there are very many, each pair."""
-    rules = list({tuple(sorted(rule.selector.items())): rule for matrix in matrices for rule in matrix.rules}.values())
-    pairs = combinations(rules, 2) if len(rules) <= MOST_PAIRED_RULES else ()
-    joint = (
-        joint_context(a, b)
-        for a, b in pairs
-        if all(b.selector.get(d, v) == v or d == SKILL for d, v in a.selector.items())
-    )
-    distinct = {
-        in_words(dict(sorted(context.items()))): context for context in chain((rule.selector for rule in rules), joint)
-    }
-    return read_contexts(_table(list(distinct.values()), [d for matrix in matrices for d in matrix.values]), *matrices)
+def witnesses(matrices: Sequence[Rules], selections: Sequence[Selection]) -> pd.DataFrame:
+    """Contexts to hold expectations against, where none are given.
+
+    If a rule wins any context that an expectation selects, it wins the smallest: its own selector with the selected
+    values. Pairs of rules are tried too, unless there are very many, to see an old breach spread.
+    """
+    by_selector = {tuple(sorted(rule.selector.items())): rule for matrix in matrices for rule in matrix.rules}
+    rules = list(by_selector.values())
+    selected = [Rule("", selector, "") for selection in selections for selector in _selectors(selection, rules)]
+    limits.within(len(selected) * len(rules), limits.TABLE_ROWS, "contexts for the expectations", "Give --cases.")
+    pairs = chain(combinations(rules, 2) if len(rules) <= MOST_PAIRED_RULES else (), product(selected, rules))
+    joint = (joint_context(one, other) for one, other in pairs if _can_both_match(one, other))
+    contexts = chain((rule.selector for rule in rules), joint)
+    distinct = {in_words(dict(sorted(context.items()))): context for context in contexts}
+    dimensions = [dimension for matrix in matrices for dimension in matrix.values]
+    return read_contexts(_table(list(distinct.values()), dimensions), *matrices)
+
+
+def _selectors(selection: Selection, rules: Sequence[Rule]) -> list[dict[str, str]]:
+    """Each combination of the selected values that rules name. Any other is left to select no row, as a typo does."""
+    named = {pair for rule in rules for pair in rule.selector.items()}
+    choices = [
+        [(key, value) for value in values if value and (key, value) in named] for key, values in selection.items()
+    ]
+    choices = [pairs for pairs in choices if pairs]
+    limits.within(prod(map(len, choices)), limits.TABLE_ROWS, "contexts for an expectation", "Give --cases.")
+    return [dict(pairs) for pairs in product(*choices)]
+
+
+def _can_both_match(one: Rule, other: Rule) -> bool:
+    return all(key == SKILL or other.selector.get(key, value) == value for key, value in one.selector.items())
 
 
 def _table(contexts: Sequence[Mapping[str, Any]], dimensions: Sequence[str]) -> pd.DataFrame:

@@ -1,6 +1,6 @@
 """A team's own rules about a sweep or its seats."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
@@ -104,13 +104,13 @@ class Expectations:
 
     def findings(self, run: Run) -> list[Finding]:
         """The rules that are broken, or that select no row."""
-        offences_of = _judge(run)
+        offences_of = _judge(run, self.rules)
         return [finding for rule in self.rules for finding in rule.findings(offences_of(rule))]
 
     def changes(self, before: Run, after: Run) -> Sorted:
         """The findings of a change, row by row and condition by condition: a broken rule can still get worse."""
-        offences_before = _judge(before)
-        offences_after = _judge(after)
+        offences_before = _judge(before, self.rules)
+        offences_after = _judge(after, self.rules)
         found = Sorted([], [], [])
         for rule in self.rules:
             old = offences_before(rule)
@@ -127,7 +127,7 @@ class Expectations:
 
     def enforce(self, run: Run) -> None:
         """Raise `ExpectationError` unless every rule holds."""
-        offences_of = _judge(run)
+        offences_of = _judge(run, self.rules)
         messages = []
         frames = []
         for rule in self.rules:
@@ -140,9 +140,10 @@ class Expectations:
             raise ExpectationError("\n".join(messages), pd.concat(frames or [pd.DataFrame()], ignore_index=True))
 
 
-def _judge(run: Run) -> Callable[[Expectation], Offences]:
-    """A function that holds any rule against this run. Each frame is made once, when a rule first needs it."""
-    subjects = {name: cache(make) for name, make in run.subjects().items()}
+def _judge(run: Run, rules: Sequence[Expectation]) -> Callable[[Expectation], Offences]:
+    """A function that holds any of these rules against this run. Each frame is made once, when a rule first needs it."""
+    selections = [{c.column: c.values for c in rule.selects if c.operator == "is"} for rule in rules]
+    subjects = {name: cache(make) for name, make in run.subjects(selections).items()}
 
     def offences_of(rule: Expectation) -> Offences:
         if rule.over not in subjects:
@@ -154,11 +155,13 @@ def _judge(run: Run) -> Callable[[Expectation], Offences]:
 
 def expectation_edits(old: Expectations | None, new: Expectations | None, after: Run) -> Iterator[str]:
     """A sentence for each rule that a change adds, edits or removes, and for whether it breaks the rule as it was."""
+    if old == new:
+        return
     old_rules = old.rules if old else ()
     new_rules = new.rules if new else ()
     old_names = {rule.name for rule in old_rules}
     new_names = {rule.name for rule in new_rules}
-    offences_of = _judge(after)
+    offences_of = _judge(after, old_rules)
     for rule in old_rules:
         if _meaning(rule) in map(_meaning, new_rules):
             continue
