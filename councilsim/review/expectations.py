@@ -141,7 +141,7 @@ class Expectations:
 
 
 def _judge(run: Run, rules: Sequence[Expectation]) -> Callable[[Expectation], Offences]:
-    """A function that holds any of these rules against this run. Each frame is made once, when a rule first needs it."""
+    """A function that holds any of these rules against this run. Each frame is made once, when first needed."""
     selections = [{c.column: c.values for c in rule.selects if c.operator == "is"} for rule in rules]
     subjects = {name: cache(make) for name, make in run.subjects(selections).items()}
 
