@@ -1,5 +1,7 @@
 """The questions about recorded calls."""
 
+import warnings
+
 import pandas as pd
 
 from councilsim import limits
@@ -9,34 +11,71 @@ from councilsim.budgeting.plan import Plan
 from councilsim.budgeting.workload import TOKEN_KINDS, Workload
 from councilsim.council.council import Council
 from councilsim.council.layers import Cases
+from councilsim.errors import InputError, InputWarning, counted
 from councilsim.formats.files import PathLike
-from councilsim.formats.ledger import Ledger, each_batch, place_prefix
-from councilsim.review.replay import Placement, Replay
+from councilsim.formats.ledger import Ledger, each_batch, ledger_name, place_prefix
+from councilsim.formats.ledger.times import Moment, as_moment
+from councilsim.review.placement import Placement
+from councilsim.review.replay import Replay, Scope
 from councilsim.review.replay import replay as replay_calls
-from councilsim.review.tally import KEYS, merged, stacked, tally
+from councilsim.review.tally import KEYS, SKIPPED_LINES, merged, stacked, tally
+from councilsim.shares import as_share
 from councilsim.verbs import as_council, as_workload
+
+MEASURED_COLUMNS = ("run", "step", "seat", "job", "set_aside", "model", "failed", *TOKEN_KINDS)
 
 
 def replay(
-    ledger: Ledger, council: Council | None = None, overrides: Cases = None, scenario: str | None = None
+    ledger: Ledger,
+    council: Council | None = None,
+    overrides: Cases = None,
+    scenario: str | None = None,
+    *,
+    min_compared: float | str = 0.9,
+    since: Moment | None = None,
 ) -> Replay:
-    """Recorded calls against the council. `scenario` is for records that do not name their host's."""
-    layers = as_council(council, "a replay").layers(overrides)
-    scenario = scenario and layers.tables.spec.scenario_named(scenario)
-    return replay_calls(Placement(merged(each_batch(ledger, KEYS, tally)), layers, scenario), place_prefix(ledger))
+    """Whether recorded calls followed the council: its `outcome` is `safe`, `unsafe` or `unknown`.
+
+    `scenario` is for records that do not name their host's. `min_compared` is the share of the model calls that
+    must be compared for `safe`, such as `0.5` or `"50%"`. `since` is a date or a time, in UTC unless it names its
+    zone, and leaves out the earlier calls of Rennet's `benchmarks.jsonl`.
+    """
+    share = as_share(min_compared, "--min-compared")
+    if share > 1:
+        raise InputError(f"--min-compared is {min_compared}, and no more than 100% of calls can be compared. Lower it.")
+    moment = as_moment(since)
+    council = as_council(council, "a replay")
+    layers = council.layers(overrides)
+    scenario = scenario and council.scenario_named(scenario)
+
+    calls = merged(each_batch(ledger, KEYS, tally, moment))
+    council_name = council.origins[0].name if council.origins else "a council made in Python"
+    scope = Scope((ledger_name(ledger),), (council_name,), tuple(layers.overrides.sets.tolist()), moment)
+    return replay_calls(Placement(calls, layers, scenario), place_prefix(ledger), scope, share)
 
 
-def measure(ledger: Ledger, workload: Workload | PathLike | None = None, council: Council | None = None) -> Measurement:
-    """The failure rate and tokens of each of a workload's steps, from recorded calls."""
+def measure(
+    ledger: Ledger,
+    workload: Workload | PathLike | None = None,
+    council: Council | None = None,
+    *,
+    since: Moment | None = None,
+) -> Measurement:
+    """The failure rate and tokens of each of a workload's steps, from recorded calls. `since` is as in `replay`."""
     plan = Plan(as_workload(workload), as_council(council, "measuring").layers())
-    source, batches, rows = place_prefix(ledger).rpartition(",")[0], [], 0
-
-    def placed(records: pd.DataFrame) -> pd.DataFrame:
-        return records[records["model"].notna() & records["other_stage"].isna()]
-
-    for batch in each_batch(
-        ledger, ("run", "step", "seat", "job", "other_stage", "model", "failed", *TOKEN_KINDS), placed
-    ):
-        limits.within(rows := rows + len(batch), limits.TABLE_ROWS, f"{source}: records to measure", "Use a sample.")
+    source = ledger_name(ledger)
+    batches = []
+    rows = 0
+    for batch, skipped in each_batch(ledger, MEASURED_COLUMNS, _calls_and_skipped_lines, as_moment(since)):
+        rows += len(batch)
+        limits.within(rows, limits.TABLE_ROWS, f"{source}: records to measure", "Use a sample.")
         batches.append(batch)
+        if skipped:
+            message = f"{source}: skipped {counted(skipped, 'line')}, damaged or of an unknown version."
+            warnings.warn(message, InputWarning, stacklevel=2)
     return measure_calls(plan, stacked(batches), source)
+
+
+def _calls_and_skipped_lines(records: pd.DataFrame) -> tuple[pd.DataFrame, int]:
+    is_call = records["model"].notna() & records["set_aside"].isna()
+    return records[is_call], int(records["set_aside"].isin(SKIPPED_LINES).sum())

@@ -116,7 +116,8 @@ def test_records_that_cannot_be_compared_are_counted_by_reason(write, cli):
     ran = cli("replay", write("l.jsonl", lines(*records)), "--format", "json")
     assert (ran.code, ran.json["counts"]["not compared"]) == (1, 5)
     assert len({row["cause"] for row in ran.json["rows"]}) == 5
-    assert cli("replay", write("l.jsonl", lines(*records, good))).code == 0
+    assert cli("replay", write("l.jsonl", lines(*records, *[good] * 44))).code == 1
+    assert cli("replay", write("l.jsonl", lines(*records, *[good] * 45))).code == 0
 
 
 def test_rennets_benchmarks_file(write, cli):

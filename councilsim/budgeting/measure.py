@@ -18,6 +18,8 @@ COLUMNS = ("step", "runs", "calls", "failure", "failure_samples", *TOKEN_KINDS, 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Measurement(Result):
+    """What recorded calls say of the steps of the `template` workload. `unplaced` calls belong to no step."""
+
     template: Workload
     source: str
     rows: pd.DataFrame
@@ -29,7 +31,8 @@ class Measurement(Result):
 
     def workload(self, min_samples: int = 30) -> Workload:
         """The workload with each figure replaced that has enough samples, and its assumptions saying which."""
-        steps, said = [], []
+        steps = []
+        said = []
         for step, row in zip(self.template.steps, records(self.rows)):
             measured = []
             if row["failure_samples"] >= max(min_samples, 1):
@@ -40,7 +43,8 @@ class Measurement(Result):
                 step = replace(step, tokens=Tokens(*(round(row[kind]) for kind in TOKEN_KINDS), requests))  # type: ignore[call-arg]
                 measured.append(f"tokens from {counted(row['token_samples'], 'call')}")
             steps.append(step)
-            said += [f"{step.name} ({' and '.join(measured)})"] * bool(measured)
+            if measured:
+                said.append(f"{step.name} ({' and '.join(measured)})")
         if not said:
             return self.template
         kept = (f"For the other figures: {assumption}" for assumption in self.template.assumptions)

@@ -5,13 +5,26 @@ from click import argument, get_current_context, option
 from councilsim.cli import options as o
 from councilsim.cli.review import FAILED_GATE
 
+since_option = option("--since", metavar="DATE", help="Leave out earlier calls of Rennet's benchmarks.jsonl. In UTC.")
+min_compared_option = option(
+    "--min-compared",
+    metavar="SHARE",
+    default="90%",
+    show_default=True,
+    help="The share of model calls that must be compared for a safe outcome, such as 0.5 or 50%.",
+)
 
-@o.command(argument("ledger"), o.policy, o.overrides, o.ledger_scenario, o.rev, *o.printing)
+
+@o.command(
+    argument("ledger"), o.policy, o.overrides, o.ledger_scenario, min_compared_option, since_option, o.rev, *o.printing
+)
 def replay(
     ledger: str,
     policy: str | None,
     overrides: str | None,
     scenario: str | None,
+    min_compared: str,
+    since: str | None,
     rev: str | None,
     format: str | None,
     output: str | None,
@@ -20,23 +33,31 @@ def replay(
     from councilsim import ledger_verbs
     from councilsim.cli.inputs import council_and_sets
     from councilsim.cli.output import Printer
-    from councilsim.review.replay import VERDICTS
 
     printer = Printer(format, output, ledger, policy, overrides)
-    result = ledger_verbs.replay(ledger, *council_and_sets("replay", policy, overrides, rev), scenario)
-    printer.print(result, details=lambda: {"ok": result.ok, "counts": {v: result.count(v) for v in VERDICTS}})
-    get_current_context().exit(FAILED_GATE * (not result.ok))
+    council, sets = council_and_sets("replay", policy, overrides, rev)
+    result = ledger_verbs.replay(ledger, council, sets, scenario, min_compared=min_compared, since=since)
+    printer.print(result, details=result.summary)
+    if not result.ok:
+        get_current_context().exit(FAILED_GATE)
 
 
 @o.command(
     argument("ledger"),
     o.policy,
     o.workload,
+    since_option,
     option("--save", metavar="FILE", help="Also write the workload with the measured figures."),
     *o.printing,
 )
 def measure(
-    ledger: str, policy: str | None, workload: str | None, save: str | None, format: str | None, output: str | None
+    ledger: str,
+    policy: str | None,
+    workload: str | None,
+    since: str | None,
+    save: str | None,
+    format: str | None,
+    output: str | None,
 ) -> None:
     """A workload's failure rates and tokens, from recorded calls."""
     from councilsim import ledger_verbs
@@ -45,7 +66,7 @@ def measure(
     from councilsim.formats.files import refuse_overwrite
 
     printer = Printer(format, output, ledger, policy, workload, save)
-    result = ledger_verbs.measure(ledger, workload, load.load(policy))
+    result = ledger_verbs.measure(ledger, workload, load.load(policy), since=since)
     if save is not None:
         refuse_overwrite(save, [ledger, policy, workload])
         load.save(result.workload(), save)

@@ -2,22 +2,33 @@
 
 import os
 from collections.abc import Callable, Iterator, Sequence
-from typing import TypeVar
+from datetime import datetime
+from itertools import chain, islice
+from typing import BinaryIO, TypeVar
 
 import pandas as pd
 
 from councilsim.errors import InputError, some
 from councilsim.formats.export import write_csv, write_parquet
 from councilsim.formats.files import TABLES, PathLike, cannot, named, replacing, suffix_of
+from councilsim.formats.ledger.benchmarks import holds_runs, stage_records
+from councilsim.formats.ledger.columns import as_records, flattened
 from councilsim.formats.ledger.csv import csv_batches
-from councilsim.formats.ledger.json_lines import json_batches, write_json_ledger
+from councilsim.formats.ledger.json_lines import json_batches
+from councilsim.formats.ledger.json_writer import write_json_ledger
+from councilsim.formats.ledger.lines import line_blocks
 from councilsim.formats.ledger.parquet import BATCH_ROWS, parquet_batches
+from councilsim.formats.ledger.times import no_times
 from councilsim.frames import in_threads
 from councilsim.progress import progress
-from councilsim.review.tally import as_records
 
 T = TypeVar("T")
 Ledger = PathLike | pd.DataFrame
+
+
+def ledger_name(ledger: Ledger) -> str:
+    """What messages call a ledger."""
+    return "the DataFrame" if isinstance(ledger, pd.DataFrame) else named(ledger)
 
 
 def place_prefix(ledger: Ledger) -> str:
@@ -27,35 +38,63 @@ def place_prefix(ledger: Ledger) -> str:
     return f"{named(ledger)}, {'record' if suffix_of(ledger) == '.parquet' else 'line'} "
 
 
-def each_batch(ledger: Ledger, wanted: Sequence[str], work: Callable[[pd.DataFrame], T]) -> Iterator[T]:
-    """`work` done on the records, a batch at a time and in order. There is at least one batch."""
+def each_batch(
+    ledger: Ledger, wanted: Sequence[str], work: Callable[[pd.DataFrame], T], since: datetime | None = None
+) -> Iterator[T]:
+    """`work` done on the records, a batch at a time and in order. There is at least one batch.
+
+    With `since`, what started earlier is left out, and a ledger with no times is an error.
+    """
+    name = ledger_name(ledger)
 
     def handle(table: pd.DataFrame) -> T:
         if not isinstance(ledger, pd.DataFrame):
-            table.attrs = {"file": named(ledger)}
+            table.attrs = {"file": name}
         return work(as_records(table, wanted))
 
     if isinstance(ledger, pd.DataFrame):
-        starts = range(0, len(ledger) or 1, BATCH_ROWS)
-        yield from in_threads(lambda start: handle(ledger.iloc[start : start + BATCH_ROWS]), starts, len(ledger))
+        if since is not None:
+            raise no_times(name)
+        parts = [ledger.iloc[start : start + BATCH_ROWS] for start in range(0, len(ledger) or 1, BATCH_ROWS)]
+        yield from in_threads(lambda part: handle(flattened(part)), parts, len(ledger))
         return
-    name = named(ledger)
-    if suffix_of(name) not in TABLES:
+    suffix = suffix_of(name)
+    if suffix not in TABLES:
         raise InputError(f"{name}: a ledger is a file named {some(TABLES, 5)}.")
     try:
         with open(name, "rb") as stream:
-            if suffix_of(name) == ".parquet":
+            if since is not None and suffix in (".parquet", ".csv", ".tsv"):
+                raise no_times(name)
+            if suffix == ".parquet":
                 yield from parquet_batches(name, wanted, handle)
-                return
-            reader = csv_batches if suffix_of(name) in (".csv", ".tsv") else json_batches
-            with progress(os.fstat(stream.fileno()).st_size, "bytes") as advance:
-                done = 0
-                for table in reader(stream, name, wanted):
-                    yield handle(table)
-                    advance(stream.tell() - done)
-                    done = stream.tell()
+            elif suffix in (".csv", ".tsv"):
+                yield from map(handle, _with_progress(csv_batches(stream, name, wanted), stream))
+            else:
+                yield from map(handle, _with_progress(_json_tables(stream, name, since), stream))
     except OSError as error:
         raise cannot("read", name, error) from None
+
+
+def _json_tables(stream: BinaryIO, name: str, since: datetime | None) -> Iterator[pd.DataFrame]:
+    """The records of either kind of JSON Lines: a call on each line, or a run."""
+    blocks = line_blocks(stream, name)
+    # The second block may be the only sound line, if it is the last and has no line break.
+    opening = list(islice(blocks, 2))
+    if holds_runs(opening, name):
+        yield stage_records(chain(opening, blocks), name, since)
+    elif since is not None:
+        raise no_times(name)
+    else:
+        yield from json_batches(chain(opening, blocks), name)
+
+
+def _with_progress(tables: Iterator[pd.DataFrame], stream: BinaryIO) -> Iterator[pd.DataFrame]:
+    with progress(os.fstat(stream.fileno()).st_size, "bytes") as advance:
+        done = 0
+        for table in tables:
+            yield table
+            advance(stream.tell() - done)
+            done = stream.tell()
 
 
 def write_ledger(records: pd.DataFrame, path: PathLike) -> None:

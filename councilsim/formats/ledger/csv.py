@@ -11,20 +11,22 @@ import pyarrow as pa
 from councilsim.errors import InputError
 from councilsim.formats.csv_header import BLANK, Header
 from councilsim.formats.files import empty_file, not_utf8
-from councilsim.formats.ledger.lines import Lines, line_blocks
-from councilsim.review.tally import columns_of
+from councilsim.formats.ledger.columns import headers_to_read
+from councilsim.formats.ledger.lines import Lines, line_blocks, sound_blocks
 
 
 def csv_batches(stream: BinaryIO, name: str, wanted: Sequence[str]) -> Iterator[pd.DataFrame]:
+    """Tables of the wanted columns, as text, indexed by line."""
     header = None
 
     def is_cut(last: bytes, earlier: Lines) -> bool:
         return header is not None and _is_cut(header, last, earlier)
 
-    for lines in line_blocks(stream, name, is_cut):
+    for block in sound_blocks(line_blocks(stream, name), name, is_cut):
+        lines = block.lines
         if header is None:
             header = Header.of(lines.items(), name)
-            columns = list(columns_of(header.names, (*wanted, "model", "job", "seat"), name).values())
+            columns = headers_to_read(header.names, wanted, name)
         yield _framed(
             header, {n: line for n, line in lines.items() if n > header.line and line.strip(BLANK)}, columns, name
         )
@@ -54,4 +56,5 @@ def _framed(header: Header, rows: Lines, columns: list[str], name: str) -> pd.Da
         starts = header.row_lines(text.split("\n"), starts, name)
     if table is None or table.num_rows != len(starts):
         raise InputError(f"{name}, from line {min(rows)}: its quotes or line breaks are uneven. Write it again.")
-    return table.to_pandas().set_axis(pd.Index(np.array(starts, np.int64), name="line"))
+    frame: pd.DataFrame = table.to_pandas()
+    return frame.set_axis(pd.Index(np.array(starts, np.int64), name="line"))

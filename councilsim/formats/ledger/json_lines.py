@@ -1,58 +1,48 @@
-"""Ledgers as JSON Lines: Rennet's provenance records, and the runs of its `benchmarks.jsonl`."""
+"""Ledgers as JSON Lines, with one of Rennet's provenance records on each line."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
-from typing import Any, BinaryIO
+from typing import Any
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 
 from councilsim import limits
+from councilsim.budgeting.workload import TOKEN_KINDS
 from councilsim.document import Keyed
 from councilsim.errors import InputError
 from councilsim.formats.documents import parse_object
-from councilsim.formats.export import json_text
-from councilsim.formats.ledger.lines import Lines, line_blocks
-from councilsim.frames import from_rows, grouped, records
+from councilsim.formats.ledger.columns import NESTS, TELLTALE_COLUMNS, TEXT_COLUMNS, column_meant, folded
+from councilsim.formats.ledger.lines import LineBlock, Lines, sound_blocks
 
 TEXT = pa.large_string()
-TOKENS = {"input": "input", "output": "output", "cacheRead": "cache_read", "cacheWrite": "cache_write"}
-TRACE = {
-    "jobId": "job",
-    "tier": "tier",
-    "scenario": "trace_scenario",
-    "source": "source",
-    "summary": "summary",
-    "crossHarness": "cross_harness",
-    "row": "row",
+COLUMN_TYPES: dict[str | None, pa.DataType] = {
+    **dict.fromkeys(TEXT_COLUMNS, TEXT),
+    **dict.fromkeys(TOKEN_KINDS, pa.float64()),
+    "failed": pa.bool_(),
 }
-SCHEMA = pa.schema(
-    {
-        **dict.fromkeys(("model", "effort", "harness", "seat", "scenario", "overrideSet", "step", "run"), TEXT),
-        "failed": pa.bool_(),
-        "tokens": pa.struct(dict.fromkeys(TOKENS, pa.float64())),
-        "resolutionTrace": pa.struct({"jobId": TEXT, "scenario": TEXT}),
-    }
-)
+# For each Arrow type, what Python parses it as, and what an error calls it.
 KINDS = {TEXT: (str, "text"), pa.bool_(): (bool, "true or false"), pa.float64(): (int | float, "a number")}
 
-STAGE_COLUMNS = ("run", "seat", "job", "other_stage", "model", "harness")
-LENS_STAGES = ("lens-draft", "lens-repair")
-LENS_SEATS = ("design", "sequence", "decisions", "noise")
+
+def json_batches(blocks: Iterable[LineBlock], name: str) -> Iterator[pd.DataFrame]:
+    """Flat tables, indexed by line, with a column for each spelling of a field. There is at least one."""
+    is_first = True
+    for block in sound_blocks(blocks, name, _is_cut):
+        if is_first:
+            _refuse_other_files(block, name)
+            is_first = False
+        yield _calls(block, name)
+    if is_first:
+        yield pd.DataFrame(columns=list(TELLTALE_COLUMNS))
 
 
-def json_batches(stream: BinaryIO, name: str, wanted: Sequence[str]) -> Iterator[pd.DataFrame]:
-    reader = None
-    for lines in line_blocks(stream, name, _is_cut):
-        if reader is None:
-            first = parse_object(lines[min(lines)], name, min(lines))
-            if not first.keys() & {"stages", "model", "resolutionTrace", "seat"}:
-                raise InputError(f"{name}, line {min(lines)}: this is not a ledger record. It has no model or stages.")
-            reader = _stages if "stages" in first else _calls
-        yield reader(lines, name)
-    if reader is None:
-        yield pd.DataFrame(columns=["model", "job"])
+def _refuse_other_files(block: LineBlock, name: str) -> None:
+    number, line = next(block.each_line())
+    keys = parse_object(line, name, number)
+    if not any(column_meant(key) in ("model", "seat") or folded(key) == "resolutiontrace" for key in keys):
+        raise InputError(f"{name}, line {number}: this is not a ledger record. It has no model or stages.")
 
 
 def _is_cut(last: bytes, earlier: Lines) -> bool:
@@ -62,23 +52,70 @@ def _is_cut(last: bytes, earlier: Lines) -> bool:
     return last.lstrip().startswith(b"{") and (last.count(b"{") > last.count(b"}") or not last.rstrip().endswith(b"}"))
 
 
-def _calls(lines: Lines, name: str) -> pd.DataFrame:
+def _calls(block: LineBlock, name: str) -> pd.DataFrame:
+    if (np.frombuffer(block.text, np.uint8)[block.starts] == ord("{")).all():
+        numbers = block.first + np.arange(len(block.starts))
+        opens_objects = True
+    else:
+        numbers = np.fromiter(block.lines, np.int64)
+        opens_objects = all(line.lstrip().startswith(b"{") for line in block.lines.values())
+    schema = _schema_for(_keys_in(block.text))
+    table = _read_with_arrow(block.text, schema) if opens_objects else None
+    if table is None or table.num_rows != len(numbers):
+        # Arrow does not say which line is at fault, and refuses a run numbered instead of named.
+        lines = block.lines.items()
+        checked = [_checked(parse_object(line, name, n), schema, f"{name}, line {n}") for n, line in lines]
+        table = pa.Table.from_pylist(checked, schema)
+    frame: pd.DataFrame = table.flatten().to_pandas()
+    return frame.set_axis(pd.Index(numbers, name="line"))
+
+
+def _keys_in(text: bytes) -> set[str]:
+    """Every key in some JSON text, at any depth, and perhaps a few strings that are no key.
+
+    Arrow must be told each key to read. Parsing every line in Python to find them takes several times as long as
+    the whole replay, so this takes the text between two quotes wherever a colon or a space follows.
+    """
+    data = np.frombuffer(text, np.uint8)
+    quotes = np.flatnonzero(data[:-1] == ord('"'))
+    if len(quotes) < 2:
+        return set()
+    following = data[1:].take(quotes[1:])
+    ends_a_key = (following == ord(":")) | (following <= ord(" "))
+    # Each piece runs from one quote up to the next.
+    buffers = [None, pa.py_buffer(quotes.astype(np.int64, copy=False)), pa.py_buffer(text)]
+    pieces = pa.Array.from_buffers(pa.large_binary(), len(quotes) - 1, buffers)
+    return {piece[1:].decode(errors="replace") for piece in pieces.filter(ends_a_key).unique().to_pylist()}
+
+
+def _schema_for(keys: Collection[str]) -> pa.Schema:
+    """A field for each of the keys that means something in a record, or in an object within it."""
+    fields = dict.fromkeys(TELLTALE_COLUMNS, TEXT)
+    for key in sorted(keys):
+        column = column_meant(key)
+        if folded(key) in NESTS:
+            meanings = {inner: column_meant(f"{key}.{inner}") for inner in sorted(keys)}
+            fields[key] = pa.struct({inner: COLUMN_TYPES[meant] for inner, meant in meanings.items() if meant})
+        elif column in TOKEN_KINDS and not folded(key).startswith("tokens"):
+            # Outside `tokens`, a key such as `input` may well hold the prompt.
+            continue
+        elif column in COLUMN_TYPES:
+            fields[key] = COLUMN_TYPES[column]
+    return pa.schema(fields)
+
+
+def _read_with_arrow(text: bytes, schema: pa.Schema) -> pa.Table | None:
+    """The lines as Arrow reads them, or None if it finds a fault."""
     from pyarrow import json as arrow_json
 
-    options = arrow_json.ParseOptions(explicit_schema=SCHEMA, unexpected_field_behavior="ignore")
-    blocks = arrow_json.ReadOptions(block_size=limits.LEDGER_LINE_BYTES)
+    parsing = arrow_json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
+    reading = arrow_json.ReadOptions(block_size=limits.LEDGER_LINE_BYTES)
     try:
-        if not all(line.lstrip().startswith(b"{") for line in lines.values()):
-            raise ValueError
-        table = arrow_json.read_json(pa.py_buffer(b"\n".join(lines.values())), blocks, options)
+        table = arrow_json.read_json(pa.py_buffer(text), reading, parsing)
         table.validate(full=True)
-        if table.num_rows != len(lines):
-            raise ValueError
     except (pa.ArrowException, ValueError):
-        # Arrow does not say which line is at fault, and refuses a run numbered instead of named.
-        checked = [_checked(parse_object(line, name, n), SCHEMA, f"{name}, line {n}") for n, line in lines.items()]
-        table = pa.Table.from_pylist(checked, SCHEMA)
-    return table.flatten().to_pandas().set_axis(pd.Index(np.fromiter(lines, np.int64), name="line"))
+        return None
+    return table
 
 
 def _checked(record: Any, fields: Iterable[pa.Field], where: str) -> dict[str, Any]:
@@ -89,7 +126,8 @@ def _checked(record: Any, fields: Iterable[pa.Field], where: str) -> dict[str, A
             raise InputError(f"{where}: the key {field.name!r} is repeated. Keep one.")
         if value is None:
             continue
-        value = str(value) if field.name == "run" and type(value) is int else value
+        if type(value) is int and column_meant(field.name) == "run":
+            value = str(value)
         kind, words = KINDS.get(field.type, (dict, "an object"))
         try:
             if not isinstance(value, kind) or (isinstance(value, bool) and kind is not bool):
@@ -102,46 +140,3 @@ def _checked(record: Any, fields: Iterable[pa.Field], where: str) -> dict[str, A
         except (ValueError, OverflowError, pa.ArrowException):
             raise InputError(f"{where}: {field.name} must be {words}.") from None
     return checked
-
-
-def _stages(lines: Lines, name: str) -> pd.DataFrame:
-    rows, numbers = [], []
-    for number, line in lines.items():
-        run = parse_object(line, name, number)
-        stages = run.get("stages")
-        if run.get("version") != 1 or not isinstance(stages, list) or not all(isinstance(s, dict) for s in stages):
-            raise InputError(f'{name}, line {number}: a run needs "version": 1 and a list of stages.')
-        for stage in stages:
-            kind, lens, model, harness = texts = [stage.get(key) for key in ("stage", "lens", "model", "harness")]
-            if not all(isinstance(text, str | None) for text in texts):
-                raise InputError(f"{name}, line {number}: a stage's name, lens, model and harness must be text.")
-            drafts = run.get("kind") == "generation" and kind in LENS_STAGES
-            reports = run.get("kind") == "generation" and kind == "report-classification"
-            seat = lens if drafts and lens in LENS_SEATS else "round-report" if reports else None
-            job = "lens-draft-flagged" if drafts and lens == "flagged" else None
-            rows.append((f"line {number}", seat, job, None if seat or job else kind or "unnamed", model, harness))
-            numbers.append(number)
-    return from_rows(rows, STAGE_COLUMNS).set_axis(pd.Index(numbers, name="line", dtype=np.int64))
-
-
-def write_json_ledger(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
-    for frame in frames:
-        # A ledger with no calls is a blank line, since an empty file is taken for one that was not saved.
-        stream.write(b"\n" * frame.empty)
-        group, first = grouped(frame, (column for column in frame.columns if column != "run"))
-        bodies = [json_text(_nested(row))[1:] + "\n" for row in records(frame.take(first))]
-        runs = pd.Categorical(frame["run"] if "run" in frame else [None] * len(frame))
-        openings = [f'{{"run": {json_text(run)}, ' for run in runs.categories.tolist()] + ["{"]
-        stream.writelines(
-            (openings[run] + bodies[body]).encode() for run, body in zip(runs.codes.tolist(), group.tolist())
-        )
-
-
-def _nested(row: dict[str, Any]) -> dict[str, Any]:
-    def given(keys: dict[str, str]) -> dict[str, Any]:
-        return {key: row[column] for key, column in keys.items() if row.get(column) is not None}
-
-    own = {key: key for key in ("step", "seat", "scenario")} | {"overrideSet": "override_set"}
-    record = given(own | {key: key for key in ("model", "effort", "harness", "failed")})
-    trace = {key: value for key, value in given(TRACE).items() if value is not False}
-    return record | {key: part for key, part in (("tokens", given(TOKENS)), ("resolutionTrace", trace)) if part}
