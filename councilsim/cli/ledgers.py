@@ -61,14 +61,15 @@ def measure(
 ) -> None:
     """A workload's failure rates and tokens, from recorded calls."""
     from councilsim import ledger_verbs
+    from councilsim.cli.inputs import council_of, inputs_of, refuse_as_output
     from councilsim.cli.output import Printer
     from councilsim.formats import load
-    from councilsim.formats.files import refuse_overwrite
 
     printer = Printer(format, output, ledger, policy, workload, save)
-    result = ledger_verbs.measure(ledger, workload, load.load(policy), since=since)
+    workload = inputs_of(policy=policy, workload=workload).workload
+    result = ledger_verbs.measure(ledger, workload, council_of("measuring", policy), since=since)
     if save is not None:
-        refuse_overwrite(save, [ledger, policy, workload])
+        refuse_as_output(save, ledger, policy, workload)
         load.save(result.workload(), save)
     printer.print(result)
 
