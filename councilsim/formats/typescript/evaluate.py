@@ -1,221 +1,239 @@
-"""The values of a file's constants, with JavaScript's meaning, for the expressions that tables are written in."""
+"""The expressions that may run while the file loads, with JavaScript's meaning. Any other is refused."""
 
-import re
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from typing import TypeAlias
 
 from tree_sitter import Node
 
-from councilsim import limits
-from councilsim.errors import InputError, clipped
-from councilsim.formats.files import File
-from councilsim.formats.typescript.syntax import field, holes, line_of, parse, parts, text_of, unescaped, unwrapped
+from councilsim.formats.typescript import operators
+from councilsim.formats.typescript.library import CONSTRUCTORS, Call, method_of
+from councilsim.formats.typescript.machine import Machine, own_key
+from councilsim.formats.typescript.syntax import Refusal, Syntax
+from councilsim.formats.typescript.values import (
+    Array,
+    Closure,
+    Null,
+    Opaque,
+    Record,
+    Scope,
+    Slot,
+    Value,
+    as_text,
+    expect,
+    is_nullish,
+    is_truthy,
+)
 
-HELPERS = {"pick": ("model", "effort"), "job": ("id", "tier", "batching", "rider", "label", "row")}
-DECLARATIONS = ("lexical_declaration", "variable_declaration")
-CONSTANTS = {"true": True, "false": False, "undefined": None, "null": None}
-FUNCTIONS = ("function_declaration", "function_expression", "arrow_function", "class_declaration", "method_definition")
+Holder: TypeAlias = "Value | Scope"
+# What the links of `a?.b.c` hand along when there is no `a`.
+CUT_SHORT = Opaque("an optional chain")
 
 
-class Value(NamedTuple):
-    """Data and where it was written. For an object's member, that is the whole `key: value`."""
+class Evaluator(Machine):
+    """Evaluates expressions. `Interpreter` adds statements, and so the calling of functions."""
 
-    data: Any
-    node: Node
+    def evaluate(self, syntax: Syntax, scope: Scope, in_chain: bool = False) -> Value:
+        """The value of an expression."""
+        if syntax.kind == "string":
+            self.steps += 1
+            return syntax.text
+        try:
+            self.descend()
+            if syntax.kind not in EXPRESSIONS:
+                raise Refusal
+            value = EXPRESSIONS[syntax.kind](self, syntax, scope)
+        except Refusal as refusal:
+            refusal.node = refusal.node or syntax.node
+            raise
+        self.depth -= 1
+        return None if value is CUT_SHORT and not in_chain else value
 
+    def key(self, syntax: Syntax, scope: Scope) -> str:
+        """The name of a member, whether it is bare, quoted, a number or computed."""
+        if syntax.kind == "computed_property_name":
+            syntax = syntax.items[0]
+        return as_text(self.evaluate(syntax, scope))
 
-class Members(dict[str, Value]):
-    """An object. `literal` is the braces or the call that made it."""
+    def _target(self, syntax: Syntax, scope: Scope) -> tuple[Holder, str]:
+        """What an assignment writes to: a scope and a name, or an object and a key."""
+        if syntax.kind == "identifier":
+            return scope.holder(syntax.text), syntax.text
+        if syntax.kind != "subscript_expression" or syntax.text == "?.":
+            raise Refusal
+        return self.evaluate(syntax.fields["object"], scope), self.key(syntax.fields["index"], scope)
 
-    literal: Node
+    def _load(self, holder: Holder, key: str) -> Value:
+        return holder.values[key] if isinstance(holder, Scope) else self.read(holder, key)
 
+    def _store(self, holder: Holder, key: str, value: Value, row: Node) -> None:
+        if not isinstance(holder, Scope):
+            self.write(holder, key, Slot(value, row))
+        elif key in holder.assignable:
+            self.will_write(holder)
+            holder.values[key] = value
+        else:
+            raise Refusal(f"{key} cannot be assigned to. Declare it with `let`, or use another name.")
 
-class Module:
-    def __init__(self, file: File) -> None:
-        self.name, self.root = file.name, parse(file)
-        self.values: dict[str, Value | None] = {}
-        self.declared: dict[str, list[Node]] = {}
-        self.statements: list[Node] = []
-        self.size = self.depth = 0
-        for statement in parts(self.root):
-            declaration = statement.child_by_field_name("declaration") or statement
-            if declaration.type not in DECLARATIONS:
-                self.statements.append(statement)
-                continue
-            for declarator in parts(declaration):
-                self.declared.setdefault(text_of(field(declarator, "name")), []).append(declarator)
+    def _name(self, syntax: Syntax, scope: Scope) -> Value:
+        return scope.holder(syntax.text).values[syntax.text]
 
-    def where(self, node: Node) -> str:
-        return f"{self.name}, line {line_of(node)}"
+    def _number(self, syntax: Syntax, scope: Scope) -> Value:
+        if syntax.text.endswith("n"):
+            return Opaque("a BigInt")
+        return operators.number_value(syntax.text)
 
-    def refuse(self, node: Node, problem: str = "") -> InputError:
-        problem = problem or f"cannot evaluate `{clipped(' '.join(text_of(node).split()), 60)}` without running code."
-        return InputError(f"{self.where(node)}: {problem} Write the value out, or name a constant of this file.")
+    def _template(self, syntax: Syntax, scope: Scope) -> str:
+        texts = [as_text(self.evaluate(item, scope)) for item in syntax.items]
+        self.spend_on_text(*texts)
+        return "".join(texts)
 
-    def other_code(self) -> list[Node]:
-        """The statements and declarations that no evaluated constant came from."""
-        unused = [node for name, nodes in self.declared.items() if name not in self.values for node in nodes]
-        return self.statements + unused
+    def _array(self, syntax: Syntax, scope: Scope) -> Array:
+        elements: list[Slot] = []
+        for item in syntax.items:
+            if item.kind == "spread_element":
+                elements += self.elements(self.evaluate(item.items[0], scope))
+            else:
+                elements.append(Slot(self.evaluate(item, scope), item.node))
+        return Array(elements)
 
-    def constant(self, name: str, use: Node | None = None) -> Value:
-        if name not in self.declared:
-            if use is None:
-                raise InputError(f"{self.name}: there is no constant {name}. Is this Rennet's model-council.ts?")
-            raise self.refuse(use, f"{name} is not a constant of this file.")
-        declarator, *again = self.declared[name]
-        if again:
-            raise InputError(f"{self.where(again[0])}: {name} is declared twice. Keep one.")
-        if name not in self.values:
-            self.values[name] = None
-            self.values[name] = self.evaluate(field(declarator, "value"))
-        if (value := self.values[name]) is None:
-            raise self.refuse(use or declarator, f"{name} is defined by itself.")
+    def _arguments(self, call: Syntax, scope: Scope) -> list[Value]:
+        arguments = call.fields["arguments"]
+        # A tagged template has the template here.
+        if arguments.kind != "arguments":
+            raise Refusal
+        return [slot.value for slot in self._array(arguments, scope).elements]
+
+    def _object(self, syntax: Syntax, scope: Scope) -> Record:
+        members: dict[str, Slot] = {}
+        for item in syntax.items:
+            if item.kind == "pair":
+                key = own_key(self.key(item.fields["key"], scope))
+                members[key] = Slot(self.evaluate(item.fields["value"], scope), item.node)
+            elif item.kind == "spread_element":
+                spread = self.evaluate(item.items[0], scope)
+                # As in `...(wanted && { key })`, which may spread `false`.
+                if is_truthy(spread):
+                    members |= self.members(spread)
+            elif item.kind == "method_definition" and not item.says("get") and not item.says("set"):
+                members[own_key(self.key(item.fields["name"], scope))] = Slot(Closure(item, scope), item.node)
+            else:
+                raise Refusal(node=item.node)
+        return Record(members, syntax.node)
+
+    def _function(self, syntax: Syntax, scope: Scope) -> Closure:
+        if "name" not in syntax.fields:
+            return Closure(syntax, scope)
+        # The name in `const f = function g() {}` is seen only inside the function.
+        closure = Closure(syntax, Scope(scope))
+        closure.scope.values[syntax.fields["name"].text] = closure
+        return closure
+
+    def _member(self, syntax: Syntax, scope: Scope) -> Value:
+        holder = self.evaluate(syntax.fields["object"], scope, in_chain=True)
+        if _is_cut_short(syntax, holder):
+            return CUT_SHORT
+        return self.read(holder, self.key(syntax.fields["index"], scope))
+
+    def _call(self, syntax: Syntax, scope: Scope) -> Value:
+        callee = syntax.fields["function"]
+        if callee.kind == "subscript_expression":
+            holder = self.evaluate(callee.fields["object"], scope, in_chain=True)
+            if _is_cut_short(callee, holder):
+                return CUT_SHORT
+            name = self.key(callee.fields["index"], scope)
+            if method := method_of(holder, name):
+                return Call(self, syntax.node).run(method, [holder, *self._arguments(syntax, scope)])
+            function = self.read(holder, name)
+        else:
+            function = self.evaluate(callee, scope, in_chain=True)
+        if _is_cut_short(syntax, function):
+            return CUT_SHORT
+        return self.call(function, self._arguments(syntax, scope), syntax.node)
+
+    def _new(self, syntax: Syntax, scope: Scope) -> Value:
+        constructor = self.evaluate(syntax.fields["constructor"], scope)
+        if constructor not in CONSTRUCTORS:
+            raise Refusal
+        return Call(self, syntax.node).run(CONSTRUCTORS[constructor], self._arguments(syntax, scope))
+
+    def _conditional(self, syntax: Syntax, scope: Scope) -> Value:
+        holds = is_truthy(self.evaluate(syntax.fields["condition"], scope))
+        return self.evaluate(syntax.fields["consequence" if holds else "alternative"], scope)
+
+    def _unary(self, syntax: Syntax, scope: Scope) -> Value:
+        if syntax.text != "delete":
+            return operators.unary(syntax.text, self.evaluate(syntax.fields["argument"], scope))
+        holder, key = self._target(syntax.fields["argument"], scope)
+        if not isinstance(holder, Record):
+            raise Refusal
+        self.will_write(holder)
+        holder.members.pop(key, None)
+        return True
+
+    def _binary(self, syntax: Syntax, scope: Scope) -> Value:
+        left = self.evaluate(syntax.fields["left"], scope)
+        if syntax.text in operators.LOGICAL and operators.settles(syntax.text, left):
+            return left
+        return self._combined(syntax.text, left, self.evaluate(syntax.fields["right"], scope))
+
+    def _combined(self, symbol: str, left: Value, right: Value) -> Value:
+        if symbol in operators.LOGICAL:
+            return right
+        self.spend_on_text(left, right)
+        return operators.binary(symbol, left, right)
+
+    def _assignment(self, syntax: Syntax, scope: Scope) -> Value:
+        # The grammar takes `using x = ...` for an assignment too.
+        if syntax.text != "=":
+            raise Refusal
+        holder, key = self._target(syntax.fields["left"], scope)
+        value = self.evaluate(syntax.fields["right"], scope)
+        self._store(holder, key, value, syntax.node)
         return value
 
-    def evaluate(self, node: Node) -> Value:
-        self.depth += 1
-        try:
-            if self.depth > limits.NESTING:
-                raise self.refuse(node, f"this is nested more than {limits.NESTING} deep.")
-            node = unwrapped(node)
-            if node.type in ("identifier", "shorthand_property_identifier"):
-                return self.constant(text_of(node), node)
-            if node.type in CONSTANTS:
-                return Value(CONSTANTS[node.type], node)
-            reader = getattr(self, f"_read_{node.type}", None)
-            if reader is None:
-                raise self.refuse(node)
-            data = reader(node)
-            self._count(node, len(data) if isinstance(data, str) else 1)
-            return Value(data, node)
-        finally:
-            self.depth -= 1
+    def _compound_assignment(self, syntax: Syntax, scope: Scope) -> Value:
+        symbol = syntax.text.removesuffix("=")
+        holder, key = self._target(syntax.fields["left"], scope)
+        old = self._load(holder, key)
+        if symbol in operators.LOGICAL and operators.settles(symbol, old):
+            return old
+        new = self._combined(symbol, old, self.evaluate(syntax.fields["right"], scope))
+        self._store(holder, key, new, syntax.node)
+        return new
 
-    def _count(self, node: Node, size: int) -> None:
-        self.size += size
-        if self.size > limits.DOCUMENT_VALUES:
-            raise self.refuse(node, f"the tables expand past the limit of {limits.DOCUMENT_VALUES:,} values.")
-
-    def _of_type(self, kind: Any, node: Node) -> Any:
-        data = self.evaluate(node).data
-        if not isinstance(data, kind) or isinstance(data, bool):
-            raise self.refuse(node)
-        return data
-
-    def _read_string(self, node: Node) -> str:
-        return unescaped(text_of(node)[1:-1])
-
-    def _read_template_string(self, node: Node) -> str:
-        return "".join(
-            str(self._of_type(str | int, parts(part)[0]))
-            if part.type == "template_substitution"
-            else unescaped(text_of(part))
-            for part in parts(node)
-        )
-
-    def _read_number(self, node: Node) -> int | float:
-        digits = text_of(node)[:100]
-        try:
-            number = float(int(digits, 0) if digits[:2].lower() in ("0x", "0o", "0b") else digits)
-        except ValueError:
-            raise self.refuse(node) from None
-        return int(number) if number.is_integer() else number
-
-    def _read_binary_expression(self, node: Node) -> Any:
-        left, right = (self.evaluate(field(node, side)).data for side in ("left", "right"))
-        if text_of(field(node, "operator")) != "+" or type(left) is not type(right) or type(left) not in (str, int):
-            raise self.refuse(node)
-        return left + right
-
-    def _read_array(self, node: Node) -> list[Value]:
-        if holes(node):
-            raise self.refuse(node, "a value is left out between commas.")
-        items: list[Value] = []
-        for part in parts(node):
-            if part.type == "spread_element":
-                items += (spread := self._of_type(list, parts(part)[0]))
-                self._count(part, len(spread))
-            else:
-                items.append(self.evaluate(part))
-        return items
-
-    def _read_object(self, node: Node) -> Members:
-        members = Members()
-        members.literal = node
-        for part in parts(node):
-            if part.type == "spread_element":
-                members.update(spread := self._of_type(Members, parts(part)[0]))
-                self._count(part, len(spread))
-            elif part.type in ("pair", "shorthand_property_identifier"):
-                members[self._key(field(part, "key"))] = Value(self.evaluate(field(part, "value")).data, part)
-            else:
-                raise self.refuse(part)
-        return members
-
-    def _key(self, node: Node) -> str:
-        if node.type.endswith("identifier"):
-            return text_of(node)
-        return str(self._of_type(str | int, parts(node)[0] if node.type == "computed_property_name" else node))
-
-    def _read_member_expression(self, node: Node) -> Any:
-        index = node.child_by_field_name("index")
-        key = self._key(field(node, "property")) if index is None else str(self._of_type(str | int, index))
-        members = self._of_type(Members, field(node, "object"))
-        if key not in members:
-            raise self.refuse(node, f"that object has no {key!r}.")
-        return members[key].data
-
-    _read_subscript_expression = _read_member_expression
-
-    def _read_call_expression(self, node: Node) -> Any:
-        function, given = unwrapped(field(node, "function")), field(node, "arguments")
-        name = "".join(text_of(function).split())
-        if given.type != "arguments":
-            raise self.refuse(node)
-        if function.type == "member_expression" and text_of(field(function, "property")) == "map":
-            return self._keyed_by_id(node, self._of_type(list, field(function, "object")))
-        if name not in (*HELPERS, "Object.freeze", "Object.fromEntries"):
-            raise self.refuse(node)
-        arguments = self._read_array(given)
-        members = Members()
-        members.literal = node
-        if name in HELPERS:
-            if len(arguments) > len(HELPERS[name]):
-                raise self.refuse(node, f"{name} takes {', '.join(HELPERS[name])}, and no more.")
-            members.update(zip(HELPERS[name], arguments))
-        elif len(arguments) != 1:
-            raise self.refuse(node)
-        elif name == "Object.freeze":
-            return arguments[0].data
-        else:
-            for entry in arguments[0].data if isinstance(arguments[0].data, list) else arguments:
-                if not isinstance(entry.data, list) or len(entry.data) != 2 or not isinstance(entry.data[0].data, str):
-                    raise self.refuse(entry.node)
-                members[entry.data[0].data] = entry.data[1]
-        return members
-
-    def _keyed_by_id(self, call: Node, jobs: list[Value]) -> list[Value]:
-        """`.map((entry) => [entry.id, entry])`. Any other callback could change the jobs, so it is refused."""
-        callbacks = [unwrapped(argument) for argument in parts(field(call, "arguments"))]
-        if len(callbacks) != 1 or not _pairs_id_with_entry(callbacks[0]):
-            raise self.refuse(callbacks[0] if callbacks else call)
-        for job in jobs:
-            if not isinstance(job.data, Members) or "id" not in job.data:
-                raise self.refuse(job.node, "expected a call of job(...) here.")
-        return [Value([job.data["id"], job], job.node) for job in jobs]
+    def _increment(self, syntax: Syntax, scope: Scope) -> Value:
+        holder, key = self._target(syntax.fields["argument"], scope)
+        old = expect(self._load(holder, key), float)
+        new = old + 1 if syntax.says("++") else old - 1
+        self._store(holder, key, new, syntax.node)
+        return old if syntax.says("after") else new
 
 
-def _pairs_id_with_entry(callback: Node) -> bool:
-    if callback.type not in FUNCTIONS:
-        return False
-    named = callback.child_by_field_name("parameter")
-    parameters = [named] if named else [field(p, "pattern") for p in parts(field(callback, "parameters"))]
-    body = field(callback, "body")
-    if body.type == "statement_block" and [part.type for part in parts(body)] == ["return_statement"]:
-        body = next(iter(parts(parts(body)[0])), body)
-    body = unwrapped(body)
-    if not parameters or body.type != "array" or len(parts(body)) != 2:
-        return False
-    key, value = ("".join(text_of(unwrapped(part)).split()) for part in parts(body))
-    entry = text_of(parameters[0])
-    by_id = re.fullmatch(rf"{re.escape(entry)}\.(\w*[iI][dD]|job|key|name|slug)", key) is not None
-    return by_id and value in (entry, f"Object.freeze({entry})")
+def _is_cut_short(link: Syntax, before: Value) -> bool:
+    return before is CUT_SHORT or (link.text == "?." and is_nullish(before))
+
+
+EXPRESSIONS: dict[str, Callable[[Evaluator, Syntax, Scope], Value]] = {
+    "array": Evaluator._array,
+    "arrow_function": Evaluator._function,
+    "assignment_expression": Evaluator._assignment,
+    "augmented_assignment_expression": Evaluator._compound_assignment,
+    "binary_expression": Evaluator._binary,
+    "call_expression": Evaluator._call,
+    "chain_end": lambda evaluator, syntax, scope: evaluator.evaluate(syntax.items[0], scope),
+    "false": lambda *_: False,
+    "function_expression": Evaluator._function,
+    "generator_function": Evaluator._function,
+    "identifier": Evaluator._name,
+    "new_expression": Evaluator._new,
+    "null": lambda *_: Null.NULL,
+    "number": Evaluator._number,
+    "object": Evaluator._object,
+    "regex": lambda *_: Opaque("a regular expression"),
+    "subscript_expression": Evaluator._member,
+    "template_string": Evaluator._template,
+    "ternary_expression": Evaluator._conditional,
+    "true": lambda *_: True,
+    "unary_expression": Evaluator._unary,
+    "update_expression": Evaluator._increment,
+}

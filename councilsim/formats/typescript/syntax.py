@@ -1,105 +1,118 @@
-"""The syntax tree of a TypeScript file, and a digest of code that ignores its layout."""
+"""The tree that the rest of the reader works on: code without its types, comments and punctuation."""
 
 import re
-from collections.abc import Iterable
-from hashlib import sha256
-from itertools import pairwise
+from collections.abc import Iterator
+from dataclasses import dataclass, field
 
-import tree_sitter_typescript
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node
 
-from councilsim.errors import InputError
-from councilsim.formats.files import File
+from councilsim import limits
+from councilsim.errors import InputError, clipped
 
-TYPESCRIPT = Language(tree_sitter_typescript.language_typescript())
+# Code nests deeper than data does: each `else if` is two levels.
+DEEPEST = 2 * limits.NESTING
+FUNCTIONS = {
+    "arrow_function",
+    "function_declaration",
+    "function_expression",
+    "generator_function",
+    "generator_function_declaration",
+    "method_definition",
+}
+VARIABLES = {"lexical_declaration", "variable_declaration"}
 
-WRAPPERS = {"parenthesized_expression", "as_expression", "satisfies_expression", "non_null_expression"}
-ESCAPE = re.compile(r"\\(u\{[0-9a-fA-F]{1,6}\}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|\r\n|.)", re.DOTALL)
-ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": "", "\r\n": "", "\r": ""}
-# What a formatter may add or drop without changing the meaning.
-PUNCTUATION = {",", ";", "(", ")", "comment", "empty_statement"}
-IN_ORDER = {"expression_statement", "if_statement", "for_statement", "for_in_statement", "while_statement"}
-GROUPING = {"parenthesized_expression", "parenthesized_type", "formal_parameters", "required_parameter", "union_type"}
+ESCAPE = re.compile(r"\\(u\{[0-9a-fA-F]+\}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|0\d|.)", re.DOTALL)
+ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": ""}
+BEYOND_16_BITS = re.compile("[\U00010000-\U0010ffff]")
 
 
-def parse(file: File) -> Node:
-    file.text()
-    node = root = Parser(TYPESCRIPT).parse(file.data).root_node
-    if not root.has_error:
-        return root
-    while faulty := next((child for child in node.children if child.has_error), None):
-        node = faulty
-    what = f"{node.type!r} is missing" if node.is_missing else "this cannot be parsed"
-    raise InputError(
-        f"{file.name}, line {line_of(node)}: syntax error: {what}. Mend it, or if tsc accepts it, write it another way."
-    )
+@dataclass(eq=False, slots=True)
+class Syntax:
+    """A piece of code. `kind` is tree-sitter's name for it, and `node` is where it was written.
+
+    `text` is a name, a literal's value, or the keywords and operators between the parts. The parts that the grammar
+    names are `fields`, and the others are `items`.
+    """
+
+    kind: str
+    node: Node
+    text: str = ""
+    fields: dict[str, "Syntax"] = field(default_factory=dict)
+    items: list["Syntax"] = field(default_factory=list)
+
+    @property
+    def parts(self) -> list["Syntax"]:
+        """The fields, then the items."""
+        return [*self.fields.values(), *self.items]
+
+    def says(self, keyword: str) -> bool:
+        """Whether it is written with a keyword, such as `async`."""
+        return keyword in self.text.split()
+
+    def walk(self) -> Iterator["Syntax"]:
+        """This piece and everything inside it."""
+        stack = [self]
+        while stack:
+            syntax = stack.pop()
+            yield syntax
+            stack += syntax.parts
+
+
+class Refusal(Exception):
+    """Code that is not understood, or that would throw. Whoever knows the `node` adds it on the way out."""
+
+    def __init__(self, problem: str = "", node: Node | None = None) -> None:
+        super().__init__(problem)
+        self.problem = problem
+        self.node = node
+
+    def in_file(self, name: str) -> InputError:
+        """The error for the user, with the line and a remedy."""
+        if self.node is None:
+            return InputError(f"{name}: {self.problem}")
+        code = clipped(" ".join(text_of(self.node).split()), 60)
+        problem = self.problem or (
+            f"cannot evaluate `{code}`, which runs when the file loads. "
+            "Write the value out, or move the code into a function that is called later."
+        )
+        return InputError(f"{name}, line {line_of(self.node)}: {problem}")
 
 
 def line_of(node: Node) -> int:
+    """The line that a node starts on, from 1."""
     return node.start_point[0] + 1
 
 
 def text_of(node: Node) -> str:
+    """A node as it was written."""
     return (node.text or b"").decode()
 
 
-def parts(node: Node) -> list[Node]:
-    return [child for child in node.named_children if child.type != "comment"]
+def string_value(written: str, node: Node) -> str:
+    """What the text between quotes means. As in JavaScript, a character beyond 16 bits is kept as two halves."""
+
+    def character(escape: re.Match[str]) -> str:
+        code = escape[1]
+        if code in ESCAPED:
+            return ESCAPED[code]
+        if code[0] not in "ux0123456789":
+            return code
+        if code[0] in "ux" and len(code) > 1 and (point := int(code[1:].strip("{}"), 16)) <= 0x10FFFF:
+            return chr(point)
+        raise Refusal(f"syntax error: a module cannot have the escape {clipped(escape[0])}. Mend it.", node)
+
+    if written.isascii() and written.isprintable() and "\\" not in written:
+        return written
+    return BEYOND_16_BITS.sub(_halves, ESCAPE.sub(character, written.replace("\r\n", "\n")))
 
 
-def field(node: Node, name: str) -> Node:
-    """A child that the grammar names, or the node itself where it has none, as in a shorthand property."""
-    return node.child_by_field_name(name) or node
+def readable(string: str) -> str:
+    """A JavaScript string as Python text, with its halves joined."""
+    if string.isascii():
+        return string
+    return string.encode("utf-16-le", "surrogatepass").decode("utf-16-le", "replace")
 
 
-def unwrapped(node: Node) -> Node:
-    """An expression without the parentheses and casts around it."""
-    while node.type in WRAPPERS or node.type == "type_assertion":
-        node = parts(node)[-1 if node.type == "type_assertion" else 0]
-    return node
-
-
-def holes(node: Node) -> list[int]:
-    """The positions that a list leaves out, as in `[, second]`."""
-    marks = [child.type for child in node.children if child.type != "comment"]
-    return [n for n, pair in enumerate(pairwise(marks)) if pair in ((",", ","), ("[", ","), ("(", ","))]
-
-
-def unescaped(literal: str) -> str:
-    def character(match: re.Match[str]) -> str:
-        code = match[1]
-        if code[0] in "ux" and len(code) > 1:
-            return chr(min(int(code[1:].strip("{}"), 16), 0x10FFFF))
-        return ESCAPED.get(code, code)
-
-    # JavaScript escapes a character beyond 16 bits as two halves.
-    return ESCAPE.sub(character, literal).encode("utf-16", "surrogatepass").decode("utf-16", "replace")
-
-
-def digest(statements: Iterable[Node]) -> str:
-    """The same for code that differs only in comments, layout, quotes and the order of its declarations."""
-    tokens = [(statement.type in IN_ORDER, _tokens(statement)) for statement in statements]
-    declared = sorted(own for in_order, own in tokens if own and not in_order)
-    return sha256(repr([declared, [own for in_order, own in tokens if in_order]]).encode()).hexdigest()
-
-
-def _tokens(statement: Node) -> list[str]:
-    tokens: list[str] = []
-    stack: list[Node | str] = [statement]
-    while stack:
-        node = stack.pop()
-        if isinstance(node, str):
-            tokens.append(node)
-        elif node.type == "string":
-            tokens.append(repr(unescaped(text_of(node)[1:-1])))
-        elif node.type == "property_identifier":
-            tokens.append(repr(text_of(node)))
-        elif node.type in GROUPING:
-            stack += [child for child in reversed(node.children) if child.type != "|"]
-        elif node.type in PUNCTUATION:
-            continue
-        elif node.child_count:
-            stack += [")", *reversed(node.children), f"{node.type}{holes(node)}("]
-        else:
-            tokens.append(text_of(node))
-    return tokens
+def _halves(character: re.Match[str]) -> str:
+    high, low = divmod(ord(character[0]) - 0x10000, 0x400)
+    return chr(0xD800 + high) + chr(0xDC00 + low)
