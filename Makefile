@@ -1,6 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 READY := .venv/ready
+NODE_READY := tests/node/node_modules/ready
 
 .PHONY: demo test lint lab refresh browser-test wheel-test bench pin
 
@@ -12,7 +13,7 @@ demo: $(READY)
 	@$(BIN)/councilsim diff data/model-council.ts data/model-council-proposed.ts --overrides data/hosts | head -n 1
 	@$(BIN)/councilsim report data/model-council.ts --overrides data/hosts --workload data/review.yaml -o build/report.html
 
-test: $(READY)
+test: $(READY) $(NODE_READY)
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -q
 
 lint: $(READY)
@@ -41,6 +42,11 @@ pin: $(READY)
 $(READY): requirements.txt pyproject.toml $(wildcard notebooks/*.* data/*.* data/*/*)
 	test -x $(BIN)/uv || ($(PYTHON) -m venv .venv && $(BIN)/pip install -q -c requirements.txt uv)
 	$(BIN)/uv pip install -q --python $(BIN)/python -r requirements.txt --reinstall-package councilsim -e .
+	touch $@
+
+# The tests ask Node what TypeScript files really hold. A lock file would name the registry.
+$(NODE_READY): tests/node/package.json
+	cd tests/node && npm install --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel=error
 	touch $@
 
 demo: | build
