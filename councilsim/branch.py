@@ -11,7 +11,7 @@ from councilsim.budgeting.change import Thresholds
 from councilsim.comparison import Side, compare
 from councilsim.council.council import Council
 from councilsim.council.overrides import Overrides
-from councilsim.council.unseen_code import DIGEST_LENGTH
+from councilsim.council.unseen_code import DIGEST_LENGTH, code_finding
 from councilsim.errors import InputError, Problems
 from councilsim.findings import ERROR, UNSEEN_INPUT, Finding
 from councilsim.formats.base import Base
@@ -34,6 +34,7 @@ from councilsim.formats.overrides import override_files, read_overrides, set_asi
 from councilsim.formats.project import ProjectFile, project_edits, read_project
 from councilsim.formats.workload import read_workload
 from councilsim.inputs import Inputs
+from councilsim.policy import Policy
 from councilsim.review.diff import Compared, Diff
 from councilsim.review.expectations import read_expectations
 
@@ -56,7 +57,7 @@ def diff_with_base(
         added_acceptances=tuple(entry for entry in after.accept if entry not in before.accept),
         gate_edits=(*diff.gate_edits, *history.edits, *(project_edits(before, after) if before.file else ())),
         notes=tuple(dict.fromkeys(history.base.notes)),
-        other_findings=(*history.unseen, *diff.other_findings),
+        other_findings=(*history.unseen, *history.imported_code(old.policy, new.policy), *diff.other_findings),
         saw_old_side=not history.unseen,
     )
     return diff, new
@@ -99,6 +100,20 @@ class _History:
             Repository.of(self.now.overrides or os.curdir)
         after = self.now.side(new, cases)
         return Side(old, old_cases, self._expectations(), self._workload()), after
+
+    def imported_code(self, old: Policy, new: Policy) -> Iterator[Finding]:
+        """A finding for each changed file that a council in TypeScript takes values from."""
+        if not (isinstance(old, Council) and isinstance(new, Council) and old.typescript and new.typescript):
+            return
+        from councilsim.formats.typescript.imports import changed_imports
+
+        def at_base(now: File) -> File | None:
+            with suppress(Unreadable):
+                return self.base.file(now)
+            return None
+
+        for file, digest in changed_imports(new.typescript, at_base):
+            yield code_finding(f"{file.name} changed, which the council imports", file.name, digest)
 
     def _old_path(self, key: str) -> str | None:
         """Where an input was at the base. The project file of that time knows, unless an argument names the input."""

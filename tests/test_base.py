@@ -312,3 +312,18 @@ def test_rennets_own_folder_is_one_host(write, tmp_path):
     write("fleet/c.json", {"version": 1})
     assert list(cs.load_overrides(tmp_path / ".rennet").sets) == ["client-settings"]
     assert list(cs.load_overrides(tmp_path / "fleet").sets) == ["a/client-settings", "b/.rennet/client-settings", "c"]
+
+
+def test_code_that_the_council_imports_is_unseen_too(gate, git, write):
+    write("core/council.ts", 'import { tune } from "./tune.js";\nexport const resolve = () => tune();\n' + TABLES)
+    write("core/tune.ts", 'import type { T } from "./types";\nexport { tune } from "./deep";')
+    write("core/deep/index.ts", "export function tune() { return 1 }")
+    write("core/types.ts", "export type T = 1; export const unused = 1;")
+    on_main(git)
+    write("core/deep/index.ts", "// Tidied.\nexport function tune(): number {\n  return 1;\n}\n")
+    write("core/types.ts", "export type T = 2; export const unused = 2;")
+    assert is_quiet(gate())
+    write("core/deep/index.ts", "export function tune() { return 2 }")
+    diff = gate()
+    assert diff["outcome"] == "unknown"
+    assert diff["reason"].startswith("core/deep/index.ts changed, which the council imports")

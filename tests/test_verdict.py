@@ -167,3 +167,23 @@ def test_a_result_is_no_truth_value(council):
         with pytest.raises(TypeError, match=r"Use \.ok"):
             bool(result)
     assert "'reason' is missing" in refusal(cs.check, council, accept=[{"code": "a", "subject": "b"}])
+
+
+RESOLVER = "export function resolve(id: string) {\n  return ASSIGNMENT_TABLES.both[id];\n}\n"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "verdict"),
+    [
+        ('"./types"', '"../other/types"', "No change"),
+        ("(id: string)", "<T extends string>(id: T): unknown", "No change"),
+        ('"', "'", "No change"),
+        ("\n", " // A comment.\r\n", "No change"),
+        ('"lens-draft": pick("opus-4.8"', '"lens-draft": pick("sonnet-5"', "Safe to merge"),
+        (".both[id]", '["codex-only"][id]', "Unknown"),
+        ("({ model, effort })", '({ model: model === "haiku" ? "gpt-5.6-luna" : model, effort })', "Not safe"),
+    ],
+)
+def test_edits_to_typescript_with_a_resolver(old, new, verdict):
+    text = TABLES.replace("'s", "") + RESOLVER
+    assert cs.diff(typescript(text), typescript(edited(text, old, new))).verdict.startswith(verdict)

@@ -134,7 +134,10 @@ def _in_force(layers: Layers) -> Iterator[Finding]:
     harness = look_up(tables.harness, values[0, 0])
     for code, scenario in enumerate(names.scenarios[:-1]):
         stranded = decides[0, code] & ~tables.installed[code, harness]
-        yield from _each(layers, active[stranded], "not-installed", ERROR, _not_installed(layers, scenario), scenario)
+        if stranded.any():
+            yield from _each(
+                layers, active[stranded], "not-installed", ERROR, _not_installed(layers, scenario), scenario
+            )
 
     # An override for every scenario is compared with the tables, not with the fallback for a host that has none.
     compared = covers & ~(tables.degraded[:, None] & (named == ABSENT))

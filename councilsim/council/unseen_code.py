@@ -20,12 +20,18 @@ def unseen_code(old: Spec, new: Spec) -> Iterator[Finding]:
     edited = [declaration for declaration in after.declarations if declaration.digest not in old_digests]
     removed = [declaration.name for declaration in before.declarations if declaration.name not in new_names]
     names = some(dict.fromkeys([*(declaration.name for declaration in edited), *removed]))
-    yield Finding(
+    where = f"{new.name}, line {edited[0].line}" if edited else new.name
+    yield code_finding(f"Code outside the tables changed ({names or 'its order'})", where, after.code)
+
+
+def code_finding(what_changed: str, where: str, digest: str) -> Finding:
+    """The finding about changed code with this digest."""
+    return Finding(
         "unseen-code",
         ERROR,
-        f"Code outside the tables changed ({names or 'its order'}), and councilsim cannot see what that does.",
-        f"{new.name}, line {edited[0].line}" if edited else new.name,
-        f"code {after.code[:DIGEST_LENGTH]}",
+        f"{what_changed}, and councilsim cannot see what that does.",
+        where,
+        f"code {digest[:DIGEST_LENGTH]}",
         "It may route a job in a way that the tables do not show.",
         "Review that code yourself, and accept it. Any later edit to it needs a new acceptance.",
         certain=False,

@@ -51,7 +51,7 @@ class OtherCode:
             exports = [self._exported_as[name] for name in piece.names]
             line = line_of(piece.syntax.node)
             if piece in self._pieces:
-                found.append(Declaration(_title(piece), line, _digest(exports, _turn(piece), _shape(piece.syntax))))
+                found.append(Declaration(_title(piece), line, _digest(exports, _turn(piece), shape(piece.syntax))))
             for name in self._tables.keys() & piece.names:
                 data = sorted((path, _contents(value)) for path, value in unmodelled.get(name, {}).items())
                 if data or any(exports) or (name in used and self._tables[name]):
@@ -59,7 +59,7 @@ class OtherCode:
                     found.append(Declaration(title, line, _digest(name, exports, self._tables[name], data)))
         for link in self._module.links:
             exports = [self._exported_as[link.name]] if link.keyword == "import" else []
-            attributes = [_shape(item) for item in link.statement.items if item.kind == "import_attribute"]
+            attributes = [shape(item) for item in link.statement.items if item.kind == "import_attribute"]
             digest = _digest(link.keyword, link.name, link.original, link.source, attributes, exports)
             title = f"export * from {link.source}" if link.name == "*" else f"{link.keyword} {link.name}"
             found.append(Declaration(title, line_of(link.statement.node), digest))
@@ -110,14 +110,14 @@ def _turn(piece: Piece) -> int:
     return piece.writers_before
 
 
-def _shape(syntax: Syntax) -> str:
+def shape(syntax: Syntax) -> str:
     """Text that is the same for two pieces of code just when their trees are."""
     text = syntax.text
     if syntax.kind == "number":
         with suppress(Refusal):
             text = repr(number_value(text))
-    parts = [f"{role}={_shape(syntax.fields[role])}" for role in sorted(syntax.fields)]
-    parts += [_shape(item) for item in syntax.items]
+    parts = [f"{role}={shape(syntax.fields[role])}" for role in sorted(syntax.fields)]
+    parts += [shape(item) for item in syntax.items]
     return f"{syntax.kind}({text!a} {' '.join(parts)})"
 
 
