@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
+from pathlib import Path
 from typing import Any, TypeVar
 
 from councilsim.budgeting.change import Thresholds
@@ -18,11 +19,12 @@ from councilsim.formats.base import Base
 from councilsim.formats.documents import read_document
 from councilsim.formats.files import File, named, read_file
 from councilsim.formats.folders import Files, files_on_disk, same_bytes
-from councilsim.formats.git import NotInGit, Repository, Unreadable
+from councilsim.formats.git import NotInGit, Unreadable
 from councilsim.formats.ledger import Ledger
 from councilsim.formats.load import (
     BUILT_IN_NAME,
     POLICY_SUFFIXES,
+    PROJECT_FILE,
     WORKLOADS,
     load,
     load_overrides,
@@ -50,7 +52,7 @@ def diff_with_base(
     diff = compare(old, new, inputs.stated.accept, thresholds, ledger, scenario)
     before = history.stated_then
     after = inputs.stated
-    projects = [Compared(before.file and before.name, after.name)] if after.file else []
+    projects = [Compared(before.file and before.name, after.file and after.name)] if after.file or before.file else []
     diff = replace(
         diff,
         compared=(*(Compared(history.names.get(new, old), new) for old, new in diff.compared), *projects),
@@ -81,9 +83,7 @@ class _History:
         self.edits: list[str] = []
         # For an input whose old side is not the one that was loaded for it: its name now, and what to call it then.
         self.names: dict[str | None, str | None] = {}
-        self.stated_then = ProjectFile()
-        if own_file is not None:
-            self.stated_then = self._earlier(own_file, read_project) or ProjectFile()
+        self.stated_then = self._project_then()
         # A project file that is new says what was true all along, and so does a first word about a host.
         live = self.stated_then.live if self.stated_then.file else inputs.stated.live
         installed = {**inputs.stated.installed, **self.stated_then.installed}
@@ -97,7 +97,7 @@ class _History:
         else:
             old_cases = cases = self._cases(new)
         if not self.base.is_used and self.base.revision_for(os.curdir) is None:
-            Repository.of(self.now.overrides or os.curdir)
+            raise NotInGit("--base needs a git repository, and none of the inputs is in one. Compare two files.")
         after = self.now.side(new, cases)
         return Side(old, old_cases, self._expectations(), self._workload()), after
 
@@ -105,15 +105,34 @@ class _History:
         """A finding for each changed file that a council in TypeScript takes values from."""
         if not (isinstance(old, Council) and isinstance(new, Council) and old.typescript and new.typescript):
             return
-        from councilsim.formats.typescript.imports import changed_imports
+        from councilsim.formats.typescript.imports import imported_code
 
-        def at_base(now: File) -> File | None:
+        def on_disk(path: str) -> File | None:
+            return read_file(path) if os.path.isfile(path) else None
+
+        def at_base(path: str) -> File | None:
+            revision = self.base.revision_for(path)
             with suppress(Unreadable):
-                return self.base.file(now)
+                return revision.file(path) if revision else on_disk(path)
             return None
 
-        for file, digest in changed_imports(new.typescript, at_base):
-            yield code_finding(f"{file.name} changed, which the council imports", file.name, digest)
+        now = imported_code(new.typescript, on_disk)
+        before = imported_code(old.typescript, at_base) if now else {}
+        for digest in now.keys() - before.keys():
+            yield code_finding(f"Code that the council imports changed ({now[digest]})", new.name, digest)
+
+    def _project_then(self) -> ProjectFile:
+        """What the project file said at the base, even if it has since been moved or removed."""
+        now = self.now.stated
+        if now.file is not None and (then := self._earlier(now.file, read_project)):
+            return then
+        revision = self.base.revision_for(os.curdir) if now.was_sought else None
+        for folder in (Path.cwd(), *Path.cwd().parents) if revision else ():
+            with suppress(InputError):
+                file = revision.file(os.path.relpath(folder / PROJECT_FILE)) if revision else None
+                if file is not None and file.commit is not None:
+                    return read_project(file)
+        return ProjectFile()
 
     def _old_path(self, key: str) -> str | None:
         """Where an input was at the base. The project file of that time knows, unless an argument names the input."""

@@ -51,13 +51,14 @@ class Inputs:
         if "overrides" in given or "cases" in given:
             paths = {key: path for key, path in paths.items() if key not in ("overrides", "cases")}
         inputs = cls(**(paths | given), stated=stated)
+        inputs = replace(inputs, strict=inputs.strict or stated.strict)
         if stated.file is None or inputs.is_stated("policy") or inputs.policy is None or inputs._fits_the_project():
             return inputs
-        return cls(**given)
+        return cls(**given, stated=ProjectFile(was_sought=False))
 
     def _fits_the_project(self) -> bool:
         """A project's overrides, rules and workload are for one kind of policy, and mean nothing to another."""
-        own_policy = load(self.policy, self.rev, project=self.project)
+        own_policy = load(self.policy, self.rev)
         if "policy" in self.stated.paths and os.path.exists(self.stated.paths["policy"]):
             try:
                 return type(own_policy) is type(load(self.stated.paths["policy"]))

@@ -271,6 +271,7 @@ def test_the_workload_and_the_rules_are_read_at_the_base(gate, git, write):
     diff = gate(*command)
     assert "The workload's ceiling goes from 12 to 6." in diff["notes"]
     assert new_codes(diff) == ["budget-threshold"]
+    assert gate(*GATE, "--workload", "review.yaml", "--max-cost-rise", "10%")["outcome"] == "unknown"
 
 
 def test_a_chains_capabilities_are_read_at_the_base(gate, git, write):
@@ -326,4 +327,16 @@ def test_code_that_the_council_imports_is_unseen_too(gate, git, write):
     write("core/deep/index.ts", "export function tune() { return 2 }")
     diff = gate()
     assert diff["outcome"] == "unknown"
-    assert diff["reason"].startswith("core/deep/index.ts changed, which the council imports")
+    assert diff["reason"].startswith("Code that the council imports changed (core/deep/index.ts)")
+    git("rm", "-f", "core/deep/index.ts")
+    assert "./deep, which cannot be found" in gate()["reason"]
+
+
+@pytest.mark.parametrize("call", ['import("./late")', 'require("./late.js")', 'import("@/late")'])
+def test_code_that_is_imported_late_or_by_an_alias(gate, git, write, call):
+    write("core/council.ts", TABLES + f"export const resolve = () => {call};")
+    write("core/late.ts", "export const late = 1;")
+    on_main(git)
+    assert is_quiet(gate())
+    write("core/late.ts", "export const late = 2;")
+    assert gate()["outcome"] == "unknown"

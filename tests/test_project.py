@@ -188,3 +188,26 @@ def test_a_faulty_project_file(project, write, cli, text, said):
 def test_a_key_that_nothing_reads_says_so(write):
     with pytest.warns(cs.InputWarning, match="does not use as_of"):
         assert cs.load_project(write("councilsim.toml", 'as_of = 2027-01-02\npolicy = "builtin"')).policy == cs.load()
+
+
+@pytest.mark.parametrize("moved", [False, True])
+def test_a_project_file_that_is_removed_or_moved_is_still_read_at_the_base(
+    project, git, write, cli, monkeypatch, moved
+):
+    git("rm", "councilsim.toml")
+    if moved:
+        write("core/councilsim.toml", 'policy = "council.ts"')
+    monkeypatch.chdir("core")
+    assert "The expectation 'no light job on opus-4.8' is removed." in cli(*GATE, "council.ts").out
+    assert cli("--no-project", *GATE, "council.ts").out.startswith("No change")
+
+
+def test_a_chains_options(git, write, cli, tmp_path):
+    shutil.copytree(DATA / "chain", tmp_path, dirs_exist_ok=True)
+    paths = (
+        'policy = "config.toml"\ncases = "requests.csv"\nproject = "project.toml"\ncapabilities = "capabilities.yaml"\n'
+    )
+    write("councilsim.toml", paths + "strict = true\n")
+    git.commit()
+    assert cli(*GATE).out.startswith("No change")
+    assert {(f.code, f.severity) for f in cs.load_project().check()} >= {("engine-mismatch", "error")}

@@ -175,5 +175,4 @@ def test_declarations_say_which_piece_changed():
     digests = {declaration.digest for declaration in old.declarations}
     changed = [(name, line) for name, line, digest in new.declarations if digest not in digests]
     assert changed == [("export * from ./c", 31), ("import a", 31), ("resolve", 32)]
-    assert new.imports == ("./a", "./c")
-    assert (old.imports, old.missing_tables) == ((), ())
+    assert old.missing_tables == ()

@@ -187,3 +187,38 @@ RESOLVER = "export function resolve(id: string) {\n  return ASSIGNMENT_TABLES.bo
 def test_edits_to_typescript_with_a_resolver(old, new, verdict):
     text = TABLES.replace("'s", "") + RESOLVER
     assert cs.diff(typescript(text), typescript(edited(text, old, new))).verdict.startswith(verdict)
+
+
+def test_what_the_files_own_code_depends_on():
+    def outcome(code, old, new):
+        return cs.diff(typescript(TABLES + code), typescript(edited(TABLES + code, old, new))).outcome
+
+    models = ('  haiku: "claude",\n  "sonnet-5": "claude",\n', '  "sonnet-5": "claude",\n  haiku: "claude",\n')
+    first = "export const first = () => Object.keys(MODEL_PROVIDER)[0];"
+    assert [outcome(code, *models) for code in (RESOLVER, first)] == ["safe", "unknown"]
+    assert outcome(first, models[0], models[0] + '  "opus-5": "claude",\n') == "safe"
+    assert (
+        outcome("export function f(o) { if (o) return o; else return 1; }", "return o; else", "{ return o; } else")
+        == "safe"
+    )
+    calling = typescript(TABLES + 'export const judge = () => resolve("adjudication");')
+    assert found(cs.diff(calling, calling.without_job("adjudication")).introduced, "work-removed") == ["adjudication"]
+
+
+def test_a_renamed_column_drops_the_overrides_under_it(write):
+    renamed = team(edited(TEAM, "office: {harnesses", "office: {column: hq, harnesses"))
+    hosts = cs.load_overrides(
+        write("h.json", {"version": 1, "routing": {"task": {"answer": {"office": {"model": "rival"}}}}})
+    )
+    diff = cs.diff(team(), renamed, hosts)
+    assert diff.frame()[["override_set", "model_old", "model_new"]].to_numpy().tolist() == [["h", "rival", "big"]]
+    assert codes(diff.introduced) == ["ignored-override"]
+    what_if = sets(("a", None, "answer", "hq", "rival", None))
+    assert codes(cs.diff(renamed, team(), what_if).introduced) == ["orphaned-override"]
+
+
+@pytest.mark.parametrize("over", ["sweep", "seats"])
+def test_a_job_can_break_a_rule_by_becoming_live(over):
+    idle = team(edited(TEAM, "light\n    live: true", "light\n    live: false"))
+    rule = {"over": over, "where": {"live": True}, "expect": {"model": {"not": "rival"}}}
+    assert found(cs.diff(idle, team(), expect=rule).introduced, "expectation") == ["tag"]

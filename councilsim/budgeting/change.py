@@ -63,6 +63,7 @@ class BudgetChange(Result):
             rows[f"{measure}_old"] = old[measure]
             rows[f"{measure}_new"] = new[measure]
         model_moves, effort_moves, work_stops = _step_changes(before.plan, after.plan)
+        work_stops |= ((new["p_complete"] < TOLERANCE) & (old["p_complete"] >= TOLERANCE)).to_numpy()
         rows["effort_unpriced"] = effort_moves & (not workload.efforts)
         rows["work_stops"] = work_stops
         # Work that no longer runs is no saving: what it would cost to get it done is not known.
@@ -78,7 +79,8 @@ class BudgetChange(Result):
     def frame(self) -> pd.DataFrame:
         """The sets and scenarios in which a step's pick or a figure changes.
 
-        Where `work_stops`, a step that made calls no longer can. The new cost is then missing, unless it still rises.
+        Where `work_stops`, a step that made calls no longer can, or no run completes any more. The new cost is then
+        missing, unless it still rises.
         """
         return self.rows.copy(deep=False)
 
@@ -142,7 +144,7 @@ def _cost_breach(row: dict[str, Any], limit: float) -> _Breach | None:
         style = ",.2f" if old >= 1 else ".3g"
         return _Breach(f"rises by more than {limit:.1%}", f"It goes from ${old:{style}} to ${new:{style}}.")
     if row["work_stops"]:
-        example = "A step of the workload no longer runs, so the two costs are for different work."
+        example = "Some of the workload no longer runs, so the two costs are for different work."
         remedy = "Keep that work running, or bring the workload's steps in line with the change."
     elif not is_priced:
         example = "A model or an effort in the change is unpriced."

@@ -19,7 +19,8 @@ def stated() -> ProjectFile:
     """What the project file says, read once for each command."""
     context = get_current_context().find_root()
     if context.obj is None:
-        context.obj = stated_project(None if context.params.get("no_project") else find_project())
+        no_project = context.params.get("no_project")
+        context.obj = ProjectFile(was_sought=False) if no_project else stated_project(find_project())
     return context.obj
 
 

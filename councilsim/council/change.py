@@ -39,6 +39,7 @@ class CouncilChange(Change):
     def __init__(self, old: Spec, new: Spec, cases: Cases, old_cases: Cases) -> None:
         self._as_given = old, new
         self.old, self.new = old, new = _live_on_both(old, new), _live_on_both(new, old)
+        not_yet_live = frozenset(old.live_jobs) - frozenset(self._as_given[0].live_jobs)
         problems, sets = Problems(), None
         overrides = old_overrides = as_overrides(cases, problems)
         if old_cases is not cases:
@@ -48,7 +49,7 @@ class CouncilChange(Change):
         with problems.collect():
             self.after = CouncilRun(Layers(Tables(new, names), overrides, sets))
         with problems.collect():
-            self.before = CouncilRun(Layers(Tables(old, names), old_overrides, sets), has_every_set=True)
+            self.before = CouncilRun(Layers(Tables(old, names), old_overrides, sets), True, not_yet_live)
         problems.raise_any()
         rows = self.after.layers.set_count * len(names.scenarios) * len(names.jobs)
         limits.within(rows, limits.SWEEP_ROWS // 2, "rows in one diff", "Diff overrides.batches(size) one by one.")

@@ -32,7 +32,7 @@ class Layers:
         problems = Problems()
         self.tables, self.names = tables, tables.names
         self.overrides = overrides = as_overrides(cases, problems)
-        self.coded = coded = look_up_names(overrides, self.names, problems)
+        self.coded = coded = look_up_names(overrides, self.names, problems, tables.spec)
 
         self.set_count = len(overrides) + 1 if sets is None else len(sets.categories)
         self._sets = sets
@@ -56,6 +56,7 @@ class Layers:
         has_effort = [effort in spec.efforts for effort in self.names.efforts]
         lacks_value = look_up(tables.harness < 0, coded.model, False) | ~look_up(has_effort, coded.effort, True)
         lacks_place = look_up(tables.tier < 0, coded.job, False) | ~look_up(tables.has_scenario, coded.scenario, True)
+        lacks_place |= self._names_a_lost_column() & ~coded.from_host
         role_jobs = {role.job for role in spec.declared_roles.values()}
         is_role = look_up(np.array([job in role_jobs for job in self.names.jobs], bool), coded.job, False)
 
@@ -65,6 +66,13 @@ class Layers:
         read = ~self.voided & ~self.orphaned & ~coded.misspelt
         self.undispatched: Flags = read & coded.from_host & ~(is_role & (coded.scenario >= 0))
         self.active: Codes = np.flatnonzero(read & ~self.undispatched)
+
+    def _names_a_lost_column(self) -> Flags:
+        """The entries that call their scenario by a settings column which only the other side of a diff has."""
+        own = {*self.names.scenarios, *(scenario.column for scenario in self.tables.spec.scenarios.values())}
+        lost = {column.casefold() for column in self.names.columns if column not in own}
+        written = self.overrides.column("scenario")
+        return look_up(np.array([name.casefold() in lost for name in written.categories], bool), written.codes, False)
 
     def _stack_entries(self, problems: Problems) -> None:
         active, scenarios = self.active, len(self.names.scenarios)

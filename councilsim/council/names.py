@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from councilsim.council.overrides import Overrides
-from councilsim.council.spec import FIELDS, TIERS
+from councilsim.council.spec import FIELDS, TIERS, Spec
 from councilsim.council.tables import Vocabulary
 from councilsim.errors import MOST_PROBLEMS, Problems, unknown
 from councilsim.frames import code_type, look_up
@@ -29,13 +29,17 @@ class Coded:
     misspelt: Flags
 
 
-def look_up_names(overrides: Overrides, names: Vocabulary, problems: Problems) -> Coded:
+def look_up_names(overrides: Overrides, names: Vocabulary, problems: Problems, spec: Spec | None = None) -> Coded:
+    """In a diff, `spec` is the side that the overrides are for. Its hosts know its own columns alone."""
     from_host = overrides.hosts.take(overrides.owner)
     columns = {column: names.scenarios.index(scenario) for column, scenario in names.columns.items()}
+    own_columns = columns
+    if spec is not None:
+        own_columns = {scenario.column: names.scenarios.index(name) for name, scenario in spec.scenarios.items()}
     choices = {
         "tier": _numbered(TIERS),
         "job": _numbered(names.jobs),
-        "scenario": columns | _numbered(names.scenarios),
+        "scenario": columns | own_columns | _numbered(names.scenarios),
         "model": _numbered(names.models),
         "effort": _numbered(names.efforts),
     }
@@ -50,7 +54,7 @@ def look_up_names(overrides: Overrides, names: Vocabulary, problems: Problems) -
         codes[kind] = look_up(np.array(table, code_type(len(exact))), column.codes)
         if from_host.any():
             # A host minds letter case, and knows a scenario by its column alone.
-            strict = columns if kind == "scenario" else exact
+            strict = own_columns if kind == "scenario" else exact
             table = [strict.get(name, ABSENT) for name in written]
             codes[kind][from_host] = look_up(table, column.codes[from_host])
         bad = (codes[kind] == ABSENT) & (column.codes != ABSENT)

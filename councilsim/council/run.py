@@ -25,6 +25,8 @@ class CouncilRun(Run):
     layers: Layers
     # On the old side of a diff, a set that is not there yet stands for the defaults that its host ran on.
     has_every_set: bool = False
+    # On the old side of a diff: the jobs that the change makes live. No rule about live jobs held them before.
+    not_yet_live: frozenset[str] = frozenset()
 
     def origins(self) -> tuple[Origin, ...]:
         return *self.layers.tables.spec.origins, *self.layers.overrides.origins
@@ -72,7 +74,8 @@ class CouncilRun(Run):
         }
 
     def every_seat(self) -> Flags:
-        return np.ones(len(self.layers.tables.spec.all_seats), bool)
+        spec = self.layers.tables.spec
+        return np.array([name in spec.declared_seats or name not in self.not_yet_live for name in spec.all_seats], bool)
 
     def present(self, columns: Flags) -> Flags:
         """Which sets, scenarios and columns this side of a diff really has."""
@@ -85,7 +88,7 @@ class CouncilRun(Run):
         job = frame["job"].cat.codes.to_numpy()
         frame = frame.assign(
             tier=categorical(look_up(tables.tier, job), TIERS),
-            live=look_up(np.isin(jobs, tables.spec.live_jobs), job),
+            live=look_up(np.isin(jobs, list(set(tables.spec.live_jobs) - self.not_yet_live)), job),
             rider=look_up(np.isin(jobs, [name for name, spec in tables.spec.jobs.items() if spec.rider]), job),
         )
         present = self.judged()[:, :, None] & columns

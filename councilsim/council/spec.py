@@ -70,15 +70,15 @@ class Declaration(NamedTuple):
 class TypeScript(NamedTuple):
     """The file that a council was read from.
 
-    `code` is one digest of all the `declarations` outside its tables. `imports` are the modules that it takes values
-    from, as written. `missing_tables` are the scenarios that the resolver asks for and the file lacks.
+    `code` is one digest of all the `declarations` outside its tables. `sees_order` says that they may go through a
+    table row by row. `missing_tables` are the scenarios that the resolver asks for and the file lacks.
     """
 
     path: str
     text: bytes
     code: str
     declarations: tuple[Declaration, ...] = ()
-    imports: tuple[str, ...] = ()
+    sees_order: bool = False
     missing_tables: tuple[str, ...] = ()
 
 

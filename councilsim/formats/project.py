@@ -16,7 +16,7 @@ from councilsim.formats.files import File, read_file
 from councilsim.formats.load import BUILT_IN_NAME, PROJECT_FILE, WORKLOADS
 
 PROJECT_VARIABLE = "COUNCILSIM_PROJECT"
-PATH_KEYS = ("policy", "overrides", "cases", "expect", "workload")
+PATH_KEYS = ("policy", "overrides", "cases", "expect", "workload", "project", "capabilities")
 THRESHOLD_KEYS = ("max_calls_rise", "max_refusal_rise", "max_cost_rise")
 # Keys that are checked, and that nothing reads.
 RESERVED_KEYS = ("traffic", "as_of", "providers", "models")
@@ -32,6 +32,9 @@ class ProjectFile:
     installed: Mapping[str, frozenset[str]] = field(default_factory=dict)
     accept: tuple[Acceptance, ...] = ()
     thresholds: Thresholds = field(default_factory=Thresholds)
+    strict: bool = False
+    # False where the user asked for no project file.
+    was_sought: bool = True
 
     @property
     def name(self) -> str:
@@ -66,12 +69,13 @@ def read_project(file: File) -> ProjectFile:
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(f"{file.name}: this is not valid TOML: {error}. Mend the syntax.") from None
     root = Node(document, file.name, Problems())
-    top = root.fields((), (*PATH_KEYS, *THRESHOLD_KEYS, "jobs", "hosts", "accept", *RESERVED_KEYS))
+    top = root.fields((), (*PATH_KEYS, *THRESHOLD_KEYS, "strict", "jobs", "hosts", "accept", *RESERVED_KEYS))
     project = ProjectFile(
         file,
         paths={key: _path(key, top[key].name(), file) for key in PATH_KEYS if top[key].given},
         live={job: node.fields(["live"])["live"].flag(True) for job, node in top["jobs"].entries().items()},
         installed={host: _harnesses(node) for host, node in top["hosts"].entries().items()},
+        strict=top["strict"].flag(False),
         accept=read_acceptances(top["accept"]),
         thresholds=Thresholds(*(_threshold(top[key], name) for key, name in zip(THRESHOLD_KEYS, Thresholds._fields))),
     )
@@ -138,6 +142,8 @@ def project_edits(old: ProjectFile, new: ProjectFile) -> Iterator[str]:
 
 def _statements(project: ProjectFile) -> dict[str, str]:
     statements = dict(project.paths)
+    if project.strict:
+        statements["strict"] = "true"
     for key, limit in zip(THRESHOLD_KEYS, project.thresholds):
         if limit is not None:
             statements[key] = f"{limit:g}"

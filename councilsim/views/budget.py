@@ -111,9 +111,8 @@ def _figures_before_and_after(row: dict[str, Any]) -> dict[str, str]:
         "complete": pair("p_complete", percent),
         "cost": pair("expected_cost", dollars),
     }
-    none_completes = row["p_complete_new"] < TOLERANCE
-    if row["work_stops"] or (none_completes and row["p_complete_old"] >= TOLERANCE):
-        cause = "no run completes" if none_completes else "some work no longer runs"
+    if row["work_stops"]:
+        cause = "no run completes" if row["p_complete_new"] < TOLERANCE else "some work no longer runs"
         return figures | {"calls": "", "refused": "", "complete": cause, "cost": "not comparable"}
     if row["p_complete_new"] < row["p_complete_old"] - TOLERANCE:
         figures["cost"] += ", with fewer runs complete"

@@ -12,6 +12,8 @@ from councilsim.formats.typescript.operators import number_value
 from councilsim.formats.typescript.syntax import FUNCTIONS, VARIABLES, Refusal, Syntax, line_of, text_of
 from councilsim.formats.typescript.values import Array, Closure, Record, Value
 
+OPTIONAL_BRACES = {"if_statement", "else_clause", "for_statement", "for_in_statement", "while_statement"}
+
 
 class OtherCode:
     """The pieces of a module that matter apart from the tables.
@@ -42,6 +44,19 @@ class OtherCode:
         parts = (part for piece in self._pieces for part in piece.syntax.walk() if part.kind in roles)
         keys = (part.fields[roles[part.kind]] for part in parts)
         return any(written.kind == "string" and written.text == key for written in keys)
+
+    def call_arguments(self) -> set[str]:
+        """The strings that it passes to any function, such as the id in `resolve("adjudication")`."""
+        lists = (part for piece in self._pieces for part in piece.syntax.walk() if part.kind == "arguments")
+        return {item.text for arguments in lists for item in arguments.items if item.kind == "string"}
+
+    def sees_order(self) -> bool:
+        """Whether it uses a table and goes through some object's members, so that the order of rows may matter."""
+        uses_a_table = any(piece.uses & self._tables.keys() for piece in self._pieces)
+        loops = (part for piece in self._pieces for part in piece.syntax.walk() if part.kind == "for_in_statement")
+        return uses_a_table and (
+            any(map(self.reads, ("keys", "values", "entries"))) or any(loop.says("in") for loop in loops)
+        )
 
     def declarations(self, unmodelled: Mapping[str, Mapping[str, Value]]) -> tuple[Declaration, ...]:
         """Each piece, in the file's order. `unmodelled` has each table constant's data that the council leaves out."""
@@ -116,9 +131,15 @@ def shape(syntax: Syntax) -> str:
     if syntax.kind == "number":
         with suppress(Refusal):
             text = repr(number_value(text))
-    parts = [f"{role}={shape(syntax.fields[role])}" for role in sorted(syntax.fields)]
-    parts += [shape(item) for item in syntax.items]
+    child_shape = _shape_without_braces if syntax.kind in OPTIONAL_BRACES else shape
+    parts = [f"{role}={child_shape(syntax.fields[role])}" for role in sorted(syntax.fields)]
+    parts += [child_shape(item) for item in syntax.items]
     return f"{syntax.kind}({text!a} {' '.join(parts)})"
+
+
+def _shape_without_braces(body: Syntax) -> str:
+    is_one_statement = body.kind == "statement_block" and len(body.items) == 1
+    return shape(body.items[0] if is_one_statement and body.items[0].kind.endswith("_statement") else body)
 
 
 def _contents(value: Value) -> str:

@@ -59,10 +59,9 @@ def read_typescript(file: File, built_in: Council) -> Council:
     if other_code.reads("harness"):
         read.keep_harness(DEFAULT, "harness", constants[DEFAULT])
     declarations = other_code.declarations(read.unmodelled)
-    imports = tuple(dict.fromkeys(link.source for link in module.links))
     missing_tables = tuple(name for name in built_in.scenarios if name not in tables)
     scenarios = {name: possible[name] for name in (*built_in.scenarios, *tables) if name in tables}
-    return replace(
+    council = replace(
         built_in,
         providers=providers,
         models=models,
@@ -76,7 +75,13 @@ def read_typescript(file: File, built_in: Council) -> Council:
         declared_roles=_roles(built_in, jobs, scenarios),
         places=places,
         origins=(file.origin,),
-        typescript=TypeScript(file.path, file.data, combined(declarations), declarations, imports, missing_tables),
+        typescript=TypeScript(
+            file.path, file.data, combined(declarations), declarations, other_code.sees_order(), missing_tables
+        ),
+    )
+    called = other_code.call_arguments()
+    return council.with_live(
+        {job: True for job in council.model_jobs if job in called and jobs[job].live is False}, file.name
     )
 
 
