@@ -13,14 +13,14 @@ import pyarrow as pa
 import councilsim as cs
 from benchmarks import inputs
 from benchmarks.timing import finish, race, target
-from councilsim.formats.files import File
-from councilsim.formats.load import read_policy
+from councilsim.core.file import File
+from councilsim.loading import read_policy
 
 contexts = inputs.contexts(1_000_000)
 
 
 def matrix_of(rules):
-    return read_policy([File("rules.json", "rules.json", json.dumps(rules).encode())])
+    return read_policy(File("rules.json", "rules.json", json.dumps(rules).encode()))
 
 
 def peers(rules):

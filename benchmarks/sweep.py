@@ -9,7 +9,7 @@ import pyarrow as pa
 import councilsim as cs
 from benchmarks.inputs import override_rows
 from benchmarks.timing import finish, race, target
-from councilsim.frames import pooled
+from councilsim.core.frames import pooled
 
 council, rows = cs.load(), override_rows(20_000)
 defaults = council.sweep()

@@ -1,32 +1,39 @@
-"""The public names, which the package hands out on first use."""
+"""Where each public name is defined. The package hands them out on first use."""
 
-from councilsim.budgeting.budget import Budget
-from councilsim.budgeting.change import Thresholds
-from councilsim.budgeting.workload import Workload
-from councilsim.chain.chain import Chain
-from councilsim.council.council import Council
-from councilsim.council.overrides import Overrides
-from councilsim.draft import patch
-from councilsim.errors import InputError, InputWarning
-from councilsim.findings import Findings
-from councilsim.formats.ledger import write_ledger
-from councilsim.formats.load import (
-    load,
-    load_cases,
-    load_expectations,
-    load_overrides,
-    load_settings,
-    load_workload,
-    save,
-)
-from councilsim.formats.settings_edits import Settings
-from councilsim.kit import init
-from councilsim.ledger_verbs import measure, replay
-from councilsim.matrix.matrix import Matrix
-from councilsim.project import Project, load_project
-from councilsim.reporting.report import Report, report
-from councilsim.review.diff import Diff
-from councilsim.review.expectations import ExpectationError
-from councilsim.review.replay import Replay
-from councilsim.verbs import budget, check, diff, expect, simulate
-from councilsim.views.render import show, show_grid
+from councilsim.core.errors import InputError as InputError
+from councilsim.core.errors import InputWarning as InputWarning
+from councilsim.core.thresholds import Thresholds as Thresholds
+from councilsim.io.kit import init as init
+from councilsim.loading import load as load
+from councilsim.policies.cases.policy import load_cases as load_cases
+from councilsim.policies.chain.chain import Chain as Chain
+from councilsim.policies.council.budget.budget import Budget as Budget
+from councilsim.policies.council.budget.workload import Workload as Workload
+from councilsim.policies.council.council import Council as Council
+from councilsim.policies.council.ledger.read.batches import write_ledger as write_ledger
+from councilsim.policies.council.ledger.replay import Replay as Replay
+from councilsim.policies.council.ledger.verbs import measure as measure
+from councilsim.policies.council.ledger.verbs import replay as replay
+from councilsim.policies.council.rules.overrides import Overrides as Overrides
+from councilsim.policies.council.settings import Settings as Settings
+from councilsim.policies.council.verbs import budget as budget
+from councilsim.policies.council.verbs import load_overrides as load_overrides
+from councilsim.policies.council.verbs import load_settings as load_settings
+from councilsim.policies.council.verbs import load_workload as load_workload
+from councilsim.policies.council.verbs import patch as patch
+from councilsim.policies.council.verbs import show_grid as show_grid
+from councilsim.policies.council.verbs import simulate as simulate
+from councilsim.policies.matrix.matrix import Matrix as Matrix
+from councilsim.project.project import Project as Project
+from councilsim.project.project import load_project as load_project
+from councilsim.render.result import show as show
+from councilsim.review.diff import Diff as Diff
+from councilsim.review.expectations import ExpectationError as ExpectationError
+from councilsim.review.expectations import load_expectations as load_expectations
+from councilsim.review.findings import Findings as Findings
+from councilsim.review.report import Report as Report
+from councilsim.verbs import check as check
+from councilsim.verbs import diff as diff
+from councilsim.verbs import expect as expect
+from councilsim.verbs import report as report
+from councilsim.verbs import save as save

@@ -1,132 +1,209 @@
-"""The questions that span a policy and other inputs. Each takes loaded objects, or the paths of their files."""
+"""The questions that can be asked of every kind of policy. Each takes loaded objects, or the paths of their files."""
 
-from collections.abc import Iterable
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Protocol, runtime_checkable
 
-from councilsim.acceptances import Acceptance, read_acceptances, with_accepted
-from councilsim.budgeting.budget import Budget
-from councilsim.budgeting.change import Thresholds
-from councilsim.budgeting.plan import Plan
-from councilsim.budgeting.simulate import Simulation
-from councilsim.budgeting.workload import Workload
-from councilsim.comparison import Side, compare
-from councilsim.council.council import Council
-from councilsim.council.layers import Cases
-from councilsim.document import Node
-from councilsim.errors import InputError, Problems
-from councilsim.findings import Findings
-from councilsim.formats.files import PathLike
-from councilsim.formats.ledger import Ledger
-from councilsim.formats.load import built_in_council, load_expectations, load_workload
-from councilsim.policy import Policy, Run
+from councilsim.core.errors import InputError
+from councilsim.core.file import PathLike, as_path
+from councilsim.core.policy import Policy, Run
+from councilsim.core.thresholds import Thresholds
+from councilsim.io.documents import write_document
+from councilsim.io.sources import loaded_cases
+from councilsim.loading import as_policy, options_of, refuse_foreign_options
+from councilsim.review.acceptances import AcceptancesLike, as_acceptances
+from councilsim.review.check import checked
+from councilsim.review.comparison import Side, compare, require_one_kind
 from councilsim.review.diff import Diff
+from councilsim.review.expectations import Expectations, ExpectationsLike, load_expectations
+from councilsim.review.findings import Findings
+from councilsim.review.report import Report, report_of
+
+if TYPE_CHECKING:
+    from councilsim.policies.types import CasesLike, LedgerLike, WorkloadLike
 
 
-def as_policy(policy: Any) -> Policy:
-    if not isinstance(policy, Policy):
-        raise InputError(f"expected a council, a matrix or a chain, not {type(policy).__name__}. Use cs.load(path).")
-    return policy
+def check(
+    policy: Policy | PathLike,
+    overrides: "CasesLike | None" = None,
+    *,
+    cases: "CasesLike | None" = None,
+    expect: ExpectationsLike | None = None,
+    accept: AcceptancesLike = (),
+) -> Findings:
+    """What is wrong with a policy and its overrides or cases.
+
+    Args:
+        policy: The policy, or its path.
+        overrides: Its override sets or hosts.
+        cases: Another name for `overrides`, for a policy whose cases are contexts or requests.
+        expect: The team's expectations: a path, or the same rules as Python data.
+        accept: Errors to let through: a project's `accept`, or dicts with `code`, `subject` and `reason`.
+
+    Returns:
+        The findings, with `ok`. Their frame has `code`, `severity`, `message`, `where`, `subject`, `example`,
+        `remedy`, `override_set`, `shape`, `scenario` and `certain`.
+
+    Example:
+        >>> findings = cs.check("data/model-council-proposed.ts")
+        >>> findings.ok, findings.frame().loc[0, "code"]
+        (False, 'not-installed')
+    """
+    run = _run(policy, _overrides_or_cases(overrides, cases))
+    return checked(run, _optional_expectations(expect), as_acceptances(accept))
 
 
-def as_council(policy: Any, question: str) -> Council:
-    if not isinstance(policy := built_in_council() if policy is None else as_policy(policy), Council):
-        raise InputError(f"{question} needs a council, and this is a {type(policy).__name__.lower()}.")
-    return policy
+def expect(
+    policy: Policy | PathLike,
+    rules: ExpectationsLike,
+    overrides: "CasesLike | None" = None,
+    *,
+    cases: "CasesLike | None" = None,
+) -> None:
+    """Assert that a team's expectations hold.
+
+    Args:
+        policy: The policy, or its path.
+        rules: The expectations: a path, or the same rules as Python data.
+        overrides: Its override sets or hosts.
+        cases: Another name for `overrides`.
+
+    Raises:
+        ExpectationError: A rule is broken, or selects no row. Its `rows` are the offending ones.
+
+    Example:
+        >>> cs.expect(cs.load(), {"where": {"tier": "light"}, "expect": {"model": {"not": "opus-4.8"}}})
+    """
+    load_expectations(rules).enforce(_run(policy, _overrides_or_cases(overrides, cases)))
 
 
-def as_workload(workload: Workload | PathLike | None) -> Workload:
-    return (
-        workload if isinstance(workload, Workload) else load_workload() if workload is None else load_workload(workload)
-    )
+def diff(
+    old: Policy | PathLike,
+    new: Policy | PathLike,
+    overrides: "CasesLike | None" = None,
+    *,
+    cases: "CasesLike | None" = None,
+    old_overrides: "CasesLike | None" = None,
+    expect: ExpectationsLike | None = None,
+    workload: "WorkloadLike | None" = None,
+    thresholds: Thresholds | None = None,
+    ledger: "LedgerLike | None" = None,
+    scenario: str | None = None,
+    accept: AcceptancesLike = (),
+) -> Diff:
+    """What a change does, and whether it is safe.
+
+    Args:
+        old: The policy before the change, or its path, such as `"main:model-council.ts"`.
+        new: The policy after it, of the same kind.
+        overrides: The override sets or hosts to resolve both sides under.
+        cases: Another name for `overrides`, for a policy whose cases are contexts or requests.
+        old_overrides: The overrides before the change, if they change too. An empty DataFrame means none.
+        expect: The team's expectations. Only a row that newly breaks one counts against the change.
+        workload: Adds `.budget`: the change in a run's calls, refusals and cost.
+        thresholds: How far those may rise.
+        ledger: Adds `.traffic`: the recorded calls that would move.
+        scenario: The scenario of the ledger's records that name none.
+        accept: Errors to let through: a project's `accept`, or dicts with `code`, `subject` and `reason`.
+
+    Returns:
+        The diff, with its `outcome` (`safe`, `unsafe` or `unknown`), `verdict` and `reason`, and the findings
+        `introduced`, `existing` and `fixed`. Its frame has the keys of each row that differs, the kind of `change`,
+        and `X_old` and `X_new` for each column `X` that a sweep resolves.
+
+    Example:
+        >>> change = cs.diff("data/model-council.ts", "data/model-council-proposed.ts", "data/hosts")
+        >>> change.outcome
+        'unsafe'
+        >>> change.frame().query("change == 'masked'")["override_set"].tolist()
+        ['deep-review']
+    """
+    if not isinstance(thresholds, Thresholds | None):
+        raise InputError("thresholds must be cs.Thresholds(calls=..., refusal=..., cost=...).")
+    old_policy = as_policy(old)
+    new_policy = as_policy(new)
+    require_one_kind(old_policy, new_policy)
+    given = {"workload": workload, "ledger": ledger, "scenario": scenario}
+    refuse_foreign_options(new_policy, given)
+
+    new_cases = loaded_cases(_overrides_or_cases(overrides, cases), new_policy, [old_policy])
+    old_cases = new_cases if old_overrides is None else loaded_cases(old_overrides, old_policy, [new_policy])
+    after = Side(new_policy, new_cases, _optional_expectations(expect), options_of(given))
+    before = replace(after, policy=old_policy, cases=old_cases)
+    return compare(before, after, as_acceptances(accept), thresholds or Thresholds())
 
 
-def either(overrides: Any, cases: Any) -> Any:
+def report(
+    policy: Policy | PathLike,
+    overrides: "CasesLike | None" = None,
+    *,
+    cases: "CasesLike | None" = None,
+    change: Diff | None = None,
+    workload: "WorkloadLike | None" = None,
+    expect: ExpectationsLike | None = None,
+    accept: AcceptancesLike = (),
+) -> Report:
+    """A report for people who do not read code.
+
+    Args:
+        policy: The policy, or its path.
+        overrides: Its override sets or hosts.
+        cases: Another name for `overrides`.
+        change: A `cs.diff` that ends in this policy and these overrides, to review as well.
+        workload: The workload whose budget the report shows.
+        expect: The team's expectations.
+        accept: Errors to let through. With a `change`, its own are used.
+
+    Returns:
+        The report. It displays its summary, and has `save(path)`, `html()` and `markdown()`. Its frame has each
+        `input` with its `sha256`.
+
+    Example:
+        >>> cs.report("data/model-council.ts", "data/hosts").markdown().splitlines()[0]
+        '# Model routing report'
+    """
+    loaded = as_policy(policy)
+    refuse_foreign_options(loaded, {"workload": workload})
+    given = loaded_cases(_overrides_or_cases(overrides, cases), loaded)
+    side = Side(loaded, given, _optional_expectations(expect), options_of({"workload": workload}))
+    return report_of(side, change, as_acceptances(accept))
+
+
+@runtime_checkable
+class Saveable(Protocol):
+    """Whatever has a format of councilsim's own."""
+
+    def as_document(self) -> dict[str, object]:
+        """Itself as plain data, for YAML or JSON."""
+
+
+def save(thing: Saveable, path: PathLike) -> None:
+    """Write a policy, override sets or a workload in councilsim's own format.
+
+    Args:
+        thing: What to write.
+        path: Where. Its suffix chooses YAML or JSON.
+
+    Example:
+        >>> edited = cs.load().with_pick("lens-draft", "both", "sonnet-5")
+        >>> cs.save(edited, "edited.yaml")
+        >>> cs.load("edited.yaml") == edited
+        True
+    """
+    if not isinstance(thing, Saveable):
+        raise InputError(f"a {type(thing).__name__} has no format of councilsim's own, so it cannot be saved.")
+    write_document(thing.as_document(), as_path(path))
+
+
+def _run(policy: Policy | PathLike, cases: "CasesLike | None") -> Run:
+    loaded = as_policy(policy)
+    return loaded.run(loaded_cases(cases, loaded))
+
+
+def _overrides_or_cases(overrides: "CasesLike | None", cases: "CasesLike | None") -> "CasesLike | None":
     if overrides is not None and cases is not None:
         raise InputError("overrides and cases are two names for one argument. Give one.")
     return cases if overrides is None else overrides
 
 
-def as_acceptances(accept: Any) -> tuple[Acceptance, ...]:
-    """A project's acceptances, or the same entries as dicts."""
-    accept = [accept] if isinstance(accept, dict) else accept or ()
-    entries = [entry._asdict() if isinstance(entry, Acceptance) else entry for entry in accept]
-    root = Node(entries, "accept", Problems())
-    acceptances = read_acceptances(root)
-    root.problems.raise_any()
-    return acceptances
-
-
-def check(
-    policy: Policy, overrides: Any = None, *, cases: Any = None, expect: Any = None, accept: Any = ()
-) -> Findings:
-    """What is wrong with a policy and its overrides or cases, and which expectations they break."""
-    return findings_of(as_policy(policy).run(either(overrides, cases)), expect, accept)
-
-
-def findings_of(run: Run, expect: Any, accept: Any) -> Findings:
-    found = run.findings()
-    if expect is not None:
-        found = Findings.of([*found, *load_expectations(expect).findings(run)], found.tables)
-    return with_accepted(found, as_acceptances(accept))
-
-
-def expect(policy: Policy, rules: Any, overrides: Any = None, *, cases: Any = None) -> None:
-    """Raise `ExpectationError`, with the offending rows, unless every rule holds."""
-    load_expectations(rules).enforce(as_policy(policy).run(either(overrides, cases)))
-
-
-def diff(
-    old: Policy,
-    new: Policy,
-    overrides: Any = None,
-    *,
-    cases: Any = None,
-    old_overrides: Any = None,
-    expect: Any = None,
-    workload: Workload | PathLike | None = None,
-    thresholds: Thresholds | None = None,
-    ledger: Ledger | None = None,
-    scenario: str | None = None,
-    accept: Any = (),
-) -> Diff:
-    """What a change does, and whether it is safe. Give `old_overrides` when the overrides change too.
-
-    A `workload` adds the change in calls, refusals and cost. A `ledger` adds the recorded calls that would move.
-    """
-    if not isinstance(thresholds, Thresholds | None):
-        raise InputError("thresholds must be cs.Thresholds(calls=..., refusal=..., cost=...).")
-    after = Side(
-        as_policy(new),
-        either(overrides, cases),
-        None if expect is None else load_expectations(expect),
-        None if workload is None else as_workload(workload),
-    )
-    before = replace(after, policy=as_policy(old), cases=after.cases if old_overrides is None else old_overrides)
-    return compare(before, after, as_acceptances(accept), thresholds or Thresholds(), ledger, scenario)
-
-
-def budget(
-    council: Council,
-    workload: Workload | PathLike | None = None,
-    overrides: Cases = None,
-    ceilings: Iterable[int | None] | int | None = None,
-) -> Budget:
-    """Exact calls, refusals and cost. `ceilings` defaults to the workload's; in a list, None means no ceiling."""
-    return Budget.of(Plan(as_workload(workload), as_council(council, "a budget").layers(overrides)), ceilings)
-
-
-def simulate(
-    council: Council,
-    workload: Workload | PathLike | None = None,
-    overrides: Cases = None,
-    *,
-    scenario: str | None = None,
-    override_set: str | None = None,
-    seed: int = 0,
-    runs: int = 1,
-) -> Simulation:
-    """Seeded runs on one host, grant by grant. The scenario defaults to the one with the most harnesses."""
-    council = as_council(council, "a simulation")
-    plan = Plan(as_workload(workload), council.one_set(overrides, override_set))
-    return Simulation.of(plan, council.scenario_named(scenario or council.fullest_scenario), seed, runs)
+def _optional_expectations(rules: ExpectationsLike | None) -> Expectations | None:
+    return None if rules is None else load_expectations(rules)

@@ -7,11 +7,11 @@ import pandas as pd
 import pytest
 
 import councilsim as cs
-from councilsim.errors import Problems
-from councilsim.formats.documents import read_document
-from councilsim.formats.files import File
-from councilsim.formats.load import read_policy
-from councilsim.formats.workload import read_workload
+from councilsim.core.errors import Problems
+from councilsim.core.file import File
+from councilsim.io.documents import read_document
+from councilsim.loading import read_policy
+from councilsim.policies.council.read.workload import read_workload
 
 ROOT = Path(__file__).parent.parent
 DATA = ROOT / "data"
@@ -37,7 +37,7 @@ def host(**jobs):
 
 def policy_from(content, name="policy.json"):
     text = content if isinstance(content, str) else json.dumps(content)
-    return read_policy([File(name, name, text.encode())])
+    return read_policy(File(name, name, text.encode()))
 
 
 def refusal(call, *arguments, **options):

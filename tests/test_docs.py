@@ -6,7 +6,7 @@ import shutil
 
 import pytest
 
-from councilsim import limits
+from councilsim.core import limits
 from tests.support import DATA, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

@@ -8,30 +8,22 @@ import warnings
 
 import click
 
-from councilsim.cli import budget, inspect, kit, ledgers, review
-from councilsim.cli.roles import roles
-from councilsim.errors import InputError, InputWarning, printable
+from councilsim.cli.app import build_app
+from councilsim.core.errors import InputError, InputWarning
+from councilsim.core.words import printable
 
-BAD_INPUT, CRASHED, INTERRUPTED = 2, 70, 130
-
-app = click.Group(
-    commands=[*inspect.COMMANDS, *review.COMMANDS, *budget.COMMANDS, *ledgers.COMMANDS, *kit.COMMANDS, roles],
-    help="See what a change to model-routing tables will do before it ships.\n\n"
-    "POLICY is a council (.ts, .yaml, .json), a rule matrix or Lemon's config.toml. REV:PATH reads it from git. "
-    "Default: the one that councilsim.toml names, else the built-in council, which is also called builtin.",
-    params=[click.Option(["--no-project"], is_flag=True, help="Do not read councilsim.toml.")],
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
-)
-click.version_option(package_name="councilsim")(app)
+BAD_INPUT = 2
+CRASHED = 70
+INTERRUPTED = 130
 
 
 def run(arguments: list[str]) -> int:
-    """One command's exit code."""
+    """Run one command, and give its exit code."""
     with warnings.catch_warnings():
         warnings.simplefilter("always", InputWarning)
-        warnings.showwarning = lambda message, *_, **__: print(f"warning: {printable(str(message))}", file=sys.stderr)
+        warnings.showwarning = _show_warning
         try:
-            return app.main(arguments, "councilsim", standalone_mode=False) or 0
+            return build_app().main(arguments, "councilsim", standalone_mode=False) or 0
         except click.ClickException as error:
             error.show()
         except InputError as error:
@@ -43,7 +35,12 @@ def run(arguments: list[str]) -> int:
     return BAD_INPUT
 
 
+def _show_warning(message: Warning | str, *place: object, **more: object) -> None:
+    print(f"warning: {printable(str(message))}", file=sys.stderr)
+
+
 def main() -> None:
+    """Run the command that the process was started with, and exit."""
     # A short run is mostly imports, and collecting their objects, during or after, takes a sixth of its time.
     gc.set_threshold(200_000)
     # Arrow's allocator reserves a gigabyte at a time, which a job's memory cap would count as used.

@@ -1,28 +1,28 @@
 """Commands about the notebooks."""
 
-from click import argument, echo
+import click
 
-from councilsim.cli import options as o
-from councilsim.errors import counted, some
+from councilsim.core.command import Call, Takes, command
+from councilsim.core.words import counted, first_few
 
 
-@o.command(argument("folder"))
-def init(folder: str) -> None:
+@command(Takes.NOTHING, click.Argument(["folder"]))
+def init(call: Call, folder: str) -> None:
     """Copy the notebooks and examples into a folder. Nothing is overwritten."""
-    from councilsim import kit
+    from councilsim.io import kit
 
     written, kept = kit.init(folder)
-    echo(f"Wrote {counted(len(written), 'file')} to {folder}. There, run jupyter lab or pytest.")
+    click.echo(f"Wrote {counted(len(written), 'file')} to {folder}. There, run jupyter lab or pytest.")
     if kept:
-        echo(f"Kept {counted(len(kept), 'existing file')}: {some(map(str, kept))}.")
+        click.echo(f"Kept {counted(len(kept), 'existing file')}: {first_few(map(str, kept))}.")
 
 
-@o.command(argument("path", default="notebooks"))
-def refresh(path: str) -> None:
+@command(Takes.NOTHING, click.Argument(["path"], default="notebooks"))
+def refresh(call: Call, path: str) -> None:
     """Run a notebook, or those in a folder, and store the outputs."""
-    from councilsim import kit
+    from councilsim.io import kit
 
-    echo("\n".join(f"Updated {notebook}." for notebook in kit.refresh(path)) or "No output changed.")
+    click.echo("\n".join(f"Updated {notebook}." for notebook in kit.refresh(path)) or "No output changed.")
 
 
 COMMANDS = (init, refresh)

@@ -9,13 +9,14 @@ from typing import Any, BinaryIO
 
 import pandas as pd
 
-from councilsim.cli.inputs import refuse_as_output
-from councilsim.errors import InputError, printable
-from councilsim.formats import export
-from councilsim.formats.files import cannot, replacing, suffix_of
-from councilsim.result import Result
-from councilsim.views.blocks import Table, Text, left_out
-from councilsim.views.plain import as_markdown, as_text
+from councilsim.core.answer import Answer
+from councilsim.core.blocks import Table, Text
+from councilsim.core.errors import InputError
+from councilsim.core.file import suffix_of
+from councilsim.core.words import left_out
+from councilsim.io import export
+from councilsim.io.files import cannot, replacing
+from councilsim.render.plain import as_comment, as_markdown, as_text
 
 BY_SUFFIX = {".md": "markdown", ".json": "json", ".csv": "csv", ".jsonl": "jsonl", ".parquet": "parquet"}
 TABLE_WRITERS = {"csv": export.write_csv, "jsonl": export.write_json_lines, "parquet": export.write_parquet}
@@ -24,47 +25,44 @@ OTHER_FORMATS = (".xlsx", ".xls", ".tsv", ".html", ".pdf")
 PRINTED_ROWS = 20_000
 
 
-def say(message: str) -> None:
-    print(printable(message), file=sys.stderr)
-
-
 class Printer:
-    """Made before any work, so that an output which is also an input is refused at once."""
+    """Writes to standard output, or to the file at `path`, whose suffix is the default format."""
 
-    def __init__(self, format: str | None, path: str | None, *inputs: str | None) -> None:
+    def __init__(self, format: str | None, path: str | None) -> None:
         self.path = path
         self.format = format or BY_SUFFIX.get(suffix_of(path or ""), "text")
         if format is None and suffix_of(path or "") in OTHER_FORMATS:
             raise InputError(f"{path}: this command does not write that format. Use .txt, {', '.join(BY_SUFFIX)}.")
-        if path is not None:
-            refuse_as_output(path, *inputs)
 
     @property
     def is_table(self) -> bool:
         return self.format in TABLE_WRITERS
 
     def print(
-        self,
-        answer: Result | pd.DataFrame | Iterator[pd.DataFrame],
-        key: str = "rows",
-        details: Callable[[], Mapping[str, Any]] = dict,
-        note: str = "",
+        self, answer: Answer | pd.DataFrame | Iterator[pd.DataFrame], details: Mapping[str, object], note: str
     ) -> None:
-        """In JSON the rows go under `key`, after the `details`. For people, the `note` goes under a bare table."""
+        """For a bare table, JSON has the `details` before the rows, and people see the `note` under them."""
         if self.format in VIEWS:
-            self.write(answer.render(self.format) if isinstance(answer, Result) else self._table(answer, note))
+            self.write(self._view(answer) if isinstance(answer, Answer) else self._table(answer, note))
             return
-        rows = answer.frame() if isinstance(answer, Result) else answer
+        rows = answer.frame() if isinstance(answer, Answer) else answer
         # Bad input shows in the first batch, which is made before anything is written.
         frames = iter([rows]) if isinstance(rows, pd.DataFrame) else chain([next(rows)], rows)
         if self.is_table:
             self._send(lambda stream: TABLE_WRITERS[self.format](frames, stream))
         else:
-            document = {**details(), key: frames}
+            document = (
+                {**answer.details(), answer.rows_key: frames}
+                if isinstance(answer, Answer)
+                else {**details, "rows": frames}
+            )
             self._send(lambda stream: export.write_json(document, stream))
 
     def write(self, text: str) -> None:
         self._send(lambda stream: stream.write(text.encode(errors="backslashreplace")))
+
+    def _view(self, answer: Answer) -> str:
+        return as_comment(answer.blocks()) if self.format == "markdown" else as_text(answer.blocks())
 
     def _table(self, answer: pd.DataFrame | Iterator[pd.DataFrame], note: str) -> str:
         shown, total = [], 0

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_list_like
 
-from councilsim.cases import LIST_SEPARATOR, holds_lists
-from councilsim.document import NUMBER, Node
-from councilsim.errors import InputError, known, some
-from councilsim.frames import categorical, look_up
-from councilsim.policy import Subject
-from councilsim.precedence import Flags
+from councilsim.core.cases import LIST_SEPARATOR, holds_lists
+from councilsim.core.errors import InputError, known_name
+from councilsim.core.frames import categorical, look_up
+from councilsim.core.nodes import NUMBER, Node
+from councilsim.core.policy import Subject
+from councilsim.core.precedence import Flags
+from councilsim.core.words import first_few
 
 FLAGS = ("false", "true")
 BOUNDS = ("at_least", "at_most")
@@ -33,12 +34,12 @@ class Condition:
     where: str = field(compare=False)
 
     def __str__(self) -> str:
-        return f"{self.column} {self.operator.replace('_', ' ')} {some(map(str, self.values))}"
+        return f"{self.column} {self.operator.replace('_', ' ')} {first_few(map(str, self.values))}"
 
     def holds(self, subject: Subject) -> Flags:
         """The rows for which this is true."""
         try:
-            column = flattened(subject.frame[known("column", self.column, list(subject.frame.columns))])
+            column = flattened(subject.frame[known_name("column", self.column, list(subject.frame.columns))])
             if column.dtype == bool:
                 distinct = categorical(column.to_numpy().view(np.int8), FLAGS)
             else:
@@ -64,9 +65,9 @@ class Condition:
 
     def _checked_values(self, subject: Subject, column: pd.Series, present: list[str]) -> list[str | None]:
         if column.dtype.kind == "b":
-            return [value and known(self.column, value.lower(), FLAGS) for value in self.values]
+            return [value and known_name(self.column, value.lower(), FLAGS) for value in self.values]
         if self.column in subject.closed:
-            return [None if value is None else known(self.column, value, present) for value in self.values]
+            return [None if value is None else known_name(self.column, value, present) for value in self.values]
         return list(self.values)
 
     def _choice(self, subject: Subject, values: list[str | None]) -> Test:
@@ -86,7 +87,7 @@ class Condition:
             raise InputError(f"{self.operator} needs a number here, not {values[0]!r}.")
 
         def level(text: str) -> float:
-            return float(text) if order is None else order.index(known(self.column, text, order))
+            return float(text) if order is None else order.index(known_name(self.column, text, order))
 
         bound = level(values[0])
 

@@ -1,22 +1,26 @@
 """The review of one change, for any kind of policy."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import pandas as pd
 
-from councilsim.acceptances import Acceptance, with_accepted
-from councilsim.budgeting.change import BudgetChange
-from councilsim.errors import counted, known
-from councilsim.findings import ERROR, WARNING, Finding, Findings, Sorted, sort_out
-from councilsim.policy import Change
-from councilsim.result import Gate
+from councilsim.core.answer import Answer
+from councilsim.core.blocks import BAD, GOOD, WARN, Block, Heading, Items, Verdict, section
+from councilsim.core.errors import known_name
+from councilsim.core.findings import ERROR, WARNING, Finding, Sorted, sort_out
+from councilsim.core.policy import Change
+from councilsim.core.words import counted
+from councilsim.render.result import Gate
+from councilsim.review.acceptances import Acceptance, subjects_of
 from councilsim.review.expectations import Expectations
-from councilsim.review.traffic import Traffic
+from councilsim.review.findings import Findings, acceptance, listing
 
 GATES = ("error", "change", "never")
 OUTCOMES = SAFE, UNSAFE, UNKNOWN = ("safe", "unsafe", "unknown")
+TONES = {SAFE: GOOD, UNSAFE: BAD, UNKNOWN: WARN}
 
 
 class Compared(NamedTuple):
@@ -35,15 +39,14 @@ class Compared(NamedTuple):
 class Diff(Gate):
     """What a change does, and whether it is safe.
 
-    `budget` and `traffic` are there when a workload or a ledger was given. `gate_edits` say how the change alters
-    what it is itself judged by, and `notes` say how the old side was read.
+    `sections` are the further answers that the kind's options ask for. `gate_edits` say how the change alters what
+    it is itself judged by, and `notes` say how the old side was read.
     """
 
     change: Change
     compared: tuple[Compared, ...]
     expectations: Expectations | None = None
-    budget: BudgetChange | None = None
-    traffic: Traffic | None = None
+    sections: Mapping[str, Answer] = field(default_factory=dict)
     accept: tuple[Acceptance, ...] = ()
     added_acceptances: tuple[Acceptance, ...] = ()
     gate_edits: tuple[str, ...] = ()
@@ -51,9 +54,21 @@ class Diff(Gate):
     # Findings about more than the two policies, such as a passed threshold or an input that could not be read.
     other_findings: tuple[Finding, ...] = ()
     # The old side's findings, where a caller that diffs again and again has kept them.
-    baseline: Findings | None = None
+    baseline: Sequence[Finding] | None = None
     # False when the new side stands in for some of the old, so that nothing is known to have been there already.
     saw_old_side: bool = True
+
+    rows_key = "changes"
+
+    @property
+    def budget(self) -> Answer | None:
+        """What the change does to the workload, if one was given."""
+        return self.sections.get("budget")
+
+    @property
+    def traffic(self) -> Answer | None:
+        """The recorded calls that the change would move, if a ledger was given."""
+        return self.sections.get("traffic")
 
     def frame(self) -> pd.DataFrame:
         """The rows that differ: their keys, the kind of `change`, and `X_old` and `X_new` for each outcome."""
@@ -79,12 +94,12 @@ class Diff(Gate):
     @cached_property
     def introduced(self) -> Findings:
         """What the change brings. Those that the team has let through are in its `accepted`."""
-        return with_accepted(Findings.of(self._sorted.introduced), self.accept)
+        return Findings.of(self._sorted.introduced, self.accept)
 
     @cached_property
     def existing(self) -> Findings:
         """What was already there, and still is. None of it counts against the change."""
-        return with_accepted(Findings.of(self._sorted.existing), self.accept)
+        return Findings.of(self._sorted.existing, self.accept)
 
     @cached_property
     def fixed(self) -> Findings:
@@ -117,7 +132,7 @@ class Diff(Gate):
 
     def fails(self, fail_on: str = "error") -> bool:
         """Whether a gate fails. `error` fails unless the outcome is safe, and `change` on any difference too."""
-        if known("gate", fail_on, GATES) == "never":
+        if known_name("gate", fail_on, GATES) == "never":
             return False
         return not self.ok or (fail_on == "change" and not self.is_quiet)
 
@@ -169,9 +184,42 @@ class Diff(Gate):
             "fixed": self.fixed.frame(),
             **self.change.details(),
         }
-        if self.budget:
-            details |= {"budget": self.budget.frame(), "budget_assumptions": self.budget.after.assumptions}
-        if self.traffic:
-            details |= {"share_moved": self.traffic.share, "ledger": self.traffic.frame()}
-            details |= {"ledger_assumptions": self.traffic.assumptions}
+        for answer in self.sections.values():
+            details |= answer.details()
         return details
+
+    def blocks(self) -> list[Block]:
+        compared = f"Compared: {'; '.join(map(str, self.compared))}."
+        blocks: list[Block] = [Verdict(self.verdict, TONES[self.outcome], [self.reason, compared, *self.notes])]
+        if self.change.summary():
+            blocks += self.change.blocks()
+        blocks += section("Other edits", Items([[line] for line in self.edits]))
+        blocks += section("Edits to what the change is judged by", Items([[line] for line in self.gate_edits]))
+        blocks += section("Acceptances that this change adds", Items(list(_added_acceptances(self))))
+        if len(self.introduced):
+            blocks += [Heading(f"Findings introduced ({_tally(self.introduced)})"), *listing(self.introduced)]
+        blocks += acceptance(self.introduced)
+        blocks += section(f"Findings fixed ({_tally(self.fixed)})", _in_brief(self.fixed))
+        blocks += section(f"Findings that were already there ({_tally(self.existing)})", _in_brief(self.existing))
+        if not self.is_quiet:
+            for answer in self.sections.values():
+                blocks += answer.blocks()
+        return blocks
+
+
+def _tally(findings: Findings) -> str:
+    """Like findings count once, as they do in the verdict."""
+    return Findings.of(group[0] for group in findings.groups()).tally
+
+
+def _in_brief(findings: Findings) -> Items:
+    return Items([[f"{group[0].severity} {group[0].code}: {group[0].message}"] for group in findings.groups()], 10)
+
+
+def _added_acceptances(diff: Diff) -> Iterator[list[str]]:
+    accepted = [finding for finding, _ in (*diff.introduced.accepted, *diff.existing.accepted)]
+    for entry in diff.added_acceptances:
+        lines = [f"{entry.code} for {entry.subject}: {entry.reason}"]
+        if not any(finding.code == entry.code and entry.subjects & set(subjects_of(finding)) for finding in accepted):
+            lines.append("It matches no finding.")
+        yield lines

@@ -1,21 +1,26 @@
 """A team's own rules about a sweep or its seats."""
 
-from collections.abc import Callable, Iterator, Sequence
+import os
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from councilsim.acceptances import SUBJECT_SEPARATOR
-from councilsim.document import Node
-from councilsim.errors import InputError, counted, some
-from councilsim.findings import ERROR, Finding, Sorted
-from councilsim.frames import records
-from councilsim.policy import Origin, Run, Subject
-from councilsim.precedence import Flags
+from councilsim.core.errors import InputError, Problems
+from councilsim.core.file import File, Origin, PathLike, as_path
+from councilsim.core.findings import ERROR, Finding, Sorted
+from councilsim.core.frames import records
+from councilsim.core.nodes import Node
+from councilsim.core.policy import Run, Subject
+from councilsim.core.precedence import Flags
+from councilsim.core.words import counted, first_few
+from councilsim.io.documents import read_document
+from councilsim.io.files import read_file
+from councilsim.review.acceptances import SUBJECT_SEPARATOR
 from councilsim.review.conditions import Condition, flattened, read_conditions
 
 ROWS_SHOWN = 20
@@ -88,7 +93,7 @@ class Expectation:
         column = next((name for name in ("job", "seat") if name in rows), None)
         names = [] if column is None else [str(name) for name in rows[column].unique().tolist()]
         message = f"The expectation {self.name!r} is broken by {counted(len(rows), 'row')}"
-        message += f", for {some(names)}." if names else "."
+        message += f", for {first_few(names)}." if names else "."
         first = ", ".join(f"{key}={value}" for key, value in records(rows.head(1))[0].items() if value is not None)
         remedy = "Change what those rows resolve to, or add them to the expectation's except."
         subject = SUBJECT_SEPARATOR.join(names) or self.name
@@ -147,7 +152,7 @@ def _judge(run: Run, rules: Sequence[Expectation]) -> Callable[[Expectation], Of
 
     def offences_of(rule: Expectation) -> Offences:
         if rule.over not in subjects:
-            raise InputError(f"{rule.where}: this policy has no {rule.over}. Use one of: {some(subjects)}.")
+            raise InputError(f"{rule.where}: this policy has no {rule.over}. Use one of: {first_few(subjects)}.")
         return rule.offences(subjects[rule.over]())
 
     return offences_of
@@ -198,3 +203,20 @@ def read_expectations(root: Node, origins: tuple[Origin, ...] = ()) -> Expectati
         root.fail("there are no expectations. Give a list of rules.")
     root.problems.raise_any()
     return Expectations(tuple(rules), origins)
+
+
+ExpectationsLike = Expectations | PathLike | Sequence[Mapping[str, Any]] | Mapping[str, Any]
+
+
+def load_expectations(rules: ExpectationsLike) -> Expectations:
+    """A team's expectations, from a file or from the same rules as Python data."""
+    if isinstance(rules, Expectations):
+        return rules
+    if isinstance(rules, str | os.PathLike):
+        return expectations_in(read_file(as_path(rules)))
+    return read_expectations(Node(rules, "expectations", Problems()))
+
+
+def expectations_in(file: File) -> Expectations:
+    """The expectations that a file holds."""
+    return read_expectations(read_document(file, Problems()), (file.origin,))

@@ -1,0 +1,76 @@
+"""The shared commands and those of every kind, put together as one click application."""
+
+from typing import Any
+
+import click
+
+from councilsim.cli import kit, questions, review
+from councilsim.core.command import Command, Group, Takes, switch
+from councilsim.core.options import Option
+from councilsim.policies import KINDS
+
+SHARED_PARAMETERS: dict[Takes, list[click.Parameter]] = {
+    Takes.POLICY: [click.Argument(["policy"], required=False)],
+    Takes.POLICY_OPTION: [
+        click.Option(["--policy"], metavar="FILE", help="Default: the project's, else the built-in one.")
+    ],
+    Takes.OVERRIDES: [
+        click.Option(["--overrides"], metavar="PATH", help="Override sets or settings: a file, or a folder.")
+    ],
+    Takes.CASES: [click.Option(["--cases"], metavar="FILE", help="A table of contexts or requests.")],
+    Takes.EXPECT: [click.Option(["--expect"], metavar="FILE", help="The team's expectations.")],
+    Takes.REV: [click.Option(["--rev"], metavar="REV", help="Read the policy at this git revision.")],
+    Takes.PRINTING: [
+        click.Option(
+            ["--format"],
+            type=click.Choice(["text", "markdown", "json", "csv"]),
+            help="Default: by the suffix of -o, else text.",
+        ),
+        click.Option(["-o", "--output"], metavar="FILE", help="Write here, not to standard output."),
+    ],
+}
+
+
+def build_app() -> click.Group:
+    """The whole command line."""
+    own = [*questions.COMMANDS, *review.COMMANDS, *kit.COMMANDS]
+    described = [*own, *(command for kind in KINDS for command in kind.commands)]
+    kinds = ", ".join(f"a {kind.name}" for kind in KINDS)
+    app = click.Group(
+        commands=[_as_click_group(each) if isinstance(each, Group) else _as_click_command(each) for each in described],
+        help="See what a change to model-routing tables will do before it ships.\n\n"
+        f"POLICY is the file of one of these: {kinds}. REV:PATH reads it from git. "
+        "Default: the one that councilsim.toml names, else the built-in one, which is also called builtin.",
+        params=[switch("--no-project", "Do not read councilsim.toml.")],
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
+    )
+    return click.version_option(package_name="councilsim")(app)
+
+
+def _as_click_group(group: Group) -> click.Group:
+    return click.Group(group.name, [_as_click_command(command) for command in group.commands], help=group.help)
+
+
+def _as_click_command(command: Command) -> click.Command:
+    """A command's own parameters come first, then the shared ones that it takes, then the kinds' options."""
+    shared = [parameter for group, own in SHARED_PARAMETERS.items() if group in command.takes for parameter in own]
+    options = {option.name: option for kind in KINDS for option in kind.options if command.name in option.commands}
+
+    def callback(**values: Any) -> None:
+        from councilsim.cli.call import CommandCall
+
+        own = {parameter.name: values.pop(parameter.name) for parameter in command.parameters if parameter.name}
+        command.run(CommandCall(command, values, own), **own)
+
+    parameters = [*command.parameters, *shared, *map(_as_click_option, options.values())]
+    return click.Command(command.name, params=parameters, callback=callback, help=command.run.__doc__)
+
+
+def _as_click_option(option: Option) -> click.Option:
+    return click.Option(
+        [option.flag, option.name],
+        metavar=option.metavar,
+        is_flag=option.metavar is None,
+        multiple=option.repeats,
+        help=option.help,
+    )

@@ -1,0 +1,41 @@
+"""Commands that ask one policy a question."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from councilsim.core.command import Call, Takes, command
+
+if TYPE_CHECKING:
+    from councilsim.cli.call import CommandCall
+
+
+@command(Takes.POLICY | Takes.OVERRIDES | Takes.CASES | Takes.REV | Takes.PRINTING)
+def sweep(call: Call) -> None:
+    """Every job in every scenario under every set, or every case's model."""
+    call.print(call.policy().sweep_frames(call.cases(), call.options()))
+
+
+@command(
+    Takes.POLICY_OPTION | Takes.OVERRIDES | Takes.REV | Takes.PRINTING,
+    click.Argument(["words"], nargs=-1, required=True, metavar="[POLICY] JOB SCENARIO | POLICY KEY=VALUE..."),
+)
+def explain(call: "CommandCall", words: Sequence[str]) -> None:
+    """What every layer offered one job, context or request, and what won."""
+    from councilsim.io.sources import BUILT_IN_NAME
+    from councilsim.loading import policy_suffixes
+
+    if words[0] == BUILT_IN_NAME or words[0].lower().endswith(policy_suffixes()):
+        call = call.about(words[0])
+        words = words[1:]
+    call.print(call.policy().explain_words(words, call.named_cases(), call.options()))
+
+
+@command(Takes.POLICY | Takes.REV | Takes.PRINTING)
+def catalogue(call: Call) -> None:
+    """What a policy is made of: its jobs, rules or profiles."""
+    call.print(call.policy().catalogue())
+
+
+COMMANDS = (sweep, explain, catalogue)

@@ -1,0 +1,99 @@
+"""The parts that every view is made of. They hold plain text; each format escapes it in its own way."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, Literal, NamedTuple
+
+import pandas as pd
+
+GOOD, WARN, BAD = "good", "warn", "bad"
+ROWS = 40
+
+# A `ceiling` is a number that is "none" where it is missing. A `model` and a `layer` come with their colours.
+Format = Literal["chance", "dollars", "ceiling", "model", "layer"]
+
+
+class Heading(NamedTuple):
+    text: str
+    level: int = 3
+
+
+class Text(NamedTuple):
+    """With a `tone` it is a verdict."""
+
+    text: str
+    tone: str = ""
+
+
+class Verdict(NamedTuple):
+    """A gate's answer. The `lines` follow it at once: its reason, then what was compared."""
+
+    text: str
+    tone: str
+    lines: Sequence[str]
+
+
+class Items(NamedTuple):
+    """Each item is a line, then any lines of detail."""
+
+    items: Sequence[Sequence[str]]
+    most: int = ROWS
+
+
+class Table(NamedTuple):
+    """The first `most` rows of a frame.
+
+    A column is shown plainly, unless `formats` or the frame's own `with_formats` gives it another format.
+    """
+
+    frame: pd.DataFrame
+    most: int = ROWS
+    formats: Mapping[str, Format] = {}
+
+    def format_of(self, column: str) -> Format | None:
+        """How a column is shown."""
+        return self.formats.get(column) or self.frame.attrs.get("formats", {}).get(column)
+
+
+class GridCell(NamedTuple):
+    """What one row of a grid gets in one column, and from which layer. `marks` say in words what is notable."""
+
+    model: str | None
+    effort: str | None
+    layer: str | None
+    marks: tuple[str, ...] = ()
+    is_broken: bool = False
+
+
+class Grid(NamedTuple):
+    """The picks of a `frame`, laid out. Each row has a value for each heading of `by`, and its cells by column."""
+
+    frame: pd.DataFrame
+    by: tuple[str, ...]
+    columns: tuple[str, ...]
+    rows: Mapping[tuple[str, ...], Mapping[str, GridCell]]
+    most: int = 200
+
+
+class Code(NamedTuple):
+    text: str
+
+
+class Picture(NamedTuple):
+    """Drawn in HTML alone. A table beside it carries the same facts."""
+
+    draw: Callable[[], Any]
+    description: str
+
+
+Block = Heading | Text | Verdict | Items | Table | Grid | Code | Picture
+
+
+def section(title: str, content: Table | Grid | Items) -> list[Block]:
+    """A heading and its content, or nothing if that is empty."""
+    return [Heading(title), content] if len(content[0]) else []
+
+
+def with_formats(frame: pd.DataFrame, formats: Mapping[str, Format]) -> pd.DataFrame:
+    """Have a frame remember how its columns are shown, so that it still knows when a user hands it to `cs.show`."""
+    frame.attrs["formats"] = {column: format for column, format in formats.items() if column in frame}
+    return frame

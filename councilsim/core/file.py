@@ -1,0 +1,100 @@
+"""A file as bytes with a name, wherever it was read from."""
+
+import os
+from collections.abc import Collection
+from hashlib import sha256
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from councilsim.core.errors import InputError
+
+PathLike = str | os.PathLike[str]
+DOCUMENTS = (".yaml", ".yml", ".json")
+TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet")
+
+
+class Origin(NamedTuple):
+    """An input's name and the SHA-256 of its bytes."""
+
+    name: str
+    sha256: str
+
+
+class Commit(NamedTuple):
+    """A commit's id, and the top folder of the repository that holds it."""
+
+    root: Path
+    id: str
+
+
+class File(NamedTuple):
+    """Bytes from the disk, or from a `commit` in git. `name` is what messages call them."""
+
+    path: str
+    name: str
+    data: bytes
+    commit: Commit | None = None
+
+    @property
+    def suffix(self) -> str:
+        return suffix_of(self.path)
+
+    @property
+    def origin(self) -> Origin:
+        return Origin(self.name, sha256(self.data).hexdigest())
+
+    def text(self, may_be_empty: bool = False) -> str:
+        try:
+            text = self.data.decode("utf-8-sig")
+        except UnicodeDecodeError as error:
+            raise not_utf8(self.name, self.data.count(b"\n", 0, error.start) + 1) from None
+        if "\0" in text:
+            raise not_utf8(self.name, text.count("\n", 0, text.index("\0")) + 1)
+        if not may_be_empty and (not text or text.isspace()):
+            raise empty_file(self.name)
+        return text
+
+
+# An input's files, by their path within its folder. An input that is itself a file has the one key "".
+Files = dict[str, File]
+
+
+class CaseFiles(NamedTuple):
+    """The files that hold a policy's cases: one file, or those of a folder, called `name`.
+
+    `versioned` are the keys of those that were read from git, where nobody can mend them. `problems` are about files
+    of the folder that could not be read.
+    """
+
+    name: str
+    files: Files
+    versioned: Collection[str] = ()
+    problems: tuple[str, ...] = ()
+
+
+class FileSource(Protocol):
+    """Where one side of a diff gets its files: from the disk, or from git."""
+
+    def find(self, path: str) -> File | None:
+        """The file at a path, or None if this side has none."""
+
+    def read(self, path: str) -> File:
+        """The file at a path. If this side has none, the one on the disk stands in."""
+
+
+def empty_file(name: str) -> InputError:
+    return InputError(f"{name}: the file is empty. Check that it was saved.")
+
+
+def not_utf8(name: str, line: int) -> InputError:
+    return InputError(f"{name}, line {line}: this is not UTF-8 text. Save the file with the UTF-8 encoding.")
+
+
+def suffix_of(path: PathLike) -> str:
+    return os.path.splitext(path)[1].lower()
+
+
+def as_path(path: PathLike) -> str:
+    if not isinstance(path, str | os.PathLike) or "\0" in os.fspath(path):
+        raise InputError(f"expected the path of a file, not {type(path).__name__}.")
+    return os.path.expanduser(path)

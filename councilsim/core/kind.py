@@ -1,0 +1,67 @@
+"""How a kind of policy makes itself known: the files that it reads, and what it adds to the command line.
+
+`councilsim --help` loads this file and each kind's `kind.py`, so they import pandas only inside functions.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, NamedTuple
+
+from councilsim.core.command import Command, Group
+from councilsim.core.file import File
+from councilsim.core.nodes import Node
+from councilsim.core.options import Option, Options
+
+if TYPE_CHECKING:
+    from councilsim.core.policy import Policy
+
+
+class Source(NamedTuple):
+    """A file that may hold a policy. `document` is what it parses as, if it is YAML or JSON."""
+
+    file: File
+    document: Node | None
+
+
+class Reader(NamedTuple):
+    """One format of policy file.
+
+    Of the files with one of its `suffixes`, it is given those that it `recognises`, and whose looks it describes.
+    """
+
+    suffixes: tuple[str, ...]
+    looks_like: str
+    read: Callable[[Source, Options], "Policy"]
+    recognises: Callable[[Source], bool] = lambda source: True
+
+
+class ProjectTable(NamedTuple):
+    """A table of the project file that states one thing about each of some names, as `[jobs.NAME] live = true` does.
+
+    If `was_always_so`, a name's first entry holds for the old side of a diff too.
+    """
+
+    name: str
+    key: str
+    read: Callable[[Node], object]
+    was_always_so: bool = False
+
+
+@dataclass(frozen=True)
+class Kind:
+    """A kind of policy. Its `name` is the `kind` of the policies that its readers give.
+
+    `built_in` gives the policy that stands in where a user names none.
+    """
+
+    name: str
+    readers: Sequence[Reader]
+    options: Sequence[Option] = ()
+    commands: Sequence[Command | Group] = ()
+    project_tables: Sequence[ProjectTable] = ()
+    built_in: "Callable[[], Policy] | None" = None
+
+
+def options_by_name(kinds: Iterable[Kind]) -> Mapping[str, Option]:
+    """Every option of these kinds. Kinds that use one name must mean one thing by it."""
+    return {option.name: option for kind in kinds for option in kind.options}

@@ -1,0 +1,213 @@
+"""The contract between a kind of policy and everything that is shared.
+
+A `Policy` chooses a model for each of its *cases*: override sets, contexts or requests, as its kind has them. A `Run`
+is a policy with its cases, and a `Change` is two runs side by side. What is not abstract has a default that works.
+"""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, ClassVar, NamedTuple, Self
+
+import pandas as pd
+
+from councilsim.core.answer import Answer
+from councilsim.core.blocks import Block, Table
+from councilsim.core.errors import InputError
+from councilsim.core.file import CaseFiles, Origin
+from councilsim.core.findings import Finding
+from councilsim.core.options import Options
+from councilsim.core.thresholds import Thresholds
+
+# For some columns, the values that an expectation selects.
+Selection = Mapping[str, tuple[str | None, ...]]
+
+
+@dataclass(frozen=True)
+class Subject:
+    """A frame that a team's expectations can be about.
+
+    Attributes:
+        frame: The rows. It has a `model` column.
+        keys: The columns that tell one row from another, on either side of a diff.
+        closed: Columns whose categories are all the values there can be, so that any other is a misspelling.
+        orders: For each column that has an order, its values from the lowest up.
+        sets: Columns in which a cell holds a set of names.
+    """
+
+    frame: pd.DataFrame
+    keys: tuple[str, ...]
+    closed: tuple[str, ...] = ()
+    orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    sets: tuple[str, ...] = ()
+
+
+class Stated(NamedTuple):
+    """What the project file called `source` states in the kinds' own tables: a value by table, then by name."""
+
+    source: str
+    tables: Mapping[str, Mapping[str, Any]]
+
+
+class ReportPart(NamedTuple):
+    """What a policy says of itself in a report. `sections` come before the findings, and `last` after them."""
+
+    summary: Sequence[str]
+    sections: Mapping[str, list[Block]]
+    last: Mapping[str, list[Block]] = {}
+    assumptions: Sequence[str] = ()
+    inputs: Sequence[Origin] = ()
+
+
+class Weighing(NamedTuple):
+    """What a change means beyond the two policies, such as for a workload.
+
+    `sections` are further answers, by name. `gate_edits` say how the change alters what it is judged by.
+    """
+
+    sections: Mapping[str, Answer] = {}
+    findings: Sequence[Finding] = ()
+    gate_edits: Sequence[str] = ()
+
+
+class Run(ABC):
+    """A policy together with its cases, ready to be checked."""
+
+    @abstractmethod
+    def origins(self) -> tuple[Origin, ...]:
+        """The files that the policy and its cases came from."""
+
+    @abstractmethod
+    def findings(self) -> Sequence[Finding]:
+        """What is wrong with them."""
+
+    @abstractmethod
+    def subjects(self, selections: Sequence[Selection]) -> Mapping[str, Callable[[], Subject]]:
+        """The frames that expectations can be about, by name: `sweep`, at least.
+
+        `selections` say which rows the expectations will look at, for a policy that makes up its own cases.
+        """
+
+    def figures(self) -> dict[str, pd.DataFrame]:
+        """Tables that `check` shows under the findings, by title."""
+        return {}
+
+
+class Change(ABC):
+    """Two policies of one kind, each run on its cases."""
+
+    before: Run
+    after: Run
+
+    @abstractmethod
+    def frame(self) -> pd.DataFrame:
+        """The rows that differ."""
+
+    @abstractmethod
+    def summary(self) -> str | None:
+        """What those rows amount to, in a phrase, or None when there are none."""
+
+    def unchanged(self) -> str:
+        """What it means that nothing changes."""
+        return "everything resolves as before"
+
+    def edits(self) -> list[str]:
+        """A sentence for each difference that the frame does not show, but that alters some answer."""
+        return []
+
+    def findings(self) -> list[Finding]:
+        """What is wrong with the change itself, such as work that it removes, or a part that cannot be seen."""
+        return []
+
+    def weigh(self, old: Options, new: Options, thresholds: Thresholds) -> Weighing:
+        """What the change means for the options of each side, and which thresholds it passes."""
+        if thresholds != Thresholds():
+            raise InputError("this kind of policy has no calls or cost to hold against a threshold. Leave it out.")
+        return Weighing()
+
+    def blocks(self) -> list[Block]:
+        """The changed rows, as a person is shown them."""
+        return [Table(self.frame())]
+
+    def pictures(self) -> list[Block]:
+        """What a report adds to those blocks."""
+        return []
+
+    def details(self) -> dict[str, object]:
+        """What else JSON output holds for this kind of change."""
+        return {}
+
+
+class Policy(ABC):
+    """A way to choose models. A policy never changes: an edit gives a new one.
+
+    Attributes:
+        kind: The name of its `Kind`.
+        cases_name: What the command line and the project file call its cases: `cases` or `overrides`.
+        manual: The names that the manual gives it. Tab completion shows these alone.
+        origins: The files that it was read from.
+    """
+
+    kind: ClassVar[str]
+    cases_name: ClassVar[str] = "cases"
+    manual: ClassVar[tuple[str, ...]] = ("catalogue", "explain", "sweep")
+    origins: tuple[Origin, ...]
+
+    def __dir__(self) -> list[str]:
+        return [name for name in super().__dir__() if name in self.manual or name.startswith("__")]
+
+    @abstractmethod
+    def catalogue(self) -> pd.DataFrame:
+        """What the policy is made of, such as its jobs or its rules."""
+
+    @abstractmethod
+    def sweep(self, cases: Any = None, /) -> pd.DataFrame:
+        """What every case gets."""
+
+    @abstractmethod
+    def explain_words(self, words: Sequence[str], cases: Any, options: Options) -> Answer:
+        """The answer to `councilsim explain POLICY WORDS...`."""
+
+    @abstractmethod
+    def run(self, cases: Any = None, /) -> Run:
+        """The policy with these cases."""
+
+    @abstractmethod
+    def change_from(self, old: Self, cases: Any, old_cases: Any) -> Change:
+        """What differs between an old policy with its cases and this one with its own."""
+
+    @abstractmethod
+    def blank(self) -> Self:
+        """What stands in for this policy at a revision that lacks its file."""
+
+    @abstractmethod
+    def read_cases(self, files: CaseFiles, others: Sequence[Self] = ()) -> Any:
+        """Cases, from their files. In a diff, they may also use the names of the `others`."""
+
+    def choose_case_files(self, paths: Collection[str]) -> list[str]:
+        """Which of the paths within a folder hold cases. By default, cases are one file and never a folder."""
+        return []
+
+    def read_changed_cases(self, old: Self, was: CaseFiles, now: CaseFiles) -> tuple[Any, Any]:
+        """The cases for the old side of a branch and for the new. By default, both meet the new ones."""
+        cases = self.read_cases(now, [old]) if now.files else None
+        return cases, cases
+
+    def sweep_frames(self, cases: Any, options: Options) -> Iterator[pd.DataFrame]:
+        """The answer to `councilsim sweep`, a part at a time."""
+        yield self.sweep(cases)
+
+    def report_part(self, run: Run, options: Options) -> ReportPart:
+        """What a report says of this policy. `run` is its own, and may be the new side of a diff."""
+        return ReportPart([], {"Catalogue": [Table(self.catalogue())]})
+
+    def with_stated(self, stated: Stated) -> Self:
+        """The policy with what the project file states about it."""
+        return self
+
+    def misnamed(self, stated: Stated, cases: Any) -> dict[tuple[str, str], str]:
+        """For each table and name in the project file that fits nothing here, what is wrong with it.
+
+        `cases` is None where there are none, or they are not the project's own.
+        """
+        return {}

@@ -1,0 +1,18 @@
+"""Each figure is a function of a frame and an optional `ax`, and returns the matplotlib figure."""
+
+from councilsim.policies.council.budget.figures import allowance, call_distribution, cost_by_model, refusals
+from councilsim.policies.council.views.figures import changes, light_jobs, precedence_grid
+from councilsim.policies.matrix.figures import winners
+from councilsim.render.ladder import ladder
+
+__all__ = [
+    "allowance",
+    "call_distribution",
+    "changes",
+    "cost_by_model",
+    "ladder",
+    "light_jobs",
+    "precedence_grid",
+    "refusals",
+    "winners",
+]

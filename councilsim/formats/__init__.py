@@ -1,1 +1,0 @@
-"""Files and git revisions to policies and cases, and back."""

@@ -1,0 +1,127 @@
+"""From a path to the policy that it holds, whichever kind that is."""
+
+import os
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, cast, overload
+
+from councilsim.core.errors import InputError, Problems
+from councilsim.core.file import DOCUMENTS, File, FileSource, PathLike
+from councilsim.core.kind import Kind, Source, options_by_name
+from councilsim.core.options import Options
+from councilsim.core.policy import Policy
+from councilsim.io.documents import read_document
+from councilsim.io.sources import BUILT_IN_NAME, DISK, AtRevision, file_at, split_revision
+from councilsim.policies import KINDS
+
+if TYPE_CHECKING:
+    from councilsim.policies.types import AnyPolicy, BuiltInPolicy
+
+PROJECT_FILE = "councilsim.toml"
+
+
+@overload
+def load(path: None = None) -> "BuiltInPolicy": ...
+
+
+@overload
+def load(
+    path: PathLike,
+    rev: str | None = None,
+    *,
+    project: PathLike | None = None,
+    capabilities: PathLike | None = None,
+) -> "AnyPolicy": ...
+
+
+def load(
+    path: PathLike | None = None,
+    rev: str | None = None,
+    *,
+    project: PathLike | None = None,
+    capabilities: PathLike | None = None,
+) -> "AnyPolicy":
+    """Read a policy. What the file holds decides its kind.
+
+    Args:
+        path: The file, or `REV:PATH` for one in git. With no path, or with `"builtin"`, the built-in policy.
+        rev: A git revision to read the file at.
+        project: A project's config, to merge over the global one at `path`.
+        capabilities: A table of what each model can do.
+
+    Example:
+        >>> cs.load("data/matrix/rules.yaml")
+        <Matrix from data/matrix/rules.yaml: 4 rules over skill, phase>
+    """
+    return cast("AnyPolicy", load_policy(path, rev, {"project": project, "capabilities": capabilities}))
+
+
+def load_policy(path: PathLike | None, rev: str | None, given: Mapping[str, object]) -> Policy:
+    """The policy at a path, read with the given options, all of which its kind must take."""
+    if path is None or path == BUILT_IN_NAME:
+        if rev is not None:
+            raise InputError("the built-in policy has no revisions. Give a path.")
+        policy = built_in()
+    else:
+        name, rev = split_revision(path, rev)
+        files = DISK if rev is None else AtRevision(rev)
+        policy = read_policy(file_at(name, rev), options_of(given, files))
+    refuse_foreign_options(policy, given)
+    return policy
+
+
+def built_in() -> Policy:
+    """The policy that stands in where none is named."""
+    return next(kind.built_in for kind in KINDS if kind.built_in is not None)()
+
+
+def read_policy(file: File, options: Options | None = None) -> Policy:
+    """The policy in a file, from the first reader that recognises it."""
+    if os.path.basename(file.path) == PROJECT_FILE:
+        raise InputError(f"{file.name}: this is a project file, not a policy. Commands find it by themselves.")
+    readers = [reader for kind in KINDS for reader in kind.readers if file.suffix in reader.suffixes]
+    if not readers:
+        suffixes = ", ".join(policy_suffixes())
+        raise InputError(f"{file.name}: a policy is a file named {suffixes}. Is this a file of cases?")
+    source = Source(file, read_document(file, Problems()) if file.suffix in DOCUMENTS else None)
+    for reader in readers:
+        if reader.recognises(source):
+            return reader.read(source, options or options_of({}))
+    looks = ", or ".join(reader.looks_like for reader in readers if reader.looks_like)
+    raise InputError(
+        f"{file.name}: this is not {looks}. "
+        "If it holds override sets or a host's settings, give it with --overrides or cs.load_overrides."
+    )
+
+
+def policy_suffixes() -> tuple[str, ...]:
+    """The suffixes of the files that some kind reads."""
+    return tuple(dict.fromkeys(suffix for kind in KINDS for reader in kind.readers for suffix in reader.suffixes))
+
+
+def kind_of(policy: Policy) -> Kind:
+    """The kind that a policy belongs to."""
+    return next(kind for kind in KINDS if kind.name == policy.kind)
+
+
+def as_policy(given: Policy | PathLike) -> Policy:
+    """A policy, or the one that a path holds."""
+    if isinstance(given, str | os.PathLike):
+        return load_policy(given, None, {})
+    if not isinstance(given, Policy):
+        raise InputError(f"expected a policy or the path of one, not {type(given).__name__}. Use cs.load(path).")
+    return given
+
+
+def options_of(given: Mapping[str, object], files: FileSource = DISK) -> Options:
+    """The options that have a value, ready to be loaded from some files."""
+    return Options({name: value for name, value in given.items() if value is not None}, options_by_name(KINDS), files)
+
+
+def refuse_foreign_options(policy: Policy, given: Mapping[str, object]) -> None:
+    """Refuse an option that the policy's kind does not take, since it would do nothing."""
+    own = options_by_name([kind_of(policy)])
+    for name, value in given.items():
+        if value is not None and name not in own:
+            owner = next(kind for kind in KINDS if name in options_by_name([kind]))
+            flag = options_by_name([owner])[name].flag
+            raise InputError(f"{flag} needs a {owner.name}, and this is a {policy.kind}. Leave it out.")

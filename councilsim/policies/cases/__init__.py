@@ -1,0 +1,1 @@
+"""What every kind shares whose cases are the rows of a table."""

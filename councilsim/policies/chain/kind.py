@@ -1,0 +1,73 @@
+"""The chain as a kind of policy: its file and its options. Whatever needs pandas is imported late."""
+
+from typing import TYPE_CHECKING
+
+from councilsim.core.file import File, FileSource, PathLike, as_path
+from councilsim.core.kind import Kind, Reader, Source
+from councilsim.core.options import Option, Options
+
+if TYPE_CHECKING:
+    from councilsim.policies.chain.chain import Chain
+
+JUDGING = ("explain", "check", "diff", "report")
+
+
+def _read(source: Source, options: Options) -> "Chain":
+    from councilsim.policies.chain.read import read_chain, with_capabilities
+
+    project = options.get("project")
+    chain = read_chain([source.file] if project is None else [source.file, project])
+    if options.get("strict"):
+        chain = chain.with_strict()
+    capabilities = options.get("capabilities")
+    return chain if capabilities is None else with_capabilities(chain, capabilities)
+
+
+def _project_config(path: PathLike, files: FileSource) -> File | None:
+    """A config that a revision lacks sets nothing there."""
+    from councilsim.io.sources import DISK
+
+    file = files.find(as_path(path))
+    if file is None:
+        # It may be misspelt, and this says so.
+        DISK.read(as_path(path))
+    return file
+
+
+def _capability_table(path: PathLike, files: FileSource) -> File:
+    return files.read(as_path(path))
+
+
+CHAIN = Kind(
+    "chain",
+    readers=[Reader((".toml",), "Lemon's config.toml", _read)],
+    options=[
+        Option(
+            "project",
+            "--project",
+            "Chain: a project's config, merged over the policy.",
+            commands=("sweep", "catalogue", *JUDGING),
+            metavar="FILE",
+            is_path=True,
+            load=_project_config,
+            in_project=True,
+        ),
+        Option(
+            "strict",
+            "--strict",
+            "Chain: reject a request whose engine and model disagree.",
+            commands=("sweep", *JUDGING),
+            in_project=True,
+        ),
+        Option(
+            "capabilities",
+            "--capabilities",
+            "Chain: what each model can do.",
+            commands=JUDGING,
+            metavar="FILE",
+            is_path=True,
+            load=_capability_table,
+            in_project=True,
+        ),
+    ],
+)

@@ -1,0 +1,1 @@
+"""Calls, refusals and cost of a workload."""

@@ -1,0 +1,93 @@
+"""Commands about the calls that a council would make."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import click
+
+from councilsim.core.command import Call, Takes, command, output_file
+from councilsim.core.errors import InputError
+from councilsim.policies.council.commands.inputs import COUNCIL_AND_SETS, council_of
+
+SMALLEST_CEILING = "smallest-ceiling"
+TABLES = ("steps", "distribution", SMALLEST_CEILING, "model", "harness", "tier")
+NUMBER_OR_RANGE = re.compile(r"(\d{1,15})(?:(?:-|\.\.)(\d{1,15}))?", re.ASCII)
+
+
+@command(
+    COUNCIL_AND_SETS | Takes.PRINTING,
+    click.Option(["--ceiling"], multiple=True, metavar="N|A-B|none", help="Default: the workload's."),
+    click.Option(["--table"], type=click.Choice(TABLES), help="Print this table instead of the summary."),
+    click.Option(
+        ["--confidence"], type=float, metavar="P", help="Print the smallest ceiling that is enough this often."
+    ),
+)
+def budget(call: Call, ceiling: Sequence[str], table: str | None, confidence: float | None) -> None:
+    """Calls, refusals and cost, computed exactly."""
+    from councilsim.policies.council import verbs
+
+    if confidence is not None and table not in (None, SMALLEST_CEILING):
+        raise InputError(f"--confidence is for the table {SMALLEST_CEILING}. Leave one of them out.")
+    ceilings = _ceilings(ceiling) if ceiling else None
+    result = verbs.budget(council_of(call, "a budget"), call.options().get("workload"), call.cases(), ceilings)
+    assumed = "Assumed: " + " ".join(result.assumptions)
+    if confidence is not None:
+        call.print(result.smallest_ceiling(confidence), result.details(), assumed)
+    elif table is None:
+        call.print(result, note=assumed)
+    else:
+        tables = {"steps": result.steps, "distribution": result.distribution, SMALLEST_CEILING: result.smallest_ceiling}
+        call.print(tables[table]() if table in tables else result.calls_by(table), result.details(), assumed)
+
+
+def _ceilings(arguments: Sequence[str]) -> Iterator[int | None]:
+    """The ceilings that arguments such as `6,12`, `0-30` and `none` name."""
+    for text in ",".join(arguments).split(","):
+        text = text.strip()
+        if span := NUMBER_OR_RANGE.fullmatch(text):
+            ends = [int(end) for end in span.groups() if end]
+            yield from range(min(ends), max(ends) + 1)
+        elif text.lower() == "none":
+            yield None
+        else:
+            raise InputError(
+                f"{text!r} cannot be a ceiling. Give a whole number from 0, a range such as 0-30, or none."
+            )
+
+
+@command(
+    Takes.POLICY | Takes.OVERRIDES | Takes.PRINTING,
+    click.Option(["--seed"], default=0, metavar="N"),
+    click.Option(["--runs"], default=1, metavar="N"),
+    click.Option(["--ledger"], metavar="FILE", help="Also write the calls as a ledger."),
+    writes=("ledger",),
+)
+def simulate(call: Call, seed: int, runs: int, ledger: str | None) -> None:
+    """Seeded runs of a workload, grant by grant."""
+    from councilsim.policies.council import verbs
+    from councilsim.policies.council.ledger.read.batches import write_ledger
+
+    options = call.options()
+    result = verbs.simulate(
+        council_of(call, "a simulation"),
+        options.get("workload"),
+        call.named_cases(),
+        scenario=options.get("scenario"),
+        override_set=options.get("override_set"),
+        seed=seed,
+        runs=runs,
+    )
+    if ledger is not None:
+        write_ledger(result.ledger(), ledger)
+    call.print(result)
+
+
+@command(COUNCIL_AND_SETS, output_file("The ledger: .jsonl, .csv or .parquet."), writes=("output",))
+def traces(call: Call, output: str) -> None:
+    """Write a ledger with one call for everything that can run."""
+    from councilsim.policies.council.ledger.read.batches import write_ledger
+
+    write_ledger(council_of(call, "traces").traces(call.cases()), output)
+
+
+COMMANDS = (budget, simulate, traces)

@@ -1,0 +1,86 @@
+"""Commands that show and edit a host's settings file."""
+
+from typing import TYPE_CHECKING
+
+import click
+
+from councilsim.core.command import Call, Group, Takes, command, switch
+from councilsim.policies.council.commands.inputs import council_of
+
+if TYPE_CHECKING:
+    from councilsim.policies.council.settings import Settings
+
+TAKES = Takes.POLICY_OPTION | Takes.PRINTING
+SETTINGS = click.Argument(["settings"])
+JOB = click.Argument(["job"])
+DRY_RUN = switch("--dry-run", "Show the effect, and write nothing.")
+
+
+@command(
+    TAKES,
+    SETTINGS,
+    click.Option(["--provider"], metavar="NAME", help="The enabled provider, for Dual and Single."),
+    reads=("settings",),
+)
+def show(call: Call, settings: str, provider: str | None) -> None:
+    """Each role in each scenario, with its layer."""
+    loaded = _read(call, settings)
+    loaded.refuse_faults()
+    if loaded.stored is None:
+        call.say(f"{settings} does not exist, so these are the tables' values.")
+    call.print(loaded.roles(provider))
+
+
+@command(
+    TAKES,
+    SETTINGS,
+    JOB,
+    click.Argument(["scenario"]),
+    click.Option(["--model"]),
+    click.Option(["--effort"]),
+    DRY_RUN,
+    name="set",
+    reads=("settings",),
+)
+def set_cell(
+    call: Call,
+    settings: str,
+    job: str,
+    scenario: str,
+    model: str | None,
+    effort: str | None,
+    dry_run: bool,
+) -> None:
+    """Set one cell. JOB may be a role's id. A field that is left out keeps the value that the cell shows."""
+    _finish(call, _read(call, settings).set(job, scenario, model, effort), dry_run)
+
+
+@command(TAKES, SETTINGS, JOB, click.Argument(["scenario"], required=False), DRY_RUN, reads=("settings",))
+def reset(call: Call, settings: str, job: str, scenario: str | None, dry_run: bool) -> None:
+    """Clear a role's cells, or one of them. JOB may also be any job whose cell names an unknown model or effort."""
+    loaded = _read(call, settings)
+    _finish(call, loaded.clear(job, scenario) if scenario else loaded.reset(job), dry_run)
+
+
+@command(TAKES, SETTINGS, click.Argument(["provider"]), DRY_RUN, reads=("settings",))
+def welcome(call: Call, settings: str, provider: str, dry_run: bool) -> None:
+    """Make the welcome's choice of which provider runs the orchestrator."""
+    _finish(call, _read(call, settings).choose_orchestrator(provider), dry_run)
+
+
+def _read(call: Call, path: str) -> "Settings":
+    from councilsim.policies.council.verbs import load_settings
+
+    return load_settings(path, council_of(call, "roles"))
+
+
+def _finish(call: Call, edited: "Settings", dry_run: bool) -> None:
+    """Show an edit's effect, and save it."""
+    call.print(edited.preview())
+    if edited.changed:
+        call.say("Dry run: nothing was written." if dry_run else f"Wrote {edited.save().path}.")
+    if edited.faults:
+        call.say(f"The host still drops every override in {edited.path}. Set or reset its other faulty cells.")
+
+
+ROLES = Group("roles", "Show or edit the roles in a host's settings file.", [show, set_cell, reset, welcome])

@@ -1,0 +1,120 @@
+"""The council as a kind of policy: its files, options and commands. Whatever needs pandas is imported late."""
+
+from typing import TYPE_CHECKING, NoReturn
+
+from councilsim.core.errors import InputError
+from councilsim.core.file import DOCUMENTS, FileSource, PathLike
+from councilsim.core.kind import Kind, ProjectTable, Reader, Source
+from councilsim.core.nodes import Node
+from councilsim.core.options import Option, Options
+from councilsim.policies.council.builtin import WORKLOADS
+from councilsim.policies.council.commands import budget, ledgers, roles, tables
+
+if TYPE_CHECKING:
+    from councilsim.policies.council.budget.workload import Workload
+    from councilsim.policies.council.council import Council
+
+
+def _read(source: Source, options: Options) -> "Council":
+    from councilsim.policies.council.read.councils import council_in
+
+    return council_in(source.file, source.document)
+
+
+def _built_in() -> "Council":
+    from councilsim.policies.council.read.councils import built_in_council
+
+    return built_in_council()
+
+
+def _load_workload(given: "Workload | PathLike", files: FileSource) -> "Workload":
+    from councilsim.policies.council.read.workload import as_workload
+
+    return as_workload(given, files)
+
+
+def _top_keys(source: Source) -> set[str]:
+    document = source.document.value if source.document else None
+    return {key.strip().lower() for key in document} if isinstance(document, dict) else set()
+
+
+def _is_native(source: Source) -> bool:
+    return not _top_keys(source).isdisjoint(("council", "providers", "jobs"))
+
+
+def _is_workload(source: Source) -> bool:
+    return "steps" in _top_keys(source)
+
+
+def _refuse_workload(source: Source, options: Options) -> NoReturn:
+    name = source.file.name
+    raise InputError(f"{name}: this is a workload, not a policy. Give it with --workload or cs.load_workload.")
+
+
+def _harnesses(node: Node) -> frozenset[str]:
+    return frozenset(item.name() for item in node.items())
+
+
+OPTIONS = (
+    Option(
+        "override_set",
+        "--set",
+        "One override set.",
+        commands=("sweep", "explain", "seats", "simulate"),
+        metavar="NAME",
+        picks_cases=True,
+    ),
+    Option("scenario", "--scenario", "One scenario.", commands=("sweep", "seats", "simulate"), metavar="NAME"),
+    Option("scenario", "--scenario", "For records that name no scenario.", commands=("diff", "replay"), metavar="NAME"),
+    Option(
+        "installed",
+        "--installed",
+        "The scenario of a host with these harnesses.",
+        commands=("sweep", "seats"),
+        metavar="A,B",
+    ),
+    Option("single_edits", "--single-edits", "Add a set for every edit of one pick.", commands=("sweep",)),
+    Option(
+        "grid",
+        "--grid",
+        "Add every model and effort for this tier or job.",
+        commands=("sweep",),
+        metavar="TARGET",
+        repeats=True,
+    ),
+    Option(
+        "workload",
+        "--workload",
+        f"A workload file, or one of: {', '.join(WORKLOADS)}.",
+        commands=("diff", "report", "budget", "simulate", "measure"),
+        metavar="FILE",
+        is_path=True,
+        built_in_names=WORKLOADS,
+        load=_load_workload,
+        in_project=True,
+    ),
+    Option(
+        "ledger",
+        "--ledger",
+        "Recorded calls, to weigh the change by.",
+        commands=("diff",),
+        metavar="FILE",
+        is_path=True,
+    ),
+)
+
+COUNCIL = Kind(
+    "council",
+    readers=(
+        Reader((".ts",), "Rennet's model-council.ts", _read),
+        Reader(DOCUMENTS, "a council, which starts with `council: 1`", _read, _is_native),
+        Reader(DOCUMENTS, "", _refuse_workload, _is_workload),
+    ),
+    options=OPTIONS,
+    commands=(*tables.COMMANDS, *budget.COMMANDS, *ledgers.COMMANDS, roles.ROLES),
+    project_tables=(
+        ProjectTable("jobs", "live", lambda node: node.flag(True)),
+        ProjectTable("hosts", "installed", _harnesses, was_always_so=True),
+    ),
+    built_in=_built_in,
+)

@@ -1,0 +1,1 @@
+"""Recorded calls: replaying, weighing and measuring them."""

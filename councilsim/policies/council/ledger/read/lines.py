@@ -1,0 +1,96 @@
+"""A file that may still be growing, as numbered lines, some megabytes at a time."""
+
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from io import BytesIO
+from typing import BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from councilsim.core import limits
+from councilsim.core.errors import InputWarning
+from councilsim.core.file import empty_file, not_utf8
+from councilsim.io.files import BYTE_ORDER_MARK
+
+BLOCK_BYTES = 8 * limits.MEGABYTE
+
+Lines = dict[int, bytes]
+
+
+@dataclass(frozen=True)
+class LineBlock:
+    """Whole lines, numbered from `first`. A last line with no line break is a block of its own, and not `ended`.
+
+    The `text` is split only on demand, since splitting and joining it takes a third of a replay of JSON Lines.
+    """
+
+    text: bytes
+    first: int
+
+    @property
+    def ended(self) -> bool:
+        """Whether its last line has a line break."""
+        return self.text.endswith(b"\n")
+
+    @cached_property
+    def starts(self) -> NDArray[np.intp]:
+        """Where in the text each line starts, blank ones too."""
+        line_breaks = np.flatnonzero(np.frombuffer(self.text, np.uint8)[:-1] == ord("\n"))
+        return np.append(0, line_breaks + 1)
+
+    @cached_property
+    def lines(self) -> Lines:
+        """The lines that are not blank, by number."""
+        return {n: line for n, line in enumerate(self.text.split(b"\n"), self.first) if line and not line.isspace()}
+
+    def each_line(self) -> Iterator[tuple[int, bytes]]:
+        """The same one by one, for a reader that needs only the first few."""
+        numbered = enumerate(BytesIO(self.text), self.first)
+        return ((number, line) for number, line in numbered if not line.isspace())
+
+
+def line_blocks(stream: BinaryIO, name: str) -> Iterator[LineBlock]:
+    """Blocks that are not all blank, whatever they hold. A line that is over the limit is an error."""
+    number = 1
+    rest = b""
+    data = stream.read(BLOCK_BYTES).removeprefix(BYTE_ORDER_MARK)
+    ends_in_returns = b"\r" in data[:-1] and b"\n" not in data
+    while data:
+        if ends_in_returns:
+            data = data.replace(b"\r", b"\n")
+        if end := data.rfind(b"\n") + 1:
+            block = LineBlock(rest + memoryview(data)[:end], number)
+            lengths = np.diff(block.starts, append=len(block.text)) - 1
+            _refuse_long_line(int(lengths.max()), number + int(lengths.argmax()), name)
+            if not block.text.isspace():
+                yield block
+            number += len(block.starts)
+            rest = b""
+        rest += data[end:]
+        _refuse_long_line(len(rest), number, name)
+        data = stream.read(BLOCK_BYTES)
+    if rest.strip():
+        yield LineBlock(rest, number)
+    elif number == 1:
+        raise empty_file(name)
+
+
+def _refuse_long_line(length: int, number: int, name: str) -> None:
+    limits.within(length, limits.LEDGER_LINE_BYTES, f"{name}, line {number}: bytes", "Put one record on a line.")
+
+
+def sound_blocks(blocks: Iterable[LineBlock], name: str, is_cut: Callable[[bytes, Lines], bool]) -> Iterator[LineBlock]:
+    """Blocks of text, less a last line that is cut off. `is_cut` judges that line, given those before it."""
+    earlier = LineBlock(b"", 1)
+    for block in blocks:
+        if b"\0" in block.text:
+            raise not_utf8(name, block.first + block.text.count(b"\n", 0, block.text.index(b"\0")))
+        if not block.ended and is_cut(block.text, earlier.lines):
+            message = f"{name}, line {block.first}: the last line is cut off, so it is left out."
+            warnings.warn(message, InputWarning, stacklevel=1)
+            return
+        earlier = block
+        yield block

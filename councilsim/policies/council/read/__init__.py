@@ -1,0 +1,1 @@
+"""Councils, override sets, settings files and workloads, from their files and back."""

@@ -1,0 +1,1 @@
+"""Findings about a council, and what a change to one does."""

@@ -1,0 +1,1 @@
+"""How a council resolves. Nothing here reads a file."""

@@ -1,0 +1,1 @@
+"""A council from Rennet's `model-council.ts`, and patches to it."""

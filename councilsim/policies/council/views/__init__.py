@@ -1,0 +1,1 @@
+"""A council's grid, figures and part of the report."""

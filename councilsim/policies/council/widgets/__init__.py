@@ -1,0 +1,1 @@
+"""A council's widgets."""

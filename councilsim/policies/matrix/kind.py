@@ -1,0 +1,37 @@
+"""The matrix as a kind of policy: its file and its options. Whatever needs pandas is imported late."""
+
+from typing import TYPE_CHECKING
+
+from councilsim.core.file import DOCUMENTS
+from councilsim.core.kind import Kind, Reader, Source
+from councilsim.core.options import Option, Options
+
+if TYPE_CHECKING:
+    from councilsim.policies.matrix.matrix import Matrix
+
+
+def _is_a_list(source: Source) -> bool:
+    return source.document is not None and isinstance(source.document.value, list)
+
+
+def _read(source: Source, options: Options) -> "Matrix":
+    from councilsim.policies.matrix.read import read_matrix
+
+    assert source.document is not None
+    return read_matrix(source.document, source.file.origin)
+
+
+MATRIX = Kind(
+    "matrix",
+    readers=[Reader(DOCUMENTS, "a matrix, which is a list of rules", _read, _is_a_list)],
+    options=[
+        Option(
+            "values",
+            "--values",
+            "Matrix: sweep every combination of these.",
+            commands=("sweep",),
+            metavar="KEY=A,B",
+            repeats=True,
+        ),
+    ],
+)

@@ -1,0 +1,18 @@
+"""Names for the types that span the kinds, for the signatures of the shared verbs."""
+
+import pandas as pd
+
+from councilsim.core.file import PathLike
+from councilsim.policies.chain.chain import Chain
+from councilsim.policies.council.budget.workload import Workload
+from councilsim.policies.council.council import Council
+from councilsim.policies.council.rules.overrides import Overrides
+from councilsim.policies.matrix.matrix import Matrix
+
+AnyPolicy = Council | Matrix | Chain
+BuiltInPolicy = Council
+LoadedCases = Overrides | pd.DataFrame
+CasesLike = LoadedCases | PathLike
+LoadedWorkload = Workload
+WorkloadLike = Workload | PathLike
+LedgerLike = pd.DataFrame | PathLike

@@ -1,0 +1,190 @@
+"""`councilsim.toml`, which says once what a team's routing is."""
+
+import os
+import tomllib
+import warnings
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from councilsim.core.errors import InputError, InputWarning, Problems
+from councilsim.core.file import File
+from councilsim.core.kind import ProjectTable, options_by_name
+from councilsim.core.nodes import Node
+from councilsim.core.policy import Stated
+from councilsim.core.thresholds import Thresholds
+from councilsim.core.words import first_few
+from councilsim.io.files import read_file
+from councilsim.io.sources import BUILT_IN_NAME
+from councilsim.loading import PROJECT_FILE
+from councilsim.policies import KINDS
+from councilsim.review.acceptances import Acceptance, read_acceptances
+
+PROJECT_VARIABLE = "COUNCILSIM_PROJECT"
+SHARED_KEYS = ("policy", "overrides", "cases", "expect")
+THRESHOLD_KEYS = ("max_calls_rise", "max_refusal_rise", "max_cost_rise")
+# Keys that are checked, and that nothing reads.
+RESERVED_KEYS = ("traffic", "as_of", "providers", "models")
+
+
+@dataclass(frozen=True)
+class ProjectFile:
+    """What a project file says.
+
+    `values` has those of the `SHARED_KEYS` and of the kinds' options that it gives, with paths from the working
+    folder. `tables` has what it states in the kinds' own tables.
+    """
+
+    file: File | None = None
+    values: Mapping[str, Any] = field(default_factory=dict)
+    tables: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+    accept: tuple[Acceptance, ...] = ()
+    thresholds: Thresholds = field(default_factory=Thresholds)
+    # False where the user asked for no project file.
+    was_sought: bool = True
+
+    @property
+    def name(self) -> str:
+        return self.file.name if self.file else PROJECT_FILE
+
+    @property
+    def stated(self) -> Stated:
+        """Its tables, as a policy is told of them."""
+        return Stated(self.name, self.tables)
+
+
+def find_project(start: str | None = None) -> str | None:
+    """The nearest project file from a folder upwards, as far as the root of its repository.
+
+    With no folder it is the one that `COUNCILSIM_PROJECT` names, or else the nearest from the working folder.
+    """
+    if start is None and os.environ.get(PROJECT_VARIABLE):
+        return os.environ[PROJECT_VARIABLE]
+    folder = Path(start or os.curdir).resolve()
+    for place in (folder, *folder.parents):
+        if os.path.lexists(place / PROJECT_FILE):
+            return os.path.relpath(place / PROJECT_FILE)
+        if os.path.lexists(place / ".git"):
+            break
+    return None
+
+
+def stated_project(path: str | None) -> ProjectFile:
+    """What the project file at a path says. With no path, nothing is stated."""
+    return ProjectFile() if path is None else read_project(read_file(path))
+
+
+def read_project(file: File) -> ProjectFile:
+    """Check a project file, and give every fault in it at once."""
+    try:
+        document = tomllib.loads(file.text(may_be_empty=True))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{file.name}: this is not valid TOML: {error}. Mend the syntax.") from None
+    root = Node(document, file.name, Problems())
+    options = {name: option for name, option in options_by_name(KINDS).items() if option.in_project}
+    tables = _project_tables()
+    top = root.fields((), (*SHARED_KEYS, *options, *THRESHOLD_KEYS, *tables, "accept", *RESERVED_KEYS))
+    values: dict[str, str | bool] = {
+        key: _path(top[key], file, (BUILT_IN_NAME,) if key == "policy" else ()) for key in SHARED_KEYS
+    }
+    for name, option in options.items():
+        values[name] = _path(top[name], file, option.built_in_names) if option.is_path else top[name].flag(False)
+    project = ProjectFile(
+        file,
+        values={key: value for key, value in values.items() if value},
+        tables={name: _statements_in(top[name], table) for name, table in tables.items()},
+        accept=read_acceptances(top["accept"]),
+        thresholds=Thresholds(*(_threshold(top[key], name) for key, name in zip(THRESHOLD_KEYS, Thresholds._fields))),
+    )
+    if top["overrides"].given and top["cases"].given:
+        top["cases"].fail("a policy has overrides or cases, and never both. Keep one.")
+    _check_reserved(top)
+    root.problems.raise_any()
+    reserved = [key for key in RESERVED_KEYS if top[key].given]
+    if reserved and file.commit is None:
+        message = f"{file.name}: this version of councilsim does not use {first_few(reserved, 4)}."
+        warnings.warn(message, InputWarning, stacklevel=1)
+    return project
+
+
+def _project_tables() -> dict[str, ProjectTable]:
+    return {table.name: table for kind in KINDS for table in kind.project_tables}
+
+
+def _statements_in(node: Node, table: ProjectTable) -> dict[str, object]:
+    return {name: table.read(entry.fields([table.key])[table.key]) for name, entry in node.entries().items()}
+
+
+def _path(node: Node, file: File, built_in_names: Collection[str]) -> str:
+    """A path from the working folder, or "" if none is given."""
+    written = node.name()
+    if written in built_in_names or not written or "\0" in written:
+        return written
+    path = os.path.join(os.path.dirname(file.path), os.path.expanduser(written))
+    return os.path.normpath(path) if os.path.isabs(path) else os.path.relpath(path)
+
+
+def _threshold(node: Node, name: str) -> float | None:
+    try:
+        return getattr(Thresholds(**{name: node.value}).checked(), name)
+    except InputError as error:
+        node.fail(str(error))
+        return None
+
+
+def _check_reserved(top: Mapping[str, Node]) -> None:
+    top["traffic"].name()
+    dates = [top["as_of"]]
+    for provider in top["providers"].entries().values():
+        keys = provider.fields((), ("includes", "availability"))
+        keys["availability"].number(None, 0, 1)
+        for item in keys["includes"].items():
+            item.name()
+    for model in top["models"].entries().values():
+        keys = model.fields((), ("efforts", "retires"))
+        dates.append(keys["retires"])
+        for item in keys["efforts"].items():
+            item.name()
+    for node in dates:
+        if node.given and not isinstance(node.value, date):
+            node.fail("expected a date such as 2027-01-02, without quotes.")
+
+
+def project_edits(old: ProjectFile, new: ProjectFile) -> Iterator[str]:
+    """A sentence for each statement that differs between two project files, but for added acceptances."""
+    before = _statements(old)
+    after = _statements(new)
+    for key in before | after:
+        if before.get(key) != after.get(key):
+            yield f"In {new.name}, {key} goes from {before.get(key, 'nothing')} to {after.get(key, 'nothing')}."
+    for entry in old.accept:
+        if entry not in new.accept:
+            yield f"In {new.name}, the acceptance of {entry.code} for {entry.subject} is removed."
+
+
+def _statements(project: ProjectFile) -> dict[str, str]:
+    statements: dict[str, object] = dict(project.values)
+    statements |= {key: f"{limit:g}" for key, limit in zip(THRESHOLD_KEYS, project.thresholds) if limit is not None}
+    for table in _project_tables().values():
+        for name, value in project.tables.get(table.name, {}).items():
+            statements[f"{table.name}.{name}.{table.key}"] = value
+    return {key: _as_toml(value) for key, value in statements.items()}
+
+
+def _as_toml(value: object) -> str:
+    if isinstance(value, frozenset):
+        return f"[{', '.join(sorted(value))}]"
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def stated_at_base(old: ProjectFile, new: ProjectFile) -> Stated:
+    """What holds for the old side of a branch. A project file that is new says what was true all along."""
+    if old.file is None:
+        return new.stated
+    tables = dict(old.tables)
+    for table in _project_tables().values():
+        if table.was_always_so:
+            tables[table.name] = {**new.tables.get(table.name, {}), **old.tables[table.name]}
+    return Stated(old.name, tables)

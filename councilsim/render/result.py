@@ -1,0 +1,64 @@
+"""Answers that display themselves."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+
+import pandas as pd
+
+from councilsim.core.answer import Answer
+from councilsim.core.blocks import Block, Grid, Table
+from councilsim.core.errors import known_name
+from councilsim.render.html import as_html
+from councilsim.render.plain import as_comment, as_markdown, as_text
+
+
+class Result(Answer):
+    """An answer that shows itself in a terminal and in a notebook."""
+
+    def render(self, format: str = "text") -> str:
+        """This answer as `text`, `markdown` or `html`. The Markdown is shortened to fit a pull-request comment."""
+        formats = {"text": as_text, "markdown": as_comment, "html": as_html}
+        return formats[known_name("format", format, formats)](self.blocks())
+
+    def __repr__(self) -> str:
+        return self.render().rstrip("\n")
+
+    def _repr_html_(self) -> str:
+        return self.render("html")
+
+
+class Gate(Result):
+    """A result that passes or fails."""
+
+    @property
+    @abstractmethod
+    def ok(self) -> bool:
+        """True when it passes."""
+
+    def __bool__(self) -> bool:
+        # Python would take any result for true, so `assert cs.check(broken)` would pass.
+        name = type(self).__name__
+        raise TypeError(f"{name} is neither true nor false. Use .ok to learn whether it passed.")
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Shown(Result):
+    """One table or grid."""
+
+    block: Table | Grid
+
+    def frame(self) -> pd.DataFrame:
+        """The frame that is on show."""
+        return self.block.frame
+
+    def blocks(self) -> list[Block]:
+        return [self.block]
+
+    def render(self, format: str = "text") -> str:
+        """As `text`, `markdown` or `html`, with as many rows as were asked for."""
+        return as_markdown(self.blocks()) if format == "markdown" else super().render(format)
+
+
+def show(frame: pd.DataFrame, most: int = 100) -> Shown:
+    """A frame as a table with the kit's colours, every row up to `most`, and its text left as text."""
+    return Shown(Table(frame, most))

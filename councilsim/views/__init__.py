@@ -1,1 +1,0 @@
-"""Frames and results as text, Markdown, HTML and figures."""
