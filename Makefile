@@ -3,7 +3,9 @@ BIN := .venv/bin
 READY := .venv/ready
 NODE_READY := tests/node/node_modules/ready
 
-.PHONY: demo test lint lab refresh browser-test wheel-test bench pin
+OLDEST := build/oldest
+
+.PHONY: demo test oldest-test lint lab refresh browser-test wheel-test bench pin
 
 demo: $(READY)
 	@$(BIN)/councilsim sweep data/model-council.ts --overrides data/overrides -o build/sweep.csv
@@ -15,6 +17,15 @@ demo: $(READY)
 
 test: $(READY) $(NODE_READY)
 	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -q
+
+# Stored outputs are from the pinned versions, so here the notebooks need only run.
+oldest-test: $(READY) $(NODE_READY)
+	$(BIN)/uv venv -q --clear --python $(BIN)/python $(OLDEST)
+	grep -vE '^(pandas|numpy|pyarrow|contourpy|dask|distributed|pandas-stubs)==' requirements.txt > $(OLDEST)/pins.txt
+	$(BIN)/uv pip install -q --python $(OLDEST) -c $(OLDEST)/pins.txt pandas==2.2.0 numpy==1.26.4 pyarrow==21.0.0 \
+		".[lab,dask]" hypothesis mypy simpy
+	PATH="$(CURDIR)/$(OLDEST)/bin:$$PATH" $(OLDEST)/bin/pytest -q -o addopts= --nbval-lax -W error::FutureWarning \
+		--ignore=tests/browser --ignore=tests/install
 
 lint: $(READY)
 	$(BIN)/ruff check .

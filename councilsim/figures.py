@@ -1,4 +1,4 @@
-"""Each figure is a function of a frame and an optional `ax`, and returns the matplotlib figure."""
+"""The figures. Each takes a frame, or the result that holds it, and an optional `ax`, and returns the figure."""
 
 from councilsim.policies.council.budget.figures import allowance, call_distribution, cost_by_model, refusals
 from councilsim.policies.council.views.figures import changes, light_jobs, precedence_grid

@@ -48,9 +48,14 @@ def load(
         project: A project's config, to merge over the global one at `path`.
         capabilities: A table of what each model can do.
 
+    Returns:
+        A `Council`, a `Matrix` or a `Chain`.
+
     Example:
-        >>> cs.load("data/matrix/rules.yaml")
-        <Matrix from data/matrix/rules.yaml: 4 rules over skill, phase>
+        >>> cs.load("data/matrix/rules.yaml").kind
+        'matrix'
+        >>> cs.load("data/model-council.ts").explain("lens-draft", "both").model
+        'opus-4.8'
     """
     return cast("AnyPolicy", load_policy(path, rev, {"project": project, "capabilities": capabilities}))
 

@@ -128,10 +128,11 @@ def _path(node: Node, file: File, built_in_names: Collection[str]) -> str:
 
 def _threshold(node: Node, name: str) -> float | None:
     try:
-        return getattr(Thresholds(**{name: node.value}).checked(), name)
+        limit: float | None = Thresholds(**{name: node.value}).checked()._asdict()[name]
     except InputError as error:
         node.fail(str(error))
         return None
+    return limit
 
 
 def _check_reserved(top: Mapping[str, Node]) -> None:

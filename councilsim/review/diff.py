@@ -16,10 +16,13 @@ from councilsim.core.words import counted
 from councilsim.render.result import Gate
 from councilsim.review.acceptances import Acceptance, subjects_of
 from councilsim.review.expectations import Expectations
-from councilsim.review.findings import Findings, acceptance, listing
+from councilsim.review.findings import Findings
+from councilsim.review.listing import accepting, in_brief, listing
 
 GATES = ("error", "change", "never")
-OUTCOMES = SAFE, UNSAFE, UNKNOWN = ("safe", "unsafe", "unknown")
+SAFE = "safe"
+UNSAFE = "unsafe"
+UNKNOWN = "unknown"
 TONES = {SAFE: GOOD, UNSAFE: BAD, UNKNOWN: WARN}
 
 
@@ -37,10 +40,20 @@ class Compared(NamedTuple):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Diff(Gate):
-    """What a change does, and whether it is safe.
+    """What a change does, and whether it is safe. `cs.diff` and a project's `diff` give one.
 
-    `sections` are the further answers that the kind's options ask for. `gate_edits` say how the change alters what
-    it is itself judged by, and `notes` say how the old side was read.
+    Read `outcome` or `ok` first, then `verdict` and `reason`. The findings are sorted into `introduced`, `existing`
+    and `fixed`, and `frame()` has the rows that differ.
+
+    Attributes:
+        change: The two sides, as their kind compares them.
+        compared: What stood on each side for each input, with its revision.
+        expectations: The team's rules, which judge both sides.
+        sections: Further answers that the kind's options ask for, such as `budget`.
+        accept: The entries that let errors through.
+        added_acceptances: Those of them that the change adds.
+        gate_edits: How the change alters what it is itself judged by.
+        notes: How the old side was read.
     """
 
     change: Change
@@ -144,7 +157,7 @@ class Diff(Gate):
         summary = self.change.summary()
         what = f" {summary[0].upper()}{summary[1:]}." if summary else ""
         if self.outcome == UNSAFE:
-            errors = sum(group[0].severity == ERROR for group in self.introduced.groups())
+            errors = self.introduced.distinct().count(ERROR)
             return f"Not safe to merge: it introduces {counted(errors, 'error')}.{what}"
         if self.outcome == UNKNOWN:
             return f"Unknown: councilsim cannot see all that this change does.{what}"
@@ -159,7 +172,7 @@ class Diff(Gate):
         if self.is_quiet:
             return "Nothing that decides a model differs between the two sides."
         accepted = len({(finding.code, finding.message) for finding, _ in self.introduced.accepted})
-        warnings = sum(group[0].severity == WARNING for group in self.introduced.groups())
+        warnings = self.introduced.distinct().count(WARNING)
         sentences = [f"No new errors but the {accepted:,} that the team accepts." if accepted else "No new errors."]
         if warnings:
             sentences.append(f"It brings {counted(warnings, 'new warning')}.")
@@ -197,23 +210,16 @@ class Diff(Gate):
         blocks += section("Edits to what the change is judged by", Items([[line] for line in self.gate_edits]))
         blocks += section("Acceptances that this change adds", Items(list(_added_acceptances(self))))
         if len(self.introduced):
-            blocks += [Heading(f"Findings introduced ({_tally(self.introduced)})"), *listing(self.introduced)]
-        blocks += acceptance(self.introduced)
-        blocks += section(f"Findings fixed ({_tally(self.fixed)})", _in_brief(self.fixed))
-        blocks += section(f"Findings that were already there ({_tally(self.existing)})", _in_brief(self.existing))
+            blocks += [Heading(f"Findings introduced ({self.introduced.distinct().tally})"), *listing(self.introduced)]
+        blocks += accepting(self.introduced, self.introduced.accepted)
+        blocks += section(f"Findings fixed ({self.fixed.distinct().tally})", in_brief(self.fixed))
+        blocks += section(
+            f"Findings that were already there ({self.existing.distinct().tally})", in_brief(self.existing)
+        )
         if not self.is_quiet:
             for answer in self.sections.values():
                 blocks += answer.blocks()
         return blocks
-
-
-def _tally(findings: Findings) -> str:
-    """Like findings count once, as they do in the verdict."""
-    return Findings.of(group[0] for group in findings.groups()).tally
-
-
-def _in_brief(findings: Findings) -> Items:
-    return Items([[f"{group[0].severity} {group[0].code}: {group[0].message}"] for group in findings.groups()], 10)
 
 
 def _added_acceptances(diff: Diff) -> Iterator[list[str]]:

@@ -68,6 +68,7 @@ class Expectation:
     where: str = field(compare=False)
 
     def offences(self, subject: Subject) -> Offences:
+        """The rows of a frame that break this rule."""
         selected = np.ones(len(subject.frame), bool)
         for condition in self.selects:
             selected &= condition.holds(subject)
@@ -147,7 +148,7 @@ class Expectations:
 
 def _judge(run: Run, rules: Sequence[Expectation]) -> Callable[[Expectation], Offences]:
     """A function that holds any of these rules against this run. Each frame is made once, when first needed."""
-    selections = [{c.column: c.values for c in rule.selects if c.operator == "is"} for rule in rules]
+    selections = [{each.column: each.values for each in rule.selects if each.operator == "is"} for rule in rules]
     subjects = {name: cache(make) for name, make in run.subjects(selections).items()}
 
     def offences_of(rule: Expectation) -> Offences:
@@ -182,8 +183,12 @@ def expectation_edits(old: Expectations | None, new: Expectations | None, after:
 
 
 def _meaning(rule: Expectation) -> tuple[object, ...]:
-    parts = (rule.selects, rule.excepts, rule.expects)
-    return rule.over, *({(c.column, c.operator, frozenset(c.values)) for c in part} for part in parts)
+    """What stays the same when a rule is renamed, or its conditions are put in another order."""
+
+    def unordered(conditions: Sequence[Condition]) -> set[object]:
+        return {(each.column, each.operator, frozenset(each.values)) for each in conditions}
+
+    return rule.over, unordered(rule.selects), unordered(rule.excepts), unordered(rule.expects)
 
 
 def read_expectations(root: Node, origins: tuple[Origin, ...] = ()) -> Expectations:
@@ -209,7 +214,15 @@ ExpectationsLike = Expectations | PathLike | Sequence[Mapping[str, Any]] | Mappi
 
 
 def load_expectations(rules: ExpectationsLike) -> Expectations:
-    """A team's expectations, from a file or from the same rules as Python data."""
+    """Read a team's expectations once, to use them more than once.
+
+    Args:
+        rules: The path of a YAML or JSON file, or the same rules as Python data.
+
+    Example:
+        >>> [rule.name for rule in cs.load_expectations("data/expectations.yaml").rules][1]
+        'no light job on opus-4.8'
+    """
     if isinstance(rules, Expectations):
         return rules
     if isinstance(rules, str | os.PathLike):

@@ -17,7 +17,8 @@ from councilsim.review.acceptances import Acceptance
 from councilsim.review.check import checked
 from councilsim.review.comparison import Side
 from councilsim.review.diff import Diff
-from councilsim.review.findings import Findings, listing
+from councilsim.review.findings import Findings
+from councilsim.review.listing import listing
 
 TITLE = "Model routing report"
 HTML_SUFFIXES = (".html", ".htm")

@@ -106,35 +106,60 @@ def test_edit_writes_a_council_or_a_patch(council, cli, tmp_path):
 
 
 @pytest.mark.parametrize(
-    "arguments",
+    ("arguments", "said"),
     [
-        ["sweep", "missing.ts"],
-        ["sweep", DATA],
-        ["sweep", DATA / "review.yaml"],
-        ["sweep", DATA / "expectations.yaml"],
-        ["sweep", MATRIX, "--overrides", HOSTS],
-        ["sweep", MATRIX, "--cases", REQUESTS],
-        ["sweep", "--format", "xml"],
-        ["sweep", TEAM, "--overrides", DATA / "overrides", "--format", "json"],
-        ["sweep", "-o", "out.xlsx"],
-        ["sweep", "--scenario", "bothh"],
-        ["sweep", "-o", "/no/such/folder/out.csv"],
-        ["seats", MATRIX],
-        ["explain", "lens-draft"],
-        ["budget", "--ceiling", "-1"],
-        ["budget", "--ceiling", "0-99999999999"],
-        ["budget", "--workload", TS],
-        ["replay", CONTEXTS],
-        ["report", "-o", "report.pdf"],
-        ["diff", "--base=--help", TS],
-        ["roles", "set", HOSTS / "stock.json", "orchestrator", "dual"],
-        ["nonsense"],
+        (["sweep", "missing.ts"], "missing.ts: cannot read it: no such file"),
+        (["sweep", DATA], "cannot read it: is a directory"),
+        (["sweep", DATA / "review.yaml"], "this is a workload, not a policy"),
+        (["sweep", DATA / "overrides/what-ifs.yaml"], "give it with --overrides"),
+        (["sweep", DATA / "expectations.yaml"], "'id' is missing"),
+        (["sweep", CONTEXTS], "Is this a file of cases?"),
+        (["sweep", MATRIX, "--overrides", HOSTS], "a matrix has no overrides"),
+        (["sweep", MATRIX, "--cases", REQUESTS], "no column is one of agent"),
+        (["sweep", "--format", "xml"], "'xml' is not one of"),
+        (["sweep", TEAM, "--overrides", DATA / "overrides", "--format", "json"], "unknown job 'lens-draft'"),
+        (["sweep", "-o", "out.xlsx"], "does not write that format"),
+        (["sweep", "--scenario", "bothh"], "Did you mean 'both'?"),
+        (["sweep", "--values", "a=b"], "--values needs a matrix, and this is a council"),
+        (["sweep", "-o", "/no/such/folder/out.csv"], "cannot write it: no such file"),
+        (["seats", MATRIX], "seats needs a council, and this is a matrix"),
+        (["explain", "lens-draft"], "explains a job in a scenario"),
+        (["budget", "--ceiling", "-1"], "'-1' cannot be a ceiling"),
+        (["budget", "--ceiling", "0-99999999999"], "from 1 to 10,000 ceilings"),
+        (["budget", "--workload", TS], "expected a YAML or JSON file"),
+        (["replay", CONTEXTS], "not a ledger's header"),
+        (["report", "-o", "report.pdf"], "a report is HTML or Markdown"),
+        (["diff", "--base=--help", TS], "'--help' is not a git revision"),
+        (["diff", TS], "give OLD and NEW"),
+        (["roles", "set", HOSTS / "stock.json", "orchestrator", "dual"], "nothing to change"),
+        (["nonsense"], "No such command 'nonsense'"),
     ],
 )
-def test_bad_input_or_usage_exits_2_with_only_a_message(cli, arguments):
+def test_bad_input_or_usage_exits_2_with_only_a_message(cli, arguments, said):
     ran = cli(*arguments)
     assert (ran.code, ran.out) == (2, "")
-    assert "error" in ran.err.lower()
+    assert said in ran.err
+
+
+def test_the_sweeps_options_choose_its_rows(cli):
+    rows = cli(
+        "sweep",
+        TS,
+        "--overrides",
+        DATA / "overrides",
+        "--set",
+        "sol-drafts",
+        "--installed",
+        "codex,omp",
+        "--format",
+        "json",
+    ).json["rows"]
+    assert {(row["override_set"], row["scenario"]) for row in rows} == {("sol-drafts", "codex-only")}
+    assert [row["effort"] for row in rows if row["source"] == "task-override"] == ["medium"]
+    rows = cli("sweep", MATRIX, "--values", "phase=triage,draft", "--values", "skill=docs", "--format", "json").json[
+        "rows"
+    ]
+    assert [(row["phase"], row["model"]) for row in rows] == [("triage", "gpt-4o-mini"), ("draft", "gpt-4o")]
 
 
 def test_an_output_never_replaces_an_input_or_is_left_half_written(write, cli, tmp_path):
