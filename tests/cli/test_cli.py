@@ -156,7 +156,7 @@ def test_the_sweeps_options_choose_its_rows(cli):
     ).json["rows"]
     assert {(row["override_set"], row["scenario"]) for row in rows} == {("sol-drafts", "codex-only")}
     assert [row["effort"] for row in rows if row["source"] == "task-override"] == ["medium"]
-    rows = cli("sweep", MATRIX, "--values", "phase=triage,draft", "--values", "skill=docs", "--format", "json").json[
+    rows = cli("sweep", MATRIX, "--values", "phase=triage,draft", "--values", "skill=other", "--format", "json").json[
         "rows"
     ]
     assert [(row["phase"], row["model"]) for row in rows] == [("triage", "gpt-4o-mini"), ("draft", "gpt-4o")]
