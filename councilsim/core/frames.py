@@ -169,3 +169,25 @@ def one_of(frame: pd.DataFrame, *columns: str) -> pd.DataFrame:
         if column in frame and frame[column].nunique(dropna=False) > 1:
             raise InputError(f"this view shows one {column}, and the frame has several. Filter it with .query() first.")
     return frame
+
+
+def frame_with(given: object, columns: Iterable[str], what_to_pass: str) -> pd.DataFrame:
+    """The frame that a user gave to a view, once it is known to have the columns that the view needs.
+
+    Args:
+        given: A DataFrame, or a result, whose `.frame()` is then used.
+        columns: The columns that are needed.
+        what_to_pass: What the view takes, to follow the word "Pass", such as "one set's sweep".
+    """
+    frame = given
+    if not isinstance(given, pd.DataFrame | type):
+        make_frame = getattr(given, "frame", None)
+        if callable(make_frame):
+            frame = make_frame()
+    if not isinstance(frame, pd.DataFrame):
+        raise InputError(f"expected a DataFrame, not {type(given).__name__}. Pass {what_to_pass}.")
+    lacking = [repr(column) for column in columns if column not in frame.columns]
+    if lacking:
+        noun = "column" if len(lacking) == 1 else "columns"
+        raise InputError(f"the frame lacks the {noun} {', '.join(lacking)}. Pass {what_to_pass}.")
+    return frame
