@@ -5,7 +5,11 @@ from typing import Any, Literal, NamedTuple
 
 import pandas as pd
 
-GOOD, WARN, BAD = "good", "warn", "bad"
+# The tones that a verdict can have.
+GOOD = "good"
+WARN = "warn"
+BAD = "bad"
+# How many rows or items are shown, unless a block says otherwise.
 ROWS = 40
 
 # A `ceiling` is a number that is "none" where it is missing. A `model` and a `layer` come with their colours.
@@ -13,12 +17,14 @@ Format = Literal["chance", "dollars", "ceiling", "model", "layer"]
 
 
 class Heading(NamedTuple):
+    """A title. `level` 1 is the largest."""
+
     text: str
     level: int = 3
 
 
 class Text(NamedTuple):
-    """With a `tone` it is a verdict."""
+    """A paragraph. With a `tone`, it stands out as a verdict does."""
 
     text: str
     tone: str = ""
@@ -33,7 +39,7 @@ class Verdict(NamedTuple):
 
 
 class Items(NamedTuple):
-    """Each item is a line, then any lines of detail."""
+    """A list, of which the first `most` items are shown. Each item is a line, then any lines of detail."""
 
     items: Sequence[Sequence[str]]
     most: int = ROWS
@@ -51,7 +57,7 @@ class Table(NamedTuple):
 
     def format_of(self, column: str) -> Format | None:
         """How a column is shown."""
-        return self.formats.get(column) or self.frame.attrs.get("formats", {}).get(column)
+        return self.formats.get(column) or formats_of(self.frame).get(column)
 
 
 class GridCell(NamedTuple):
@@ -75,11 +81,13 @@ class Grid(NamedTuple):
 
 
 class Code(NamedTuple):
+    """Lines that are shown as they are, in a fixed-width font."""
+
     text: str
 
 
 class Picture(NamedTuple):
-    """Drawn in HTML alone. A table beside it carries the same facts."""
+    """A figure, which `draw` makes. Only HTML shows it, so a table beside it carries the same facts."""
 
     draw: Callable[[], Any]
     description: str
@@ -90,10 +98,19 @@ Block = Heading | Text | Verdict | Items | Table | Grid | Code | Picture
 
 def section(title: str, content: Table | Grid | Items) -> list[Block]:
     """A heading and its content, or nothing if that is empty."""
-    return [Heading(title), content] if len(content[0]) else []
+    entries = content.items if isinstance(content, Items) else content.frame
+    if len(entries) == 0:
+        return []
+    return [Heading(title), content]
 
 
 def with_formats(frame: pd.DataFrame, formats: Mapping[str, Format]) -> pd.DataFrame:
     """Have a frame remember how its columns are shown, so that it still knows when a user hands it to `cs.show`."""
     frame.attrs["formats"] = {column: format for column, format in formats.items() if column in frame}
     return frame
+
+
+def formats_of(frame: pd.DataFrame) -> Mapping[str, Format]:
+    """The formats that `with_formats` gave a frame."""
+    formats: Mapping[str, Format] = frame.attrs.get("formats", {})
+    return formats

@@ -1,4 +1,6 @@
-"""Columns of text as integer codes."""
+"""Columns of text, as users give them, turned into integer codes."""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -7,50 +9,66 @@ import pyarrow.compute as pc
 
 from councilsim.core.errors import InputError
 from councilsim.core.frames import categorical, code_type, look_up, text_index, text_type
-from councilsim.core.precedence import ABSENT, Codes, only_where
+from councilsim.core.precedence import ABSENT, Codes, Flags, only_where
+
+MANY_NULLS = 0.25
 
 
-def encode(column: pd.Series, trim: bool = False) -> pd.Categorical:
+def encode(column: "pd.Series[Any]", trim: bool = False) -> pd.Categorical:
     """A column as categorical text, with empty text missing. With `trim`, stray spaces go first."""
     codes, names = text_codes(column, trim)
     return categorical(codes, text_type(names))
 
 
-def text_codes(column: pd.Series, trim: bool = False) -> tuple[Codes, pd.Index]:
-    if isinstance(column.dtype, pd.CategoricalDtype):
-        codes, values = column.cat.codes.to_numpy(), _text(column.cat.categories, column.name)
+def text_codes(column: "pd.Series[Any]", trim: bool = False) -> "tuple[Codes, pd.Index[str]]":
+    """What `encode` gives, as codes and their names. The codes share no memory with the column."""
+    values = column.array
+    if isinstance(values, pd.Categorical):
+        codes = values.codes.copy()
+        names = _as_text(values.categories, column.name)
     else:
-        codes, values = _dictionary(_text(column, column.name))
-    clean = pc.utf8_trim_whitespace(values) if trim else values
-    blank = pc.equal(clean, "")
-    if pc.any(blank).as_py() or not clean.equals(values):
-        merged, values = _dictionary(pc.if_else(blank, None, clean))
-        codes = look_up(merged, codes)
-    return codes, text_index(values)
+        codes, names = _dictionary(_as_text(column, column.name))
+
+    cleaned = pc.utf8_trim_whitespace(names) if trim else names
+    is_empty = pc.equal(cleaned, "")
+    if pc.any(is_empty).as_py() or not cleaned.equals(names):
+        # Names that are now the same become one, and the empty one becomes none.
+        new_codes, names = _dictionary(pc.if_else(is_empty, None, cleaned))
+        codes = look_up(new_codes, codes)
+    return codes, text_index(names)
 
 
-def _dictionary(array: pa.Array) -> tuple[Codes, pa.Array]:
-    """Each value's code, `ABSENT` for a null, and the distinct values."""
-    valid = array.is_valid().to_numpy(zero_copy_only=False)
-    if array.null_count * 4 > len(array):
-        offsets = np.frombuffer(array.buffers()[1], np.int64, len(array) + 1, array.offset * 8)
-        if not ((offsets[1:] != offsets[:-1]) & ~valid).any():
-            # Hashing around scattered nulls is twice as slow. They hold no text, so new offsets leave them out.
-            rows = np.flatnonzero(valid)
-            kept = pa.py_buffer(np.append(offsets.take(rows), offsets[-1]))
-            present, values = _dictionary(
-                pa.Array.from_buffers(array.type, len(rows), [None, kept, array.buffers()[2]])
-            )
-            codes = np.full(len(array), ABSENT, present.dtype)
-            codes[rows] = present
-            return codes, values
-    encoded = pc.dictionary_encode(array)
-    codes = np.frombuffer(encoded.indices.buffers()[1], np.int32, len(array))
-    return only_where(valid, codes.astype(code_type(len(encoded.dictionary)))), encoded.dictionary
+def _dictionary(texts: pa.Array) -> tuple[Codes, pa.Array]:
+    """Each text's code, `ABSENT` for a null, and the distinct texts."""
+    is_present = texts.is_valid().to_numpy(zero_copy_only=False)
+    if texts.null_count > MANY_NULLS * len(texts):
+        # Hashing around scattered nulls takes nearly twice as long, which is a sixth of a large sweep.
+        rows = np.flatnonzero(is_present)
+        present_codes, names = _dictionary(_without_nulls(texts, is_present, rows))
+        codes = np.full(len(texts), ABSENT, present_codes.dtype)
+        codes[rows] = present_codes
+        return codes, names
+    encoded = pc.dictionary_encode(texts)
+    _, index_buffer = encoded.indices.buffers()
+    indices = np.frombuffer(index_buffer, np.int32, len(texts))
+    return only_where(is_present, indices.astype(code_type(len(encoded.dictionary)))), encoded.dictionary
 
 
-def _text(values: pd.Series | pd.Index, name: object) -> pa.Array:
-    problem = f"column {name!r} must hold text. Quote its values, or read the file with dtype=str."
+def _without_nulls(texts: pa.Array, is_present: Flags, present_rows: Codes) -> pa.Array:
+    """`texts.drop_null()`, with no copy of the characters where that can be avoided."""
+    _, offset_buffer, characters = texts.buffers()
+    # Text `n` is the characters from `offsets[n]` up to `offsets[n + 1]`.
+    offsets = np.frombuffer(offset_buffer, np.int64, len(texts) + 1, texts.offset * 8)
+    has_characters = offsets[1:] != offsets[:-1]
+    if (has_characters & ~is_present).any():
+        return texts.drop_null()
+    kept_offsets = np.append(offsets.take(present_rows), offsets[-1])
+    return pa.Array.from_buffers(texts.type, len(present_rows), [None, pa.py_buffer(kept_offsets), characters])
+
+
+def _as_text(values: "pd.Series[Any] | pd.Index[Any]", column_name: object) -> pa.Array:
+    """Text or whole numbers as one Arrow array of `large_string`."""
+    problem = f"column {column_name!r} must hold text. Quote its values, or read the file with dtype=str."
     try:
         array = pa.array(values, from_pandas=True)
     except (pa.ArrowException, OverflowError, UnicodeError):
@@ -59,6 +77,7 @@ def _text(values: pd.Series | pd.Index, name: object) -> pa.Array:
         array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
     if array.null_count == len(array):
         return pa.nulls(len(array), pa.large_string())
-    if "string" not in str(array.type).split("<")[0] and not pa.types.is_integer(array.type):
+    is_text = array.type in (pa.string(), pa.large_string(), pa.string_view())
+    if not is_text and not pa.types.is_integer(array.type):
         raise InputError(problem)
     return array.cast(pa.large_string())

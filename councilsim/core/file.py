@@ -37,20 +37,25 @@ class File(NamedTuple):
 
     @property
     def suffix(self) -> str:
+        """The ending of its path, in lower case, such as `.csv`."""
         return suffix_of(self.path)
 
     @property
     def origin(self) -> Origin:
+        """Its name and digest, for a report to list."""
         return Origin(self.name, sha256(self.data).hexdigest())
 
     def text(self, may_be_empty: bool = False) -> str:
+        """Its bytes as UTF-8 text, less any byte-order mark. Anything else is an `InputError`."""
         try:
             text = self.data.decode("utf-8-sig")
         except UnicodeDecodeError as error:
-            raise not_utf8(self.name, self.data.count(b"\n", 0, error.start) + 1) from None
+            raise not_utf8(self.name, line_at(error.object, error.start)) from None
         if "\0" in text:
-            raise not_utf8(self.name, text.count("\n", 0, text.index("\0")) + 1)
-        if not may_be_empty and (not text or text.isspace()):
+            # UTF-16 with no byte-order mark can be valid UTF-8, but is full of zeros.
+            raise not_utf8(self.name, line_at(self.data, self.data.index(b"\0")))
+        is_empty = not text or text.isspace()
+        if is_empty and not may_be_empty:
             raise empty_file(self.name)
         return text
 
@@ -82,19 +87,28 @@ class FileSource(Protocol):
         """The file at a path. If this side has none, the one on the disk stands in."""
 
 
+def line_at(data: bytes, offset: int, first_line: int = 1) -> int:
+    """The number of the line that holds the byte at an offset."""
+    return first_line + data.count(b"\n", 0, offset)
+
+
 def empty_file(name: str) -> InputError:
+    """The error for a file with nothing in it."""
     return InputError(f"{name}: the file is empty. Check that it was saved.")
 
 
 def not_utf8(name: str, line: int) -> InputError:
+    """The error for a file that is not UTF-8 text, from this line on."""
     return InputError(f"{name}, line {line}: this is not UTF-8 text. Save the file with the UTF-8 encoding.")
 
 
 def suffix_of(path: PathLike) -> str:
+    """The ending of a path, in lower case, such as `.csv`."""
     return os.path.splitext(path)[1].lower()
 
 
 def as_path(path: PathLike) -> str:
+    """A path that a user gave, as text, with `~` expanded."""
     if not isinstance(path, str | os.PathLike) or "\0" in os.fspath(path):
         raise InputError(f"expected the path of a file, not {type(path).__name__}.")
     return os.path.expanduser(path)

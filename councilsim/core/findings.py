@@ -3,7 +3,10 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-SEVERITIES = ERROR, WARNING, NOTE = ("error", "warning", "note")
+ERROR = "error"
+WARNING = "warning"
+NOTE = "note"
+SEVERITIES = (ERROR, WARNING, NOTE)
 # What results call the policy with no overrides.
 DEFAULTS = "defaults"
 WORK_REMOVED = "work-removed"
@@ -13,7 +16,18 @@ UNSEEN_INPUT = "unseen-input"
 class Finding(NamedTuple):
     """One fault in one place. The message names no set and no line, so that like findings share it.
 
-    An error that is not `certain` is about something that could not be seen. It makes a diff unknown, not unsafe.
+    Attributes:
+        code: The name of the check that found it, such as `work-removed`.
+        severity: One of `SEVERITIES`.
+        message: What is wrong.
+        where: The file and line to mend.
+        subject: What it is about, such as a job or a rule.
+        example: A case that shows it.
+        remedy: What to do.
+        override_set: The set that has it, if it belongs to one.
+        shape: For a finding about rules, which dimensions they select on. A long list is summed up by shape.
+        scenario: The scenario that has it, if it belongs to one.
+        certain: False for an error about something that could not be seen. That makes a diff unknown, not unsafe.
     """
 
     code: str
@@ -44,10 +58,10 @@ class Sorted(NamedTuple):
 
 def sort_out(old: Sequence[Finding], new: Sequence[Finding]) -> Sorted:
     """Which findings a change brings, leaves and mends."""
-    had = {finding.identity for finding in old}
-    has = {finding.identity for finding in new}
+    old_identities = {finding.identity for finding in old}
+    new_identities = {finding.identity for finding in new}
     return Sorted(
-        introduced=[finding for finding in new if finding.identity not in had],
-        existing=[finding for finding in new if finding.identity in had],
-        fixed=[finding for finding in old if finding.identity not in has],
+        introduced=[finding for finding in new if finding.identity not in old_identities],
+        existing=[finding for finding in new if finding.identity in old_identities],
+        fixed=[finding for finding in old if finding.identity not in new_identities],
     )

@@ -25,5 +25,6 @@ BUDGET_CELLS = 20_000_000
 
 
 def within(count: int, limit: int, what: str, remedy: str) -> None:
+    """Refuse a count of `what` that is over a limit."""
     if count > limit:
         raise InputError(f"{what}: {count:,} is over the limit of {limit:,}. {remedy}")

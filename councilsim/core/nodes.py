@@ -5,14 +5,17 @@ import math
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal, TypeVar, overload
 
 from councilsim.core import limits
-from councilsim.core.errors import MOST_PROBLEMS, Problems, nearest, unknown_name
+from councilsim.core.errors import MOST_PROBLEMS, Problems, likely_meant, unknown_name
 from councilsim.core.words import clipped
 
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 YAML_NULLS = ("null", "Null", "NULL", "~")
+SURROGATE = re.compile("[\ud800-\udfff]")
+
+Default = TypeVar("Default")
 
 
 class Unquoted(str):
@@ -36,35 +39,59 @@ class Listed(list[Any]):
 
 @dataclass(slots=True)
 class Node:
+    """A value in a document, with its place.
+
+    Each method reads the value as one type. If it is of another, the method adds to `problems` and gives a stand-in,
+    so that a reader can carry on and find every fault.
+
+    Attributes:
+        value: What the parser gave, or None where it is left out.
+        source: The file's name.
+        problems: The faults of the whole document.
+        path: The keys that lead here, such as `steps[0].chance`.
+        line: Its line, where the format tells.
+        is_field: True for a child from `fields`, which has already judged whether it may be left out.
+    """
+
     value: Any
     source: str
     problems: Problems
     path: str = ""
     line: int | None = None
-    # True for a child from `fields`, which has already judged whether it may be left out.
     is_field: bool = False
 
     @property
     def spot(self) -> str:
-        return (f", line {self.line}" if self.line else "") + (f" ({self.path})" if self.path else "")
+        """Its place within its file, to follow the file's name, such as `, line 3 (steps[0])`."""
+        line = f", line {self.line}" if self.line else ""
+        path = f" ({self.path})" if self.path else ""
+        return line + path
 
     @property
     def where(self) -> str:
+        """Its file, and its place there."""
         return self.source + self.spot
 
     @property
     def given(self) -> bool:
         """False for what is left out or null, in any of YAML's spellings."""
-        return self.value is not None and not (type(self.value) is Unquoted and self.value in YAML_NULLS)
+        if isinstance(self.value, Unquoted):
+            return self.value not in YAML_NULLS
+        return self.value is not None
 
     def fail(self, problem: str) -> None:
+        """Note a fault here. Once there are too many to show, raise them."""
         self.problems.append(f"{self.where}: {problem}")
         if len(self.problems) > MOST_PROBLEMS:
             self.problems.raise_any()
 
-    def child(self, key: Any, value: Any, line: int | None = None) -> "Node":
-        line = line or getattr(self.value, "lines", {}).get(key, self.line)
-        path = f"{self.path}[{key}]" if isinstance(key, int) else f"{self.path}.{clipped(str(key))}".lstrip(".")
+    def child(self, key: object, value: object, line: int | None = None) -> "Node":
+        """The node for a value under a key, or at a position in a list."""
+        if line is None:
+            line = getattr(self.value, "lines", {}).get(key, self.line)
+        if isinstance(key, int):
+            return Node(value, self.source, self.problems, f"{self.path}[{key}]", line)
+        path = f"{self.path}.{clipped(str(key))}".lstrip(".")
         return Node(value, self.source, self.problems, path, line)
 
     def entries(self) -> dict[str, "Node"]:
@@ -73,26 +100,28 @@ class Node:
             if self.given:
                 self.fail("expected keys with values here.")
             return {}
-        for key, line in getattr(self.value, "repeats", ()):
-            self.child(key, None, line).fail(f"the key {key!r} is repeated. Keep one.")
+        if isinstance(self.value, Keyed):
+            for key, line in self.value.repeats:
+                self.child(key, None, line).fail(repeated_key(key))
         return {str(key): self.child(key, value) for key, value in self.value.items()}
 
     def fields(self, required: Collection[str], optional: Collection[str] = ()) -> dict[str, "Node"]:
         """A child for every named key, given or not. Any other key is a fault."""
         names = (*required, *optional)
         found: dict[str, Node] = {}
-        meant = set()
+        misspelt = set()
         for written, child in self.entries().items():
             key = written.strip().lower()
             if key in found:
-                child.fail(f"the key {key!r} is repeated. Keep one.")
+                child.fail(repeated_key(key))
             elif key in names:
                 found[key] = child
             else:
                 child.fail(unknown_name("key", written, names))
-                meant.add(nearest(key, names))
+                misspelt.add(likely_meant(written, names))
         for key in required:
-            if (key not in found or not found[key].given) and key not in meant:
+            is_given = key in found and found[key].given
+            if not is_given and key not in misspelt:
                 self.fail(f"{key!r} is missing. Add it.")
         children = {key: found.get(key) or self.child(key, None) for key in names}
         for child in children.values():
@@ -144,29 +173,64 @@ class Node:
             return {key: child.data(depth + 1) for key, child in self.entries().items()}
         if isinstance(self.value, list):
             return [item.data(depth + 1) for item in self.items()]
-        value = _typed(self.value) if type(self.value) is Unquoted else self.value
+        value = _typed(self.value) if isinstance(self.value, Unquoted) else self.value
         return int(value) if isinstance(value, float) and value.is_integer() else value
 
-    def flag(self, default: Any) -> Any:
-        if type(self.value) is bool:
+    def flag(self, default: Default) -> bool | Default:
+        """True or false, or the default when it is left out."""
+        if isinstance(self.value, bool):
             return self.value
-        if type(self.value) is Unquoted and self.value.lower() in ("true", "false"):
+        if isinstance(self.value, Unquoted) and self.value.lower() in ("true", "false"):
             return self.value.lower() == "true"
         if self.given:
             self.fail("expected true or false, without quotes.")
         return default
 
-    def number(self, default: Any, low: float = -math.inf, high: float = math.inf, whole: bool = False) -> Any:
+    @overload
+    def number(
+        self, default: Default, low: float = ..., high: float = ..., *, whole: Literal[True]
+    ) -> int | Default: ...
+
+    @overload
+    def number(self, default: Default, low: float = ..., high: float = ..., whole: bool = ...) -> float | Default: ...
+
+    def number(self, default: object, low: float = -math.inf, high: float = math.inf, whole: bool = False) -> object:
+        """A finite number from `low` to `high`, or the default when it is left out."""
         if not self.given:
             return default
-        typed = type(self.value) in (int, float) or type(self.value) is Unquoted
-        value = float(str(self.value)) if typed and NUMBER.fullmatch(str(self.value)) else math.nan
-        if math.isfinite(value) and low <= value <= high and (value.is_integer() or not whole):
-            return int(value) if whole else value
-        span = (f" from {low:,}" if math.isfinite(low) else "") + (f" to {high:,}" if math.isfinite(high) else "")
-        shown = f", not {clipped(repr(self.value), 30)}" if isinstance(self.value, str | int | float) else ""
-        self.fail(f"expected a {'whole' if whole else 'finite'} number{span}{shown}.")
+        number = _finite_number(self.value)
+        if number is not None and low <= number <= high:
+            if not whole:
+                return number
+            if number.is_integer():
+                return int(number)
+        problem = f"expected {_number_in_words(low, high, whole)}"
+        if isinstance(self.value, str | int | float):
+            problem += f", not {clipped(repr(self.value), 30)}"
+        self.fail(f"{problem}.")
         return default
+
+
+def repeated_key(key: str) -> str:
+    """Say that a mapping has a key twice."""
+    return f"the key {key!r} is repeated. Keep one."
+
+
+def _finite_number(value: object) -> float | None:
+    """The number that a value is or spells. Quoted text and flags are not numbers."""
+    if type(value) not in (int, float, Unquoted) or not NUMBER.fullmatch(str(value)):
+        return None
+    number = float(str(value))
+    return number if math.isfinite(number) else None
+
+
+def _number_in_words(low: float, high: float, whole: bool) -> str:
+    words = "a whole number" if whole else "a finite number"
+    if math.isfinite(low):
+        words += f" from {low:,}"
+    if math.isfinite(high):
+        words += f" to {high:,}"
+    return words
 
 
 def _typed(scalar: Unquoted) -> Any:
@@ -178,4 +242,5 @@ def _typed(scalar: Unquoted) -> Any:
 
 
 def _has_surrogate(text: str) -> bool:
-    return not text.isascii() and any("\ud800" <= character <= "\udfff" for character in text)
+    """Whether it holds half of a UTF-16 pair, which JSON can spell and no file can hold."""
+    return not text.isascii() and SURROGATE.search(text) is not None

@@ -1,4 +1,8 @@
-"""The one rule that every policy shares: of ranked offers, the first that is present wins."""
+"""The one rule that every policy shares: of ranked offers, the first that is present wins.
+
+A *layer* is one place that a value can come from, such as an override or a default. Its *offer* is an array of integer
+codes, with `ABSENT` wherever it has nothing to say.
+"""
 
 from typing import Any, NamedTuple
 
@@ -23,9 +27,14 @@ class Rung(NamedTuple):
 
     @classmethod
     def of(cls, field: str, layer: str, offered: str | None, won: bool, where: str | None) -> "Rung":
-        return cls(
-            field, layer, offered, "won" if won else "hidden" if offered else "no offer", where if offered else None
-        )
+        """A rung with its outcome worked out. One that offers nothing has no place."""
+        if won:
+            outcome = "won"
+        elif offered:
+            outcome = "hidden"
+        else:
+            outcome = "no offer"
+        return cls(field, layer, offered, outcome, where if offered else None)
 
 
 def first_present(*offers: tuple[Codes, Codes | int]) -> tuple[Codes, Codes]:
@@ -33,21 +42,37 @@ def first_present(*offers: tuple[Codes, Codes | int]) -> tuple[Codes, Codes]:
 
     Values are integer codes that broadcast together. Where nothing is offered, both results are `ABSENT`.
     """
-    value = layer = np.array(ABSENT, np.int8)
-    for offered, label in reversed(offers):
-        # All ones where absent. Selecting by bit mask is several times as fast as np.where on small codes.
-        absent = -(offered < 0).view(np.int8)
-        value = offered ^ ((offered ^ value) & absent)
-        layer = label ^ ((label ^ layer) & absent)
+    value: Codes = np.array(ABSENT, np.int8)
+    layer: Codes = np.array(ABSENT, np.int8)
+    for offered, offering_layer in reversed(offers):
+        absent = _bit_mask(offered < 0)
+        value = _select(absent, value, offered)
+        layer = _select(absent, layer, offering_layer)
     return value, layer
 
 
 def coalesce(*offers: Codes) -> Codes:
     """The first of the offers that is present, best first, where the layer that it came from does not matter."""
-    value, _ = first_present(*((offered, 0) for offered in offers))
+    value: Codes = np.array(ABSENT, np.int8)
+    for offered in reversed(offers):
+        value = _select(_bit_mask(offered < 0), value, offered)
     return value
 
 
 def only_where(keep: Flags, offered: Codes) -> Codes:
     """Withdraw an offer wherever `keep` is false."""
-    return offered | (keep.view(np.int8) - 1)
+    # This is -1 where `keep` is false, and so is `ABSENT`: every bit set. With np.where, a sweep takes a tenth longer.
+    withdrawn = keep.view(np.int8) - np.int8(1)
+    kept: Codes = offered | withdrawn
+    return kept
+
+
+def _bit_mask(flags: Flags) -> Codes:
+    """Every bit set where a flag is true, and none where it is false."""
+    return -flags.view(np.int8)
+
+
+def _select(mask: Codes, where_set: Codes, elsewhere: Codes | int) -> Codes:
+    """`np.where` for a bit mask. With `np.where` itself, a large sweep takes a third longer."""
+    selected: Codes = elsewhere ^ ((elsewhere ^ where_set) & mask)
+    return selected

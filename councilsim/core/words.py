@@ -1,50 +1,78 @@
 """Names, counts, chances and sums of money, as messages and views write them."""
 
+import math
 from collections.abc import Iterable, Mapping
+from decimal import Decimal
+
+CENT = 0.01
+# A number this near to 0 or 1 differs from it only through floating-point arithmetic.
+ROUNDING_ERROR = 1e-12
 
 
 def printable(text: str) -> str:
     """Spell out control characters, which would otherwise act on a terminal."""
-    return text if text.isprintable() else "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+    if text.isprintable():
+        return text
+    return "".join(character if character.isprintable() else repr(character).strip("'") for character in text)
 
 
 def clipped(text: str, width: int = 80) -> str:
+    """Text that is at most `width` long, with an ellipsis where it was cut."""
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
 def first_few(names: Iterable[str], most: int = 3) -> str:
     """The first few names, and how many more there are."""
     names = list(names)
-    return ", ".join(names[:most]) + (f" and {len(names) - most:,} more" if len(names) > most else "")
+    shown = ", ".join(names[:most])
+    if len(names) <= most:
+        return shown
+    return f"{shown} and {len(names) - most:,} more"
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
+    """A count and its noun, such as `1 row` or `2,000 rows`."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def percent(chance: float) -> str:
-    """Never 0% or 100% for what is only nearly so."""
-    if 1e-12 < chance < 0.0005 or 0.9995 <= chance < 1 - 1e-12:
-        return "<0.1%" if chance < 0.5 else ">99.9%"
+    """A chance from 0 to 1 as a percentage. It is never 0% or 100% for what is only nearly so."""
+    if ROUNDING_ERROR < chance < 0.0005:
+        return "<0.1%"
+    if 0.9995 <= chance < 1 - ROUNDING_ERROR:
+        return ">99.9%"
     return f"{chance:.1%}".replace(".0%", "%")
 
 
 def dollars(cost: float | None) -> str:
-    if cost is None or cost != cost:
+    """A sum of money to the cent, or to three significant digits if it is less than a cent."""
+    if cost is None or math.isnan(cost):
         return "unknown"
-    return "<$0.01" if 0 < cost < 0.005 else f"${cost:,.2f}"
+    if cost < -ROUNDING_ERROR:
+        return f"-{dollars(-cost)}"
+    if ROUNDING_ERROR < cost < CENT:
+        # A Decimal can be written with no exponent, however small it is.
+        rounded = Decimal(f"{cost:.3g}")
+        return f"${rounded:f}"
+    return f"${abs(cost):,.2f}"
 
 
 def pick_text(model: str | None, effort: str | None) -> str:
+    """A model and its effort, such as `haiku low`."""
     return f"{model} {effort}" if model else "no model"
 
 
 def left_out(total: int, shown: int, noun: str = "row") -> str:
-    return f"{counted(total - shown, f'more {noun}')} left out. JSON output and .frame() have them all." * (
-        total > shown
-    )
+    """The note under a list that is cut short, or "" if all of it is shown."""
+    if total <= shown:
+        return ""
+    return f"{counted(total - shown, f'more {noun}')} left out. JSON output and .frame() have them all."
 
 
 def in_words(context: Mapping[str, str | list[str]]) -> str:
-    pairs = (f"{key}={value if isinstance(value, str) else '|'.join(value)}" for key, value in context.items())
+    """Names and their values, such as `phase=draft, skill=docs|tests`."""
+    pairs = []
+    for name, value in context.items():
+        text = value if isinstance(value, str) else "|".join(value)
+        pairs.append(f"{name}={text}")
     return ", ".join(pairs) or "an empty context"
