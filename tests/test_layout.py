@@ -85,7 +85,8 @@ def test_no_kind_imports_the_list_of_kinds():
 @pytest.mark.parametrize("name", KIND_NAMES)
 def test_shared_code_names_no_kind(name):
     """Not in a name, and not in a string. A docstring may use one as an example."""
-    word = re.compile(rf"(?<![a-z]){name}(?!sim)", re.IGNORECASE)
+    # JavaScript's `a?.b` is an optional chain, and its grammar calls it so.
+    word = re.compile(rf"(?<![a-z])(?<!optional[ _]){name}(?!sim)", re.IGNORECASE)
 
     def words_in(tree):
         docstrings = {id(node.value) for node in ast.walk(tree) if isinstance(node, ast.Expr)}

@@ -163,9 +163,9 @@ class Eraser:
             case "subscript_expression":
                 if "property" in fields:
                     fields["index"] = fields.pop("property")
-                _mark_chain_end(syntax, "object")
+                _mark_optional_chain_end(syntax, "object")
             case "call_expression":
-                _mark_chain_end(syntax, "function")
+                _mark_optional_chain_end(syntax, "function")
                 if type_arguments := node.child_by_field_name("type_arguments"):
                     self.misleading.append(type_arguments)
             case "new_expression":
@@ -219,7 +219,7 @@ def _written_in_full(shorthand: Node) -> Syntax:
     return Syntax(SHORTHANDS[shorthand.type], shorthand, "own" if name == "__proto__" else "", fields)
 
 
-def _mark_chain_end(syntax: Syntax, role: str) -> None:
+def _mark_optional_chain_end(syntax: Syntax, role: str) -> None:
     """Keep the parentheses of `(a?.b).c`, which throws where `a?.b.c` does not."""
     written = syntax.node.child_by_field_name(role)
     if written is None or written.type != "parenthesized_expression" or syntax.text == "?.":
@@ -227,7 +227,7 @@ def _mark_chain_end(syntax: Syntax, role: str) -> None:
     link = syntax.fields[role]
     while link.kind in ("subscript_expression", "call_expression"):
         if link.text == "?.":
-            syntax.fields[role] = Syntax("chain_end", written, items=[syntax.fields[role]])
+            syntax.fields[role] = Syntax("optional_chain_end", written, items=[syntax.fields[role]])
             return
         link = link.fields.get("object") or link.fields["function"]
 

@@ -32,7 +32,7 @@ CUT_SHORT = Opaque("an optional chain")
 class Evaluator(Machine):
     """Evaluates expressions. `Interpreter` adds statements, and so the calling of functions."""
 
-    def evaluate(self, syntax: Syntax, scope: Scope, in_chain: bool = False) -> Value:
+    def evaluate(self, syntax: Syntax, scope: Scope, in_optional_chain: bool = False) -> Value:
         """The value of an expression."""
         if syntax.kind == "string":
             self.steps += 1
@@ -46,7 +46,7 @@ class Evaluator(Machine):
             refusal.node = refusal.node or syntax.node
             raise
         self.depth -= 1
-        return None if value is CUT_SHORT and not in_chain else value
+        return None if value is CUT_SHORT and not in_optional_chain else value
 
     def key(self, syntax: Syntax, scope: Scope) -> str:
         """The name of a member, whether it is bare, quoted, a number or computed."""
@@ -129,7 +129,7 @@ class Evaluator(Machine):
         return closure
 
     def _member(self, syntax: Syntax, scope: Scope) -> Value:
-        holder = self.evaluate(syntax.fields["object"], scope, in_chain=True)
+        holder = self.evaluate(syntax.fields["object"], scope, in_optional_chain=True)
         if _is_cut_short(syntax, holder):
             return CUT_SHORT
         return self.read(holder, self.key(syntax.fields["index"], scope))
@@ -137,7 +137,7 @@ class Evaluator(Machine):
     def _call(self, syntax: Syntax, scope: Scope) -> Value:
         callee = syntax.fields["function"]
         if callee.kind == "subscript_expression":
-            holder = self.evaluate(callee.fields["object"], scope, in_chain=True)
+            holder = self.evaluate(callee.fields["object"], scope, in_optional_chain=True)
             if _is_cut_short(callee, holder):
                 return CUT_SHORT
             name = self.key(callee.fields["index"], scope)
@@ -145,7 +145,7 @@ class Evaluator(Machine):
                 return Call(self, syntax.node).run(method, [holder, *self._arguments(syntax, scope)])
             function = self.read(holder, name)
         else:
-            function = self.evaluate(callee, scope, in_chain=True)
+            function = self.evaluate(callee, scope, in_optional_chain=True)
         if _is_cut_short(syntax, function):
             return CUT_SHORT
         return self.call(function, self._arguments(syntax, scope), syntax.node)
@@ -220,7 +220,7 @@ EXPRESSIONS: dict[str, Callable[[Evaluator, Syntax, Scope], Value]] = {
     "augmented_assignment_expression": Evaluator._compound_assignment,
     "binary_expression": Evaluator._binary,
     "call_expression": Evaluator._call,
-    "chain_end": lambda evaluator, syntax, scope: evaluator.evaluate(syntax.items[0], scope),
+    "optional_chain_end": lambda evaluator, syntax, scope: evaluator.evaluate(syntax.items[0], scope),
     "false": lambda *_: False,
     "function_expression": Evaluator._function,
     "generator_function": Evaluator._function,

@@ -68,8 +68,11 @@ class Module:
         """The file and line of a node."""
         return f"{self.name}, line {line_of(node)}"
 
-    def constant(self, name: str) -> Slot:
-        """A top-level value and its declaration. It must be plain data, and what importers get under that name."""
+    def constant(self, name: str, if_missing: str = "Declare it.") -> Slot:
+        """A top-level value and its declaration. It must be plain data, and what importers get under that name.
+
+        `if_missing` is the remedy to give when the file has no such value.
+        """
         imposters = [link.statement for link in self.links if link.name == name]
         if name in self.exports and self.exports[name].text != name:
             imposters.append(self.exports[name])
@@ -78,7 +81,7 @@ class Module:
             raise InputError(f"{self.where(imposters[0].node)}: {problem}")
         piece = next((piece for piece in self.pieces if name in piece.names), None)
         if piece is None:
-            raise InputError(f"{self.name}: there is no constant {name}. Is this Rennet's model-council.ts?")
+            raise InputError(f"{self.name}: there is no constant {name}. {if_missing}")
         slot = Slot(self.scope.values[name], piece.syntax.node)
         try:
             self._check_plain(slot.value, slot.row)

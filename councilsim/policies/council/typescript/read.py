@@ -25,7 +25,7 @@ LARGEST_ROW = 10**9
 def read_typescript(file: File, built_in: Council) -> Council:
     """The council that a file's tables hold once it has loaded."""
     module = Module(file)
-    constants = {name: module.constant(name) for name in CONSTANTS}
+    constants = {name: module.constant(name, if_missing="Is this Rennet's model-council.ts?") for name in CONSTANTS}
     read = _Reader(module)
     harnesses = read.members(constants[HARNESSES], HARNESSES)
     owners = read.members(constants[MODELS], MODELS)
