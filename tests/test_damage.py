@@ -98,7 +98,9 @@ def damaged(data, edits):
 
 @pytest.mark.parametrize("name", READERS)
 def test_damaged_files(tmp_path, name):
-    (data, use), path, refused = READERS[name], tmp_path / name, []
+    data, use = READERS[name]
+    path = tmp_path / name
+    refused = []
     path.write_bytes(data)
     use(path)
 

@@ -1,7 +1,7 @@
 """YAML and JSON, parsed so that nothing is lost or guessed: no repeated key, no `no` as false, no `007` as 7."""
 
 import json
-from typing import Any
+from typing import Any, NamedTuple
 
 import yaml
 
@@ -13,11 +13,12 @@ from councilsim.io.files import write_text
 
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 TEXT_TAGS = (None, "!", "tag:yaml.org,2002:str")
+MERGE_KEY = "<<"
 TOO_DEEP = f"it is nested more than {limits.NESTING} deep. Flatten it."
 
 
 def keep_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """As in JavaScript the last of a repeated key wins, but the repeat is remembered."""
+    """A JSON object's pairs as a dict. As in JavaScript the last of a repeated key wins, but the repeat is noted."""
     plain = dict(pairs)
     if len(plain) == len(pairs):
         return plain
@@ -37,13 +38,18 @@ JSON = json.JSONDecoder(object_pairs_hook=keep_repeats, parse_constant=_no_const
 
 
 def parse_json(text: str, name: str, line: int | None = None, decoder: json.JSONDecoder = JSON) -> Any:
+    """The value that JSON text holds. `line` is its number, where the text is one line of a file."""
+    place = f", line {line}" if line else ""
     try:
         return decoder.decode(text)
     except json.JSONDecodeError as error:
-        place, cause = f", line {line or error.lineno}, column {error.colno}", error.msg.removesuffix(" at")
-    except (ValueError, RecursionError) as error:
-        place = f", line {line}" if line else ""
-        cause = "nested too deeply" if isinstance(error, RecursionError) else str(error).split(";")[0]
+        place = f", line {line or error.lineno}, column {error.colno}"
+        cause = error.msg.removesuffix(" at")
+    except RecursionError:
+        cause = "nested too deeply"
+    except ValueError as error:
+        # What follows a semicolon is advice to a Python programmer.
+        cause, _, _ = str(error).partition(";")
     raise InputError(f"{name}{place}: this is not valid JSON ({cause}). Mend the syntax.")
 
 
@@ -59,16 +65,21 @@ def parse_object(line: bytes, name: str, number: int) -> dict[str, Any]:
 
 
 def read_document(file: File, problems: Problems) -> Node:
+    """The top of a YAML or JSON file. Faults that a reader finds in it go to `problems`."""
     if file.suffix not in DOCUMENTS:
         raise InputError(f"{file.name}: expected a YAML or JSON file, named {', '.join(DOCUMENTS)}.")
-    value = parse_json(file.text(), file.name) if file.suffix == ".json" else parse_yaml(file.text(), file.name)
+    parse = parse_json if file.suffix == ".json" else parse_yaml
+    value = parse(file.text(), file.name)
     if value is None:
         raise empty_file(file.name)
     return Node(value, file.name, problems)
 
 
 def parse_yaml(text: str, name: str) -> Any:
-    """Built from the parser's events, because its loaders recurse without bound and drop lines and repeats."""
+    """The value that YAML text holds, or None if it holds none.
+
+    It is built from the parser's events, because PyYAML's loaders recurse without bound and drop lines and repeats.
+    """
     builder = _Builder()
     try:
         for event in yaml.parse(text, LOADER):
@@ -80,84 +91,130 @@ def parse_yaml(text: str, name: str) -> Any:
         raise InputError(f"{name}: this is not valid YAML: it holds a control character. Remove it.") from None
     except InputError as error:
         raise InputError(f"{name}, line {builder.line}: {error}") from None
-    return builder.documents[0] if builder.documents else None
+    return builder.document
+
+
+# A finished value, and the line that it starts on. There is one for every value, so it is a bare tuple.
+_Member = tuple[Any, int]
+
+
+class _Unfinished(NamedTuple):
+    """A list or a mapping whose end has not come. A mapping's members are its keys and values by turns."""
+
+    members: list[_Member]
+    line: int
+    anchor: str | None
+    size_before: int
+
+
+class _Anchored(NamedTuple):
+    """What an alias stands for, and how many values that holds."""
+
+    value: object
+    size: int
 
 
 class _Builder:
+    """Makes a document from YAML events. `size` counts its values as if every alias were written out."""
+
     def __init__(self) -> None:
-        self.documents: list[Any] = []
-        # For each collection still open: its members with their lines, its start event, and the size before it.
-        self.open: list[tuple[list[tuple[Any, int]], Any, int]] = []
-        self.anchors: dict[str, tuple[Any, int]] = {}
-        self.size = self.line = 0
+        self.document: object = None
+        self.line = 0
+        self.size = 0
+        self.unfinished: list[_Unfinished] = []
+        self.anchors: dict[str, _Anchored] = {}
 
     def take(self, event: Any) -> None:
-        kind, self.line = type(event), event.start_mark.line + 1
-        if kind is yaml.ScalarEvent:
-            if event.tag not in TEXT_TAGS:
-                raise InputError("YAML tags are not read. Remove the tag.")
-            plain = not event.style and event.tag is None
-            self._add((Unquoted(event.value) or None) if plain else event.value, self.line, event.anchor, 1)
-        elif kind is yaml.MappingStartEvent or kind is yaml.SequenceStartEvent:
-            if len(self.open) >= limits.NESTING:
+        self.line = event.start_mark.line + 1
+        if isinstance(event, yaml.ScalarEvent):
+            self._add(_scalar(event), self.line, event.anchor, 1)
+        elif isinstance(event, yaml.CollectionStartEvent):
+            if len(self.unfinished) >= limits.NESTING:
                 raise InputError(TOO_DEEP)
-            self.open.append(([], event, self.size))
-        elif kind is yaml.MappingEndEvent or kind is yaml.SequenceEndEvent:
-            members, start, before = self.open.pop()
-            size, self.size = self.size - before + 1, before
-            value = self._mapping(members) if kind is yaml.MappingEndEvent else self._list(members)
-            self._add(value, start.start_mark.line + 1, start.anchor, size)
-        elif kind is yaml.AliasEvent:
+            self.unfinished.append(_Unfinished([], self.line, event.anchor, self.size))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            self._finish(is_mapping=isinstance(event, yaml.MappingEndEvent))
+        elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
                 raise InputError(f"the alias *{event.anchor} has no finished anchor above it. Define it first.")
-            value, size = self.anchors[event.anchor]
-            self._add(value, self.line, None, size)
+            anchored = self.anchors[event.anchor]
+            self._add(anchored.value, self.line, None, anchored.size)
 
-    def _add(self, value: Any, line: int, anchor: str | None, size: int) -> None:
+    def _finish(self, is_mapping: bool) -> None:
+        collection = self.unfinished.pop()
+        value = self._mapping(collection.members) if is_mapping else _list(collection.members)
+        # Its members were counted as they came. They are now counted as part of it instead.
+        size = self.size - collection.size_before + 1
+        self.size = collection.size_before
+        self._add(value, collection.line, collection.anchor, size)
+
+    def _add(self, value: object, line: int, anchor: str | None, size: int) -> None:
         self.size += size
         if self.size > limits.DOCUMENT_VALUES:
             limits.within(self.size, limits.DOCUMENT_VALUES, "values, with aliases expanded", "Use a table instead.")
         if anchor:
-            self.anchors[anchor] = value, size
-        if self.open:
-            self.open[-1][0].append((value, line))
+            self.anchors[anchor] = _Anchored(value, size)
+        if self.unfinished:
+            self.unfinished[-1].members.append((value, line))
         elif value is not None:
-            if self.documents:
+            if self.document is not None:
                 raise InputError("the file holds more than one YAML document. Keep one.")
-            self.documents.append(value)
+            self.document = value
 
-    def _list(self, members: list[tuple[Any, int]]) -> Listed:
-        listed = Listed()
-        listed += [value for value, _ in members]
-        listed.lines = dict(enumerate(line for _, line in members))
-        return listed
-
-    def _mapping(self, members: list[tuple[Any, int]]) -> Keyed:
-        keyed, merged = Keyed(), []
+    def _mapping(self, members: list[_Member]) -> Keyed:
+        mapping = Keyed()
+        merged: list[Keyed] = []
         for (key, line), (value, _) in zip(members[::2], members[1::2]):
-            merges = value if isinstance(value, list) else [value]
-            if type(key) is Unquoted and key == "<<" and all(isinstance(other, Keyed) for other in merges):
-                merged += merges
-                continue
+            if key == MERGE_KEY and isinstance(key, Unquoted):
+                others = value if isinstance(value, list) else [value]
+                if all(isinstance(other, Keyed) for other in others):
+                    merged += others
+                    continue
             if not isinstance(key, str):
                 self.line = line
                 raise InputError("a key must be text. Check the colons and brackets.")
-            if key in keyed:
-                keyed.repeats.append((str(key), line))
-            keyed[str(key)], keyed.lines[key] = value, line
+            name = str(key)
+            if name in mapping:
+                mapping.repeats.append((name, line))
+            mapping[name] = value
+            mapping.lines[name] = line
         for other in merged:
-            keyed.repeats += other.repeats
-            for key in (key for key in other if key not in keyed):
-                keyed[key], keyed.lines[key] = other[key], other.lines[key]
-        return keyed
+            _merge_into(mapping, other)
+        return mapping
 
 
-def dump_yaml(document: Any) -> str:
-    return yaml.safe_dump(document, sort_keys=False, default_flow_style=None, allow_unicode=True, width=120)
+def _scalar(event: yaml.ScalarEvent) -> str | None:
+    if event.tag not in TEXT_TAGS:
+        raise InputError("YAML tags are not read. Remove the tag.")
+    if event.style or event.tag is not None:
+        return event.value
+    return Unquoted(event.value) if event.value else None
 
 
-def write_document(document: Any, path: PathLike) -> None:
-    if suffix_of(path) not in DOCUMENTS:
+def _list(members: list[_Member]) -> Listed:
+    listed = Listed()
+    for position, (value, line) in enumerate(members):
+        listed.append(value)
+        listed.lines[position] = line
+    return listed
+
+
+def _merge_into(mapping: Keyed, other: Keyed) -> None:
+    """Add the keys that the mapping lacks."""
+    mapping.repeats += other.repeats
+    for key, value in other.items():
+        if key not in mapping:
+            mapping[key] = value
+            mapping.lines[key] = other.lines[key]
+
+
+def write_document(document: object, path: PathLike) -> None:
+    """Save plain data as YAML or JSON, as the path's suffix says."""
+    suffix = suffix_of(path)
+    if suffix not in DOCUMENTS:
         raise InputError(f"{path}: this is saved as YAML or JSON. End the name in .yaml or .json.")
-    as_json = suffix_of(path) == ".json"
-    write_text(path, json.dumps(document, indent=2, ensure_ascii=False) + "\n" if as_json else dump_yaml(document))
+    if suffix == ".json":
+        text = json.dumps(document, indent=2, ensure_ascii=False) + "\n"
+    else:
+        text = yaml.safe_dump(document, sort_keys=False, default_flow_style=None, allow_unicode=True, width=120)
+    write_text(path, text)

@@ -1,68 +1,169 @@
 """Frames as CSV, JSON and Parquet, written a batch at a time."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import chain
-from math import prod
-from typing import Any, BinaryIO
+import math
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from councilsim.core.cases import LIST_SEPARATOR
+from councilsim.core.cases import LIST_SEPARATOR, holds_lists
 from councilsim.core.frames import group_ids
 from councilsim.core.precedence import ABSENT, Codes
 
 FORMULA_STARTS = ("=", "+", "-", "@")
+# A semicolon or a tab splits cells in some spreadsheets, and what follows it could then be a formula.
+NEEDS_QUOTES = ',;\t"\r\n'
 ROWS_AT_ONCE = 200_000
 FEW_VALUES = 100
 
-
-def json_text(value: Any) -> str:
-    def plain(other: Any) -> Any:
-        return other.tolist() if isinstance(other, np.ndarray | np.generic) else str(other)
-
-    return json.dumps(value, ensure_ascii=False, default=plain)
+CellWriter = Callable[[object], str]
 
 
-def _json_cell(value: Any) -> str:
-    return "null" if isinstance(value, float) and not np.isfinite(value) else json_text(value)
+def write_csv(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
+    """One header, then the rows of every frame. Text that a spreadsheet would run as a formula gets a leading `'`."""
+    for number, frame in enumerate(frames):
+        if number == 0:
+            header = ",".join(_csv_cell(name) for name in frame.columns)
+            stream.write(f"{header}\n".encode())
+        prefixes = ["," if position else "" for position in range(len(frame.columns))]
+        stream.writelines(_rows_as_bytes(frame, _csv_cell, prefixes, end="\n"))
 
 
-def _csv_cell(value: Any) -> str:
+def write_json_lines(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
+    """Each row as a JSON object on a line of its own."""
+    for frame in frames:
+        stream.writelines(_json_rows(frame, start="{", end="}\n"))
+
+
+def write_json(members: Mapping[str, object], stream: BinaryIO) -> None:
+    """A JSON object with a `version`. A member that is a frame, or an iterator of frames, becomes a list of rows."""
+    stream.write(b'{\n  "version": 1')
+    for key, value in members.items():
+        stream.write(f",\n  {json_text(key)}: ".encode())
+        if isinstance(value, pd.DataFrame):
+            _write_json_list([value], stream)
+        elif isinstance(value, Iterator):
+            _write_json_list(value, stream)
+        else:
+            stream.write(_json_cell(value).encode(errors="backslashreplace"))
+    stream.write(b"\n}\n")
+
+
+def _write_json_list(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
+    stream.write(b"[")
+    is_empty = True
+    for frame in frames:
+        for rows in _json_rows(frame, start=",\n    {", end="}"):
+            stream.write(rows.removeprefix(b",") if is_empty else rows)
+            is_empty = False
+    stream.write(b"]" if is_empty else b"\n  ]")
+
+
+def write_parquet(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
+    """The rows of every frame, of which there must be at least one, with the columns of the first."""
+    from pyarrow import parquet
+
+    tables = map(_as_arrow, frames)
+    first = next(tables)
+    schema = pa.schema([_with_wide_codes(field) for field in first.schema])
+    with parquet.ParquetWriter(stream, schema) as writer:
+        writer.write_table(first.cast(schema))
+        for table in tables:
+            writer.write_table(table.cast(schema))
+
+
+def _with_wide_codes(field: pa.Field) -> pa.Field:
+    """Later batches may have more categories than the first, so every batch gets wide codes."""
+    if pa.types.is_dictionary(field.type):
+        return field.with_type(pa.dictionary(pa.int32(), pa.large_string()))
+    return field
+
+
+def _as_arrow(frame: pd.DataFrame) -> pa.Table:
+    """Parquet has one type for a column, so a column of lists or contexts is stored as JSON text."""
+    as_json = {
+        str(name): column.map(json_text, na_action="ignore")
+        for name, column in frame.items()
+        if column.dtype == object and holds_lists(column)
+    }
+    return pa.Table.from_pandas(frame.assign(**as_json), preserve_index=False)
+
+
+def json_text(value: object) -> str:
+    """A value as JSON. NumPy's values become Python's, and anything else that JSON lacks becomes text."""
+    return json.dumps(value, ensure_ascii=False, default=_as_plain)
+
+
+def _as_plain(value: object) -> object:
+    return value.tolist() if isinstance(value, np.ndarray | np.generic) else str(value)
+
+
+def _json_cell(value: object) -> str:
+    if isinstance(value, float) and not math.isfinite(value):
+        return "null"
+    return json_text(value)
+
+
+def _json_rows(frame: pd.DataFrame, start: str, end: str) -> Iterator[bytes]:
+    prefixes = []
+    for position, name in enumerate(frame.columns):
+        before_key = ", " if position else start
+        prefixes.append(f"{before_key}{json_text(name)}: ")
+    return _rows_as_bytes(frame, _json_cell, prefixes, end)
+
+
+def _csv_cell(value: object) -> str:
+    if value is None:
+        return ""
+    if isinstance(value, int | float):
+        # Flags are ints too, and are written `true` and `false`.
+        return str(value).lower()
     if isinstance(value, list | tuple | np.ndarray):
-        value = LIST_SEPARATOR.join(map(str, value))
-    if value is None or isinstance(value, int | float):
-        return "" if value is None else str(value).lower()
-    text = json_text(value) if isinstance(value, dict) else str(value)
+        text = LIST_SEPARATOR.join(map(str, value))
+    elif isinstance(value, dict):
+        text = json_text(value)
+    else:
+        text = str(value)
     if text.startswith(("\t", "\r")) or text.lstrip().startswith(FORMULA_STARTS):
         text = f"'{text}"
-    # A semicolon or a tab splits cells in some spreadsheets, and what follows it could then be a formula.
-    return '"' + text.replace('"', '""') + '"' if any(mark in text for mark in ',;\t"\r\n') else text
+    if any(mark in text for mark in NEEDS_QUOTES):
+        return '"' + text.replace('"', '""') + '"'
+    return text
 
 
-def _lines(frame: pd.DataFrame, cell: Callable[[Any], str], before: list[str], end: str) -> Iterator[bytes]:
-    """Each row as its cells, each after its column's `before`, then `end`.
+class _Cells(NamedTuple):
+    """A column, written out: the bytes of each distinct cell, and for each row a code into those."""
 
-    A distinct value is formatted once, and so is a distinct run of neighbouring columns that have few values.
-    """
+    texts: pa.Array
+    codes: Codes
+
+
+def _rows_as_bytes(frame: pd.DataFrame, cell: CellWriter, prefixes: Sequence[str], end: str) -> Iterator[bytes]:
+    """Many rows at a time. A row is its cells, each after its column's prefix, and then `end`."""
     for start in range(0, len(frame), ROWS_AT_ONCE):
         part = frame.iloc[start : start + ROWS_AT_ONCE]
-        runs: list[list[tuple[Codes, pa.Array]]] = [[]]
-        for lead, (_, column) in zip(before, part.items()):
-            codes, values = _distinct(column)
-            texts = [(lead + cell(value)).encode(errors="backslashreplace") for value in (None, *values)]
-            if prod(len(earlier) for _, earlier in runs[-1]) * len(texts) > len(part):
-                runs.append([])
-            runs[-1].append((codes + np.int32(1), pa.array(texts, pa.large_binary())))
-        rows = _joined([_run_text(run, len(part)) for run in runs if run], end)
-        yield rows.buffers()[2][: pc.sum(pc.binary_length(rows)).as_py()].to_pybytes()
+        columns = [_written(column, cell, prefix) for prefix, (_, column) in zip(prefixes, part.items())]
+        rows = _joined([_span_text(span, len(part)) for span in _spans(columns, len(part))], end)
+        # Arrow keeps the rows end to end in one buffer, which may have room to spare.
+        _, _, characters = rows.buffers()
+        size = pc.sum(pc.binary_length(rows)).as_py()
+        yield characters[:size].to_pybytes()
 
 
-def _distinct(column: pd.Series) -> tuple[Codes, list[Any]]:
+def _written(column: "pd.Series[Any]", cell: CellWriter, prefix: str) -> _Cells:
+    codes, values = _distinct(column)
+    # The missing value comes first, so every code moves up by one.
+    texts = [(prefix + cell(value)).encode(errors="backslashreplace") for value in (None, *values)]
+    return _Cells(pa.array(texts, pa.large_binary()), np.add(codes, 1, dtype=np.int32))
+
+
+def _distinct(column: "pd.Series[Any]") -> tuple[Codes, list[Any]]:
     if column.dtype == object:
+        # Lists and dicts cannot be hashed, so every row counts as distinct.
         return np.where(column.isna(), ABSENT, np.arange(len(column))), column.tolist()
     if column.dtype == "category" and len(column.cat.categories) <= FEW_VALUES:
         return column.cat.codes.to_numpy(), column.cat.categories.tolist()
@@ -70,63 +171,30 @@ def _distinct(column: pd.Series) -> tuple[Codes, list[Any]]:
     return codes, values.tolist()
 
 
-def _run_text(run: list[tuple[Codes, pa.Array]], rows: int) -> pa.Array:
-    group, first = group_ids(((codes, len(texts)) for codes, texts in run), rows)
-    return _joined([texts.take(codes[first]) for codes, texts in run]).take(group)
+def _spans(columns: Iterable[_Cells], rows: int) -> list[list[_Cells]]:
+    """Neighbouring columns, gathered for as long as they have fewer combinations than there are rows.
+
+    Each combination is then joined once. Joining every cell of every row takes half as long again on a large sweep.
+    """
+    spans: list[list[_Cells]] = []
+    combinations = 1
+    for column in columns:
+        combinations *= len(column.texts)
+        if not spans or combinations > rows:
+            spans.append([])
+            combinations = len(column.texts)
+        spans[-1].append(column)
+    return spans
 
 
-def _joined(columns: list[pa.Array], end: str = "") -> pa.Array:
-    return pc.binary_join_element_wise(*columns, *(pa.scalar(text.encode(), pa.large_binary()) for text in (end, "")))
+def _span_text(span: Sequence[_Cells], rows: int) -> pa.Array:
+    """Each row's cells in these columns, joined."""
+    groups = group_ids(((column.codes, len(column.texts)) for column in span), rows)
+    text_of_group = _joined([column.texts.take(column.codes[groups.first_row]) for column in span])
+    return text_of_group.take(groups.of_row)
 
 
-def write_csv(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
-    for number, frame in enumerate(frames):
-        if not number:
-            stream.write((",".join(map(_csv_cell, frame.columns)) + "\n").encode())
-        stream.writelines(_lines(frame, _csv_cell, ["", *[","] * frame.shape[1]], "\n"))
-
-
-def _json_rows(frame: pd.DataFrame, opening: str, end: str) -> Iterator[bytes]:
-    leads = [f"{', ' if n else opening}{json_text(name)}: " for n, name in enumerate(frame.columns)]
-    return _lines(frame, _json_cell, leads, end)
-
-
-def write_json_lines(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
-    for frame in frames:
-        stream.writelines(_json_rows(frame, "{", "}\n"))
-
-
-def write_json(members: Mapping[str, Any], stream: BinaryIO) -> None:
-    """A versioned object. A member that is a frame, or an iterator of frames, becomes a list of rows."""
-    stream.write(b'{\n  "version": 1')
-    for key, value in members.items():
-        stream.write(f",\n  {json_text(key)}: ".encode())
-        if not isinstance(value, pd.DataFrame | Iterator):
-            stream.write(_json_cell(value).encode(errors="backslashreplace"))
-            continue
-        frames = [value] if isinstance(value, pd.DataFrame) else value
-        rows = chain.from_iterable(_json_rows(frame, ",\n    {", "}") for frame in frames)
-        first = next(rows, b"")
-        stream.writelines(chain([b"[", first[1:]], rows, [b"\n  ]" if first else b"]"]))
-    stream.write(b"\n}\n")
-
-
-def write_parquet(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
-    from pyarrow import parquet
-
-    tables = map(_arrow, frames)
-    first = next(tables)
-    # Later batches may have more categories than the first, so every batch gets wide codes.
-    wide = pa.dictionary(pa.int32(), pa.large_string())
-    schema = pa.schema(f.with_type(wide) if pa.types.is_dictionary(f.type) else f for f in first.schema)
-    with parquet.ParquetWriter(stream, schema) as writer:
-        for table in chain([first], tables):
-            writer.write_table(table.cast(schema))
-
-
-def _arrow(frame: pd.DataFrame) -> pa.Table:
-    """Parquet has one type for a column, so a column of lists and contexts is stored as JSON text."""
-    mixed = {
-        str(name): column.map(json_text, na_action="ignore") for name, column in frame.items() if column.dtype == object
-    }
-    return pa.Table.from_pandas(frame.assign(**mixed), preserve_index=False)
+def _joined(columns: Sequence[pa.Array], end: str = "") -> pa.Array:
+    ending = pa.scalar(end.encode(), pa.large_binary())
+    no_separator = pa.scalar(b"", pa.large_binary())
+    return pc.binary_join_element_wise(*columns, ending, no_separator)

@@ -18,63 +18,89 @@ SMALL_FILE = 16_384
 
 
 def check_size(name: str, size: int, path: str) -> None:
+    """Refuse a file that is too large for the format that its path names."""
     suffix = suffix_of(path)
-    other = limits.TYPESCRIPT_BYTES if suffix == ".ts" else limits.DOCUMENT_BYTES
+    if suffix in TABLES:
+        limit = limits.TABLE_BYTES
+    elif suffix == ".ts":
+        limit = limits.TYPESCRIPT_BYTES
+    else:
+        limit = limits.DOCUMENT_BYTES
     remedy = "Check that it is the right file. Large override sets go in a table, such as CSV."
-    limits.within(size, limits.TABLE_BYTES if suffix in TABLES else other, f"{name}: bytes", remedy)
+    limits.within(size, limit, f"{name}: bytes", remedy)
 
 
 def cannot(verb: str, name: str, error: OSError) -> InputError:
+    """The error for a file that the system would not let us `read` or `write`."""
+    cause = (error.strerror or str(error)).lower()
     remedy = "Check the path." if isinstance(error, FileNotFoundError | IsADirectoryError) else "Nothing was changed."
-    return InputError(f"{name}: cannot {verb} it: {(error.strerror or str(error)).lower()}. {remedy}")
+    return InputError(f"{name}: cannot {verb} it: {cause}. {remedy}")
 
 
 def read_file(path: str, name: str | None = None) -> File:
+    """A file's bytes. `name` is what messages call it, where that is not its path."""
     name = name or path
     try:
         # A bare descriptor halves the time for a fleet of small files.
         descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
         try:
-            parts, size = [os.read(descriptor, SMALL_FILE)], SMALL_FILE
-            while part := os.read(descriptor, size):
-                parts.append(part)
-                size = sum(map(len, parts))
-                check_size(name, max(size, os.fstat(descriptor).st_size), path)
+            return File(path, name, _read_to_end(descriptor, name, path))
         finally:
             os.close(descriptor)
     except OSError as error:
         raise cannot("read", name, error) from None
-    return File(path, name, b"".join(parts))
+
+
+def _read_to_end(descriptor: int, name: str, path: str) -> bytes:
+    parts = [os.read(descriptor, SMALL_FILE)]
+    size = len(parts[0])
+    while part := os.read(descriptor, max(size, SMALL_FILE)):
+        parts.append(part)
+        size += len(part)
+        # A pipe tells no size, so what has come so far counts too.
+        check_size(name, max(size, os.fstat(descriptor).st_size), path)
+    return b"".join(parts)
 
 
 @contextmanager
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """A stream whose bytes become the file only once all are on disk. Links, mode and owner are kept."""
     name = as_path(path)
-    target = Path(os.path.realpath(name))
-    draft = target.with_name(f".councilsim-{secrets.token_hex(6)}.tmp")
     try:
         old = os.stat(name) if os.path.exists(name) else None
         if old and not stat.S_ISREG(old.st_mode):
+            # A pipe or a device cannot be replaced.
             with open(name, "wb") as device:
                 yield device
             return
+        target = Path(os.path.realpath(name))
         if old and not os.access(target, os.W_OK):
             raise InputError(f"{name}: the file is read-only. Make it writable, or choose another.")
-        mode = 0o600 if old else 0o666
+        with _draft_of(target, old) as stream:
+            yield stream
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise cannot("write", name, error) from None
+
+
+@contextmanager
+def _draft_of(target: Path, old: os.stat_result | None) -> Iterator[BinaryIO]:
+    """A new file beside the target, which takes its place if the block ends well and is removed if not."""
+    draft = target.with_name(f".councilsim-{secrets.token_hex(6)}.tmp")
+    # The old file may be private, so its draft is too until it gets the same mode.
+    mode = 0o600 if old else 0o666
+    try:
         with open(draft, "xb", opener=lambda file, flags: os.open(file, flags, mode)) as stream:
             yield stream
             stream.flush()
             os.fsync(stream.fileno())
         if old:
+            # Only root may give a file away, and Windows has no `chown`.
             with suppress(PermissionError, AttributeError):
                 os.chown(draft, old.st_uid, old.st_gid)
             draft.chmod(stat.S_IMODE(old.st_mode))
         os.replace(draft, target)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise cannot("write", name, error) from None
     finally:
         with suppress(OSError):
             draft.unlink()
@@ -99,6 +125,7 @@ def sole_writer(path: PathLike) -> Iterator[None]:
 
 
 def write_text(path: PathLike, text: str) -> None:
+    """Replace a file with UTF-8 text, whole or not at all."""
     with replacing(path) as stream:
         stream.write(text.encode(errors="backslashreplace"))
 
@@ -106,13 +133,24 @@ def write_text(path: PathLike, text: str) -> None:
 def refuse_overwrite(output: PathLike, inputs: Iterable[PathLike | None]) -> None:
     """Refuse an output that is one of the inputs, or that would be read as part of an input folder."""
     target = Path(os.path.realpath(as_path(output)))
-    for given in (Path(as_path(path)) for path in inputs if path is not None):
-        if given.is_dir():
-            inside = target.is_relative_to(given.resolve()) and target.suffix.lower() in (*DOCUMENTS, *TABLES)
-            clash = inside or (target.exists() and any(f.is_file() and f.samefile(target) for f in given.rglob("*")))
-        else:
-            clash = target == Path(os.path.realpath(given)) or (
-                target.exists() and given.exists() and target.samefile(given)
-            )
-        if clash:
+    for path in inputs:
+        if path is None:
+            continue
+        given = Path(as_path(path))
+        clashes = _is_part_of(target, given) if given.is_dir() else _is_same_file(target, given)
+        if clashes:
             raise InputError(f"{output}: this would overwrite the input {given}, or join it. Choose another path.")
+
+
+def _is_part_of(target: Path, folder: Path) -> bool:
+    would_be_read = target.suffix.lower() in (*DOCUMENTS, *TABLES)
+    if would_be_read and target.is_relative_to(folder.resolve()):
+        return True
+    # A file in the folder may be a link to the target.
+    return target.exists() and any(file.is_file() and file.samefile(target) for file in folder.rglob("*"))
+
+
+def _is_same_file(target: Path, other: Path) -> bool:
+    if target.exists() and other.exists():
+        return target.samefile(other)
+    return target == Path(os.path.realpath(other))

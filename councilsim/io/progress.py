@@ -9,7 +9,7 @@ QUIET_SECONDS = 1.0
 
 @contextmanager
 def progress(total: int, unit: str) -> Iterator[Callable[[int], object]]:
-    """Yields a function to call with each amount of work done."""
+    """A bar that runs to `total` units. The block gets a function to call with each amount of work done."""
     if "ipykernel" not in sys.modules and not sys.stderr.isatty():
         yield lambda amount: None
         return

@@ -12,11 +12,12 @@ from numpy.typing import NDArray
 
 from councilsim.core import limits
 from councilsim.core.errors import InputWarning
-from councilsim.core.file import empty_file, not_utf8
+from councilsim.core.file import empty_file, line_at, not_utf8
 from councilsim.io.files import BYTE_ORDER_MARK
 
 BLOCK_BYTES = 8 * limits.MEGABYTE
 
+# Lines, by number.
 Lines = dict[int, bytes]
 
 
@@ -38,44 +39,53 @@ class LineBlock:
     @cached_property
     def starts(self) -> NDArray[np.intp]:
         """Where in the text each line starts, blank ones too."""
-        line_breaks = np.flatnonzero(np.frombuffer(self.text, np.uint8)[:-1] == ord("\n"))
+        # No line starts after the last byte, even if that is a line break.
+        all_but_last_byte = np.frombuffer(self.text, np.uint8)[:-1]
+        line_breaks = np.flatnonzero(all_but_last_byte == ord("\n"))
         return np.append(0, line_breaks + 1)
 
     @cached_property
     def lines(self) -> Lines:
         """The lines that are not blank, by number."""
-        return {n: line for n, line in enumerate(self.text.split(b"\n"), self.first) if line and not line.isspace()}
+        numbered = enumerate(self.text.split(b"\n"), self.first)
+        return {number: line for number, line in numbered if line and not line.isspace()}
 
     def each_line(self) -> Iterator[tuple[int, bytes]]:
-        """The same one by one, for a reader that needs only the first few."""
+        """The same lines one by one, each with its line break, for a reader that needs only the first few."""
         numbered = enumerate(BytesIO(self.text), self.first)
         return ((number, line) for number, line in numbered if not line.isspace())
 
 
 def line_blocks(stream: BinaryIO, name: str) -> Iterator[LineBlock]:
     """Blocks that are not all blank, whatever they hold. A line that is over the limit is an error."""
-    number = 1
-    rest = b""
-    data = stream.read(BLOCK_BYTES).removeprefix(BYTE_ORDER_MARK)
-    ends_in_returns = b"\r" in data[:-1] and b"\n" not in data
-    while data:
-        if ends_in_returns:
-            data = data.replace(b"\r", b"\n")
-        if end := data.rfind(b"\n") + 1:
-            block = LineBlock(rest + memoryview(data)[:end], number)
+    next_line = 1
+    unfinished_line = b""
+    for data in _chunks(stream):
+        end_of_whole_lines = data.rfind(b"\n") + 1
+        if end_of_whole_lines > 0:
+            block = LineBlock(unfinished_line + memoryview(data)[:end_of_whole_lines], next_line)
             lengths = np.diff(block.starts, append=len(block.text)) - 1
-            _refuse_long_line(int(lengths.max()), number + int(lengths.argmax()), name)
+            _refuse_long_line(int(lengths.max()), next_line + int(lengths.argmax()), name)
             if not block.text.isspace():
                 yield block
-            number += len(block.starts)
-            rest = b""
-        rest += data[end:]
-        _refuse_long_line(len(rest), number, name)
-        data = stream.read(BLOCK_BYTES)
-    if rest.strip():
-        yield LineBlock(rest, number)
-    elif number == 1:
+            next_line += len(block.starts)
+            unfinished_line = b""
+        unfinished_line += data[end_of_whole_lines:]
+        _refuse_long_line(len(unfinished_line), next_line, name)
+    if unfinished_line.strip():
+        yield LineBlock(unfinished_line, next_line)
+    elif next_line == 1:
         raise empty_file(name)
+
+
+def _chunks(stream: BinaryIO) -> Iterator[bytes]:
+    """The bytes, less any byte-order mark. Lines that end as on an old Mac are made to end as on Unix."""
+    data = stream.read(BLOCK_BYTES).removeprefix(BYTE_ORDER_MARK)
+    # A return that is the last byte may be half of a Windows line break.
+    ends_in_returns = b"\n" not in data and b"\r" in data[:-1]
+    while data:
+        yield data.replace(b"\r", b"\n") if ends_in_returns else data
+        data = stream.read(BLOCK_BYTES)
 
 
 def _refuse_long_line(length: int, number: int, name: str) -> None:
@@ -87,7 +97,7 @@ def sound_blocks(blocks: Iterable[LineBlock], name: str, is_cut: Callable[[bytes
     earlier = LineBlock(b"", 1)
     for block in blocks:
         if b"\0" in block.text:
-            raise not_utf8(name, block.first + block.text.count(b"\n", 0, block.text.index(b"\0")))
+            raise not_utf8(name, line_at(block.text, block.text.index(b"\0"), block.first))
         if not block.ended and is_cut(block.text, earlier.lines):
             message = f"{name}, line {block.first}: the last line is cut off, so it is left out."
             warnings.warn(message, InputWarning, stacklevel=1)
