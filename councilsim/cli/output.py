@@ -2,15 +2,15 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from itertools import chain
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import pandas as pd
 
 from councilsim.core.answer import Answer
-from councilsim.core.blocks import Table, Text
+from councilsim.core.blocks import Block, Table, Text, formats_of
 from councilsim.core.errors import InputError
 from councilsim.core.file import suffix_of
 from councilsim.core.words import left_out
@@ -20,65 +20,63 @@ from councilsim.render.plain import as_comment, as_markdown, as_text
 
 BY_SUFFIX = {".md": "markdown", ".json": "json", ".csv": "csv", ".jsonl": "jsonl", ".parquet": "parquet"}
 TABLE_WRITERS = {"csv": export.write_csv, "jsonl": export.write_json_lines, "parquet": export.write_parquet}
-VIEWS: dict[str, Callable[[Any], str]] = {"text": as_text, "markdown": as_markdown}
+FORMATS_FOR_PEOPLE = ("text", "markdown")
 OTHER_FORMATS = (".xlsx", ".xls", ".tsv", ".html", ".pdf")
 PRINTED_ROWS = 20_000
+
+# One frame, or at least one batch of a large one.
+Rows = pd.DataFrame | Iterator[pd.DataFrame]
 
 
 class Printer:
     """Writes to standard output, or to the file at `path`, whose suffix is the default format."""
 
     def __init__(self, format: str | None, path: str | None) -> None:
-        self.path = path
-        self.format = format or BY_SUFFIX.get(suffix_of(path or ""), "text")
-        if format is None and suffix_of(path or "") in OTHER_FORMATS:
+        suffix = suffix_of(path or "")
+        if format is None and suffix in OTHER_FORMATS:
             raise InputError(f"{path}: this command does not write that format. Use .txt, {', '.join(BY_SUFFIX)}.")
+        self.path = path
+        self.format = format or BY_SUFFIX.get(suffix, "text")
 
     @property
     def is_table(self) -> bool:
+        """Whether the format holds rows and nothing else."""
         return self.format in TABLE_WRITERS
 
-    def print(
-        self, answer: Answer | pd.DataFrame | Iterator[pd.DataFrame], details: Mapping[str, object], note: str
-    ) -> None:
-        """For a bare table, JSON has the `details` before the rows, and people see the `note` under them."""
-        if self.format in VIEWS:
-            self.write(self._view(answer) if isinstance(answer, Answer) else self._table(answer, note))
+    def print(self, answer: Answer | Rows, details: Mapping[str, object], note: str) -> None:
+        """Write an answer, or bare rows. For those, JSON has the `details` first, and people see the `note` last."""
+        if self.format in FORMATS_FOR_PEOPLE:
+            self.write(self._for_people(answer, note))
             return
-        rows = answer.frame() if isinstance(answer, Answer) else answer
-        # Bad input shows in the first batch, which is made before anything is written.
-        frames = iter([rows]) if isinstance(rows, pd.DataFrame) else chain([next(rows)], rows)
+        frames = _batches(answer.frame() if isinstance(answer, Answer) else answer)
         if self.is_table:
             self._send(lambda stream: TABLE_WRITERS[self.format](frames, stream))
+        elif isinstance(answer, Answer):
+            self._send_json({**answer.details(), answer.rows_key: frames})
         else:
-            document = (
-                {**answer.details(), answer.rows_key: frames}
-                if isinstance(answer, Answer)
-                else {**details, "rows": frames}
-            )
-            self._send(lambda stream: export.write_json(document, stream))
+            self._send_json({**details, "rows": frames})
 
     def write(self, text: str) -> None:
+        """Write text as it is."""
         self._send(lambda stream: stream.write(text.encode(errors="backslashreplace")))
 
-    def _view(self, answer: Answer) -> str:
-        return as_comment(answer.blocks()) if self.format == "markdown" else as_text(answer.blocks())
+    def _for_people(self, answer: Answer | Rows, note: str) -> str:
+        if isinstance(answer, Answer):
+            return as_text(answer.blocks()) if self.format == "text" else as_comment(answer.blocks())
+        blocks = _table_blocks(_batches(answer), note)
+        return as_text(blocks) if self.format == "text" else as_markdown(blocks)
 
-    def _table(self, answer: pd.DataFrame | Iterator[pd.DataFrame], note: str) -> str:
-        shown, total = [], 0
-        for frame in [answer] if isinstance(answer, pd.DataFrame) else answer:
-            if total < PRINTED_ROWS:
-                shown.append(frame.head(PRINTED_ROWS - total))
-            total += len(frame)
-        notes = map(Text, filter(None, (left_out(total, PRINTED_ROWS), note)))
-        return VIEWS[self.format]([Table(pd.concat(shown), PRINTED_ROWS), *notes])
+    def _send_json(self, members: Mapping[str, object]) -> None:
+        self._send(lambda stream: export.write_json(members, stream))
 
-    def _send(self, write: Any) -> None:
-        target: AbstractContextManager[BinaryIO] = (
-            nullcontext(sys.stdout.buffer) if self.path is None else replacing(self.path)
-        )
+    def _open(self) -> AbstractContextManager[BinaryIO]:
+        if self.path is None:
+            return nullcontext(sys.stdout.buffer)
+        return replacing(self.path)
+
+    def _send(self, write: Callable[[BinaryIO], object]) -> None:
         try:
-            with target as stream:
+            with self._open() as stream:
                 write(stream)
                 stream.flush()
         except OSError as error:
@@ -86,3 +84,26 @@ class Printer:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             if not isinstance(error, BrokenPipeError):
                 raise cannot("write", "standard output", error) from None
+
+
+def _batches(rows: Rows) -> Iterator[pd.DataFrame]:
+    if isinstance(rows, pd.DataFrame):
+        return iter([rows])
+    # Bad input shows in the first batch, so that is made before anything is written.
+    first = next(rows)
+    return chain([first], rows)
+
+
+def _table_blocks(batches: Iterable[pd.DataFrame], note: str) -> list[Block]:
+    """One table of the first rows, in the formats of the first batch, and then any notes."""
+    shown = []
+    total = 0
+    for batch in batches:
+        if total < PRINTED_ROWS:
+            shown.append(batch.head(PRINTED_ROWS - total))
+        total += len(batch)
+    # Batches can differ in their categories. As plain objects, they join in the same way in every pandas.
+    rows = pd.concat([batch.astype(object) for batch in shown])
+    blocks: list[Block] = [Table(rows, PRINTED_ROWS, formats_of(shown[0]))]
+    blocks += [Text(text) for text in (left_out(total, PRINTED_ROWS), note) if text]
+    return blocks

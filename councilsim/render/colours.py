@@ -1,4 +1,7 @@
-"""One colour for each model and each layer, everywhere. A colour always comes with a name."""
+"""One colour for each model and each layer, everywhere. A colour always comes with a name.
+
+`colours.json` holds the colours that are chosen by name, under `models` and `layers`.
+"""
 
 import json
 from functools import cache
@@ -19,40 +22,32 @@ OTHER_MODELS = (
     "#EE8866",
     "#BBCC33",
 )
-GREY, INK, BLUE, RED = "#BBBBBB", "#222222", "#0072B2", "#D55E00"
-LAYERS = {
-    "task-override": "#AA3377",
-    "tier-override": "#4477AA",
-    "council-table": GREY,
-    "harness-default": "#CCBB44",
-    "degraded": "#664422",
-    "override": "#AA3377",
-    "rule": "#4477AA",
-    "resume": "#332288",
-    "request": "#AA3377",
-    "meta": "#EE6677",
-    "session": "#4477AA",
-    "model": "#66CCEE",
-    "profile": "#228833",
-    "history": "#CCBB44",
-    "default": GREY,
-}
+GREY = "#BBBBBB"
+INK = "#222222"
+FAINT_INK = "#666666"
+BLUE = "#0072B2"
+RED = "#D55E00"
 
 
 @cache
-def _built_in() -> dict[str, str]:
-    return json.loads(Path(__file__).with_name("colours.json").read_bytes())
+def _chosen() -> dict[str, dict[str, str]]:
+    colours: dict[str, dict[str, str]] = json.loads(Path(__file__).with_name("colours.json").read_bytes())
+    return colours
 
 
 def model_colour(model: str) -> str:
-    """By name alone, so that it is the same in every view and every run."""
-    return _built_in().get(model) or OTHER_MODELS[crc32(model.encode(errors="replace")) % len(OTHER_MODELS)]
+    """A model's colour. It follows from the name alone, so that it is the same in every view and every run."""
+    chosen = _chosen()["models"]
+    if model in chosen:
+        return chosen[model]
+    return OTHER_MODELS[crc32(model.encode(errors="replace")) % len(OTHER_MODELS)]
 
 
 def layer_colour(layer: str) -> str:
-    return LAYERS.get(layer, GREY)
+    """A layer's colour, or grey if none was chosen for it."""
+    return _chosen()["layers"].get(layer, GREY)
 
 
 def tint(colour: str) -> str:
-    """Translucent, so that text stays readable on it in a light theme and a dark one."""
+    """The colour made translucent, so that text stays readable on it in a light theme and a dark one."""
     return f"{colour}40"

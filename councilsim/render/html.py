@@ -2,7 +2,7 @@
 
 import re
 from base64 import b64encode
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from html import escape
 from pathlib import Path
@@ -14,6 +14,7 @@ from councilsim.core.words import left_out, pick_text, printable
 from councilsim.render.cells import cell_text, cells_of
 from councilsim.render.colours import layer_colour, model_colour, tint
 
+# Text up to this long is kept on one line.
 SHORT_CELL = 40
 
 
@@ -24,22 +25,23 @@ class _Column(NamedTuple):
 
 
 @cache
-def stylesheet() -> str:
+def _stylesheet() -> str:
     return Path(__file__).with_name("style.css").read_text(encoding="utf-8").replace("\n", "")
 
 
 def as_html(blocks: Iterable[Block]) -> str:
+    """A fragment that carries its own styles, for a notebook or a widget."""
     # The two ignore classes keep Jupyter from reading dollar signs as mathematics.
-    return f'<div class="cs tex2jax_ignore mathjax_ignore"><style>{stylesheet()}</style>\n{body_of(blocks)}</div>'
+    return f'<div class="cs tex2jax_ignore mathjax_ignore"><style>{_stylesheet()}</style>\n{_body(blocks)}</div>'
 
 
 def as_page(title: str, blocks: Iterable[Block]) -> str:
     """A whole page that needs nothing else."""
     page = Template(Path(__file__).with_name("page.html").read_text(encoding="utf-8"))
-    return page.substitute(title=escape(title), style=stylesheet(), body=body_of(blocks))
+    return page.substitute(title=escape(title), style=_stylesheet(), body=_body(blocks))
 
 
-def body_of(blocks: Iterable[Block]) -> str:
+def _body(blocks: Iterable[Block]) -> str:
     return "\n".join(map(_element, blocks))
 
 
@@ -52,68 +54,103 @@ def _element(block: Block) -> str:
         case Heading(text, level):
             return f"<h{level}>{_safe(text)}</h{level}>"
         case Text(text, tone):
-            return f'<p class="verdict {tone}">{_safe(text)}</p>' if tone else f"<p>{_safe(text)}</p>"
-        case Verdict(text, tone, following):
-            reason, *compared = following
-            details = "".join(map(_small, compared))
-            return f'<p class="verdict {tone}">{_safe(text)}</p>\n<p>{_safe(reason)}{details}</p>'
+            return _paragraph(text, tone)
+        case Verdict(text, tone, lines):
+            return f"{_paragraph(text, tone)}\n<p>{_with_details(lines)}</p>"
         case Code(text):
-            return "<pre>" + "\n".join(map(_safe, text.split("\n"))) + "</pre>"
-        case Items(items, most):
-            lines = (_safe(first) + "".join(map(_small, details)) for first, *details in items[:most])
-            return (
-                f"<ul>{''.join(f'<li>{line}</li>' for line in lines)}</ul>{_small(left_out(len(items), most, 'item'))}"
-            )
+            code = "\n".join(_safe(line) for line in text.split("\n"))
+            return f"<pre>{code}</pre>"
+        case Items():
+            return _list(block)
         case Picture(draw, description):
             image = b64encode(draw().svg()).decode()
             return f'<p><img alt="{_safe(description)}" src="data:image/svg+xml;base64,{image}"></p>'
-        case Table(frame, most):
-            columns = [
-                _Column(str(name), values.dtype.kind in "iuf", block.format_of(str(name)))
-                for name, values in frame.items()
-            ]
-            rows = (map(_cell, columns, row) for row in cells_of(block, most))
-            return _table(columns, rows, left_out(len(frame), most))
-        case Grid(_, by, headings, cells, most):
-            grid_rows = (
-                [
-                    *(_cell(_Column(""), cell_text(key)) for key in keys),
-                    *(_grid_cell(row.get(name)) for name in headings),
-                ]
-                for keys, row in list(cells.items())[:most]
-            )
-            return _table([_Column(name) for name in (*by, *headings)], grid_rows, left_out(len(cells), most))
+        case Table():
+            return _table(block)
+        case Grid():
+            return _grid(block)
 
 
-def _small(text: str, kind: str = "") -> str:
-    return text and (f'<small class="{kind}">' if kind else "<small>") + f"{_safe(text)}</small>"
+def _paragraph(text: str, tone: str) -> str:
+    if tone:
+        return f'<p class="verdict {tone}">{_safe(text)}</p>'
+    return f"<p>{_safe(text)}</p>"
 
 
-def _table(columns: list[_Column], rows: Iterable[Iterable[str]], note: str) -> str:
-    def heading(name: str, is_number: bool) -> str:
-        words = _safe(re.sub("^p_", "chance ", name).replace("_", " "))
-        return f'<th class="number">{words}</th>' if is_number else f"<th>{words}</th>"
-
-    head = "".join(heading(column.name, column.is_number) for column in columns)
-    body = "\n".join(f"<tr>{''.join(row)}</tr>" for row in rows)
-    return (
-        f'<div class="scroll"><table><thead><tr>{head}</tr></thead><tbody>\n{body}</tbody></table></div>{_small(note)}'
-    )
+def _small(text: str, css_class: str = "") -> str:
+    """A line of small print, or nothing if there is no text."""
+    if not text:
+        return ""
+    if css_class:
+        return f'<small class="{css_class}">{_safe(text)}</small>'
+    return f"<small>{_safe(text)}</small>"
 
 
-def _swatch(model: str) -> str:
-    return f'<span style="color:{model_colour(model)}">■</span> '
+def _with_details(lines: Sequence[str]) -> str:
+    """The first line, and the others in small print."""
+    first, *details = lines
+    return _safe(first) + "".join(_small(detail) for detail in details)
+
+
+def _list(block: Items) -> str:
+    items = "".join(f"<li>{_with_details(lines)}</li>" for lines in block.items[: block.most])
+    note = left_out(len(block.items), block.most, "item")
+    return f"<ul>{items}</ul>{_small(note)}"
+
+
+def _table(table: Table) -> str:
+    columns = [
+        _Column(str(name), is_number=dtype.kind in "iuf", format=table.format_of(str(name)))
+        for name, dtype in table.frame.dtypes.items()
+    ]
+    rows = [[_cell(column, text) for column, text in zip(columns, row)] for row in cells_of(table, table.most)]
+    return _table_element(columns, rows, note=left_out(len(table.frame), table.most))
+
+
+def _grid(grid: Grid) -> str:
+    rows = []
+    for keys, cells in list(grid.rows.items())[: grid.most]:
+        labels = [_text_cell(cell_text(key)) for key in keys]
+        picks = [_grid_cell(cells.get(name)) for name in grid.columns]
+        rows.append(labels + picks)
+    columns = [_Column(name) for name in (*grid.by, *grid.columns)]
+    return _table_element(columns, rows, note=left_out(len(grid.rows), grid.most))
+
+
+def _table_element(columns: Iterable[_Column], rows: Iterable[Iterable[str]], note: str) -> str:
+    head = "".join(_column_heading(column) for column in columns)
+    body = "\n".join(f"<tr>{''.join(cells)}</tr>" for cells in rows)
+    table = f"<table><thead><tr>{head}</tr></thead><tbody>\n{body}</tbody></table>"
+    return f'<div class="scroll">{table}</div>{_small(note)}'
+
+
+def _column_heading(column: _Column) -> str:
+    words = _safe(re.sub("^p_", "chance ", column.name).replace("_", " "))
+    return f'<th class="number">{words}</th>' if column.is_number else f"<th>{words}</th>"
 
 
 def _cell(column: _Column, text: str) -> str:
     if column.is_number:
         return f'<td class="number">{_safe(text)}</td>'
     if text and column.format == "layer":
-        return f'<td class="name" style="background:{tint(layer_colour(text))}">{_safe(text)}</td>'
-    swatch = _swatch(text) if text and column.format == "model" else ""
-    return (
-        f'<td class="name">{swatch}{_safe(text)}</td>' if len(text) <= SHORT_CELL else f"<td>{swatch}{_safe(text)}</td>"
-    )
+        return _layer_cell(text, _safe(text))
+    if text and column.format == "model":
+        return _text_cell(text, swatch=_swatch(text))
+    return _text_cell(text)
+
+
+def _text_cell(text: str, swatch: str = "") -> str:
+    if len(text) <= SHORT_CELL:
+        return f'<td class="name">{swatch}{_safe(text)}</td>'
+    return f"<td>{swatch}{_safe(text)}</td>"
+
+
+def _layer_cell(layer: str, html: str) -> str:
+    return f'<td class="name" style="background:{tint(layer_colour(layer))}">{html}</td>'
+
+
+def _swatch(model: str) -> str:
+    return f'<span style="color:{model_colour(model)}">■</span> '
 
 
 def _grid_cell(cell: GridCell | None) -> str:
@@ -122,5 +159,5 @@ def _grid_cell(cell: GridCell | None) -> str:
     marks = _small(", ".join(cell.marks), "broken" if cell.is_broken else "")
     if cell.model is None:
         return f"<td>{marks or _small('no model')}</td>"
-    text = _swatch(cell.model) + _safe(pick_text(cell.model, cell.effort))
-    return f'<td class="name" style="background:{tint(layer_colour(cell.layer or ""))}">{text}{marks}</td>'
+    pick = _swatch(cell.model) + _safe(pick_text(cell.model, cell.effort))
+    return _layer_cell(cell.layer or "", pick + marks)

@@ -1,7 +1,7 @@
 """Blocks as terminal text and as Markdown."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from councilsim.core.blocks import Block, Code, Grid, GridCell, Heading, Items, Table, Text, Verdict
 from councilsim.core.frames import from_rows
@@ -10,98 +10,159 @@ from councilsim.render.cells import cells_of
 
 # GitHub takes 65,536 characters in a comment. The rest is room for whatever a workflow adds.
 COMMENT_BYTES = 60_000
+# The most rows that a table may keep, in each attempt to fit a comment.
+COMMENT_ROWS = (None, 20, 10, 5, 2, 1, 0)
 LINE_WIDTH = 2_000
 ENTITIES = {"<": "&lt;", ">": "&gt;", "&": "&amp;"}
-MARKUP = re.compile(r"[<>&\\`*\[\]|~$]|(?<![^\W_])_|_(?![^\W_])|^[#+=-]|(?<=^\d)[.)]|(?<=\w):(?=//)")
-
-
-def _as_table(block: Table | Grid) -> Table:
-    if isinstance(block, Table):
-        return block
-
-    def text(cell: GridCell | None) -> str | None:
-        if cell is None:
-            return None
-        pick = pick_text(cell.model, cell.effort)
-        return f"{pick} ({', '.join(cell.marks)})" if cell.marks else pick
-
-    lines = ([*keys, *(text(cells.get(name)) for name in block.columns)] for keys, cells in block.rows.items())
-    return Table(from_rows(lines, [*block.by, *block.columns]), block.most)
+MARKUP = re.compile(
+    r"""
+      [<>&\\`*\[\]|~$]              # These are markup anywhere.
+    | (?<![^\W_])_ | _(?![^\W_])    # An underscore is too, unless it is inside a word.
+    | ^[\#+=-] | (?<=^\d)[.)]       # These would start a heading or a list.
+    | (?<=\w):(?=//)                # This would make a link.
+    """,
+    re.VERBOSE,
+)
+MENTION = re.compile(r"(?<!\w)@")
 
 
 def as_text(blocks: Iterable[Block]) -> str:
-    text = ""
+    """Text for a terminal, with a blank line between blocks but none under a heading."""
+    lines = []
     for block in blocks:
-        if lines := [printable(line).rstrip() for line in _text_lines(block)]:
-            text += "\n".join(lines) + ("\n" if isinstance(block, Heading) else "\n\n")
-    return text.rstrip("\n") + "\n"
+        block_lines = [printable(line).rstrip() for line in _text_lines(block)]
+        lines += block_lines
+        if block_lines and not isinstance(block, Heading):
+            lines.append("")
+    return "\n".join(lines).rstrip("\n") + "\n"
 
 
-def _text_lines(block: Block) -> Iterator[str]:
-    if isinstance(block, Heading | Text):
-        yield block.text + ":" * isinstance(block, Heading)
-    elif isinstance(block, Verdict):
-        yield block.text
-        yield from block.lines
-    elif isinstance(block, Code):
-        yield from block.text.split("\n")
-    elif isinstance(block, Items):
-        for first, *details in block.items[: block.most]:
-            yield from [f"- {first}", *(f"    {line}" for line in details)]
-        yield from filter(None, [left_out(len(block.items), block.most, "item")])
-    elif isinstance(block, Table | Grid):
-        table = _as_table(block)
-        frame = table.frame
-        most = table.most
-        rows = [[printable(str(name)) for name in frame.columns], *cells_of(table, most)]
-        widths = [max(map(len, column)) for column in zip(*rows)]
-        rows.insert(1, ["-" * width for width in widths])
-        yield from ("  ".join(map(str.ljust, row, widths)) for row in rows)
-        yield from filter(None, [left_out(len(frame), most)])
+def _text_lines(block: Block) -> Iterable[str]:
+    match block:
+        case Heading():
+            return [f"{block.text}:"]
+        case Text():
+            return [block.text]
+        case Verdict():
+            return [block.text, *block.lines]
+        case Code():
+            return block.text.split("\n")
+        case Items():
+            return _text_list(block)
+        case Table():
+            return _text_table(block)
+        case Grid():
+            return _text_table(_as_table(block))
+        case _:
+            return []
 
 
-def escaped(text: str) -> str:
-    text = MARKUP.sub(lambda mark: ENTITIES.get(mark[0], f"\\{mark[0]}"), clipped(printable(text), LINE_WIDTH))
-    # On GitHub, @name would notify someone.
-    return re.sub(r"(?<!\w)@", "@&#8203;", text)
+def _text_list(block: Items) -> Iterator[str]:
+    for first, *details in block.items[: block.most]:
+        yield f"- {first}"
+        for detail in details:
+            yield f"    {detail}"
+    if len(block.items) > block.most:
+        yield left_out(len(block.items), block.most, "item")
+
+
+def _text_table(table: Table) -> Iterator[str]:
+    header = [printable(str(name)) for name in table.frame.columns]
+    rows = cells_of(table, table.most)
+    widths = [max(map(len, column)) for column in zip(header, *rows)]
+    rule = ["-" * width for width in widths]
+    for row in (header, rule, *rows):
+        yield "  ".join(map(str.ljust, row, widths))
+    if len(table.frame) > table.most:
+        yield left_out(len(table.frame), table.most)
+
+
+def _as_table(grid: Grid) -> Table:
+    rows = []
+    for keys, cells in grid.rows.items():
+        picks = [_grid_text(cells.get(name)) for name in grid.columns]
+        rows.append([*keys, *picks])
+    return Table(from_rows(rows, [*grid.by, *grid.columns]), grid.most)
+
+
+def _grid_text(cell: GridCell | None) -> str | None:
+    if cell is None:
+        return None
+    pick = pick_text(cell.model, cell.effort)
+    return f"{pick} ({', '.join(cell.marks)})" if cell.marks else pick
 
 
 def as_markdown(blocks: Iterable[Block], most: int | None = None) -> str:
-    parts = ("\n".join(_markdown_lines(block, most)) for block in blocks)
-    return "\n\n".join(filter(None, parts)) + "\n"
+    """Markdown as GitHub reads it. With `most`, no table or list is longer than that."""
+    parts = ["\n".join(_markdown_lines(block, most)) for block in blocks]
+    return "\n\n".join(part for part in parts if part) + "\n"
 
 
-def as_comment(blocks: list[Block]) -> str:
+def as_comment(blocks: Sequence[Block]) -> str:
     """Markdown that fits in a pull-request comment: every table is shortened alike until it does."""
-    for most in (None, 20, 10, 5, 2, 1, 0):
-        if len((text := as_markdown(blocks, most)).encode()) <= COMMENT_BYTES:
+    for most in COMMENT_ROWS:
+        text = as_markdown(blocks, most)
+        if len(text.encode()) <= COMMENT_BYTES:
             break
     return text
 
 
-def _markdown_lines(block: Block, cap: int | None) -> Iterator[str]:
-    if isinstance(block, Heading):
-        yield f"{'#' * block.level} {escaped(block.text)}"
-    elif isinstance(block, Text):
-        yield f"**{escaped(block.text)}**" if block.tone else escaped(block.text)
-    elif isinstance(block, Verdict):
-        # Two spaces at the end of a line break it.
-        yield "  \n".join([f"**{escaped(block.text)}**", *map(escaped, block.lines)])
-    elif isinstance(block, Code):
-        yield from (f"    {printable(line)}" for line in block.text.split("\n"))
-    elif isinstance(block, Items):
-        most = block.most if cap is None else min(block.most, cap)
-        for first, *details in block.items[:most]:
-            yield from [f"- {escaped(first)}", *(f"  - {escaped(line)}" for line in details)]
-        if note := left_out(len(block.items), most, "item"):
-            yield f"\n{note}"
-    elif isinstance(block, Table | Grid):
-        table = _as_table(block)
-        frame = table.frame
-        most = table.most
-        most = most if cap is None else min(most, cap)
-        rows = [list(map(escaped, row)) for row in (map(str, frame.columns), *cells_of(table, most))]
-        rows.insert(1, ["---"] * frame.shape[1])
-        yield from (f"| {' | '.join(row)} |" for row in rows)
-        if note := left_out(len(frame), most):
-            yield f"\n{note}"
+def _escaped(text: str) -> str:
+    """Text that Markdown shows as it is."""
+    text = MARKUP.sub(_escaped_mark, clipped(printable(text), LINE_WIDTH))
+    # On GitHub, @name would notify someone. A space of no width stops that.
+    return MENTION.sub("@&#8203;", text)
+
+
+def _escaped_mark(match: re.Match[str]) -> str:
+    mark = match.group()
+    return ENTITIES.get(mark, f"\\{mark}")
+
+
+def _markdown_lines(block: Block, cap: int | None) -> Iterable[str]:
+    match block:
+        case Heading(text, level):
+            return [f"{'#' * level} {_escaped(text)}"]
+        case Text(text, tone):
+            return [f"**{_escaped(text)}**" if tone else _escaped(text)]
+        case Verdict(text, _, lines):
+            # Two spaces at the end of a line break it.
+            return ["  \n".join([f"**{_escaped(text)}**", *map(_escaped, lines)])]
+        case Code(text):
+            return [f"    {printable(line)}" for line in text.split("\n")]
+        case Items():
+            return _markdown_list(block, _capped(block.most, cap))
+        case Table():
+            return _markdown_table(block, _capped(block.most, cap))
+        case Grid():
+            return _markdown_table(_as_table(block), _capped(block.most, cap))
+        case _:
+            return []
+
+
+def _capped(most: int, cap: int | None) -> int:
+    return most if cap is None else min(most, cap)
+
+
+def _markdown_list(block: Items, most: int) -> Iterator[str]:
+    for first, *details in block.items[:most]:
+        yield f"- {_escaped(first)}"
+        for detail in details:
+            yield f"  - {_escaped(detail)}"
+    if len(block.items) > most:
+        yield ""
+        yield left_out(len(block.items), most, "item")
+
+
+def _markdown_table(table: Table, most: int) -> Iterator[str]:
+    yield _markdown_row(_escaped(str(name)) for name in table.frame.columns)
+    yield _markdown_row("---" for _ in table.frame.columns)
+    for row in cells_of(table, most):
+        yield _markdown_row(map(_escaped, row))
+    if len(table.frame) > most:
+        yield ""
+        yield left_out(len(table.frame), most)
+
+
+def _markdown_row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"

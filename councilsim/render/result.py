@@ -8,6 +8,7 @@ import pandas as pd
 from councilsim.core.answer import Answer
 from councilsim.core.blocks import Block, Grid, Table
 from councilsim.core.errors import known_name
+from councilsim.core.frames import frame_with
 from councilsim.render.html import as_html
 from councilsim.render.plain import as_comment, as_markdown, as_text
 
@@ -16,7 +17,14 @@ class Result(Answer):
     """An answer that shows itself in a terminal and in a notebook."""
 
     def render(self, format: str = "text") -> str:
-        """This answer as `text`, `markdown` or `html`. The Markdown is shortened to fit a pull-request comment."""
+        """This answer, written out for a person.
+
+        Args:
+            format: `text`, `markdown` or `html`. The Markdown is shortened to fit a pull-request comment.
+
+        Returns:
+            The text.
+        """
         formats = {"text": as_text, "markdown": as_comment, "html": as_html}
         return formats[known_name("format", format, formats)](self.blocks())
 
@@ -43,7 +51,7 @@ class Gate(Result):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Shown(Result):
-    """One table or grid."""
+    """One table or grid, as a result that displays itself."""
 
     block: Table | Grid
 
@@ -55,10 +63,25 @@ class Shown(Result):
         return [self.block]
 
     def render(self, format: str = "text") -> str:
-        """As `text`, `markdown` or `html`, with as many rows as were asked for."""
+        """The table as `text`, `markdown` or `html`, with as many rows as were asked for."""
         return as_markdown(self.blocks()) if format == "markdown" else super().render(format)
 
 
-def show(frame: pd.DataFrame, most: int = 100) -> Shown:
-    """A frame as a table with the kit's colours, every row up to `most`, and its text left as text."""
-    return Shown(Table(frame, most))
+def show(frame: pd.DataFrame | Answer, most: int = 100) -> Shown:
+    """Show a frame as a table, with councilsim's colours and number formats, and with its text kept as text.
+
+    Args:
+        frame: Any DataFrame, or a result, whose `.frame()` is then shown.
+        most: How many rows to show.
+
+    Returns:
+        A result that displays itself in a notebook or a terminal. Its `.frame()` is the whole frame.
+
+    Example:
+        >>> cs.show(cs.load().sweep().query("job == 'lens-draft'")[["scenario", "model"]], most=1)
+        scenario  model
+        --------  --------
+        both      opus-4.8
+        3 more rows left out. JSON output and .frame() have them all.
+    """
+    return Shown(Table(frame_with(frame, (), "a frame, or a result that has .frame()"), most))

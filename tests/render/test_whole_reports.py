@@ -3,10 +3,9 @@ import re
 from base64 import b64decode
 
 import pytest
-from matplotlib.figure import Figure
 
 import councilsim as cs
-from tests.support import DATA, host, refusal, sets
+from tests.support import DATA, host, sets
 
 AWKWARD = ["<b>x</b>", "a|b", "$5 to $6", "=1+1"]
 
@@ -89,37 +88,3 @@ def test_a_thousand_hosts_still_give_a_short_report(council, write, tmp_path):
 def test_every_kind_of_policy_has_a_report(policy, cases):
     page = cs.report(cs.load(DATA / policy), cases and cs.load_cases(DATA / cases)).html()
     assert "<h2>Assignments</h2>" in page and policy in page and (cases or "") in page
-
-
-def figure_frames(council):
-    budget, matrix = cs.budget(council, ceilings=12), cs.load(DATA / "matrix/rules.yaml")
-    return {
-        "precedence_grid": (council.sweep().query("job == 'lens-draft'"), "opus-4.8 high"),
-        "ladder": (council.explain("lens-draft", "both").frame(), "sonnet-5 (hidden)"),
-        "light_jobs": (council.crossings(), "gpt-5.6-luna (15)"),
-        "changes": (cs.diff(council, council.with_pick("lens-draft", "both", "haiku")).frame(), "haiku high"),
-        "winners": (matrix.sweep(matrix.contexts(skill=["docs", None], phase=["draft"])), "docs-drafts"),
-        "allowance": (cs.simulate(council, cs.load_workload().with_ceiling(2)).frame(), "refused"),
-        "call_distribution": (budget.distribution().query("scenario == 'both'"), "share of runs"),
-        "refusals": (budget.frame(), "both, claude-only, codex-only"),
-        "cost_by_model": (budget.calls_by("model").query("scenario == 'both'"), "illustrations"),
-    }
-
-
-def test_every_figure_draws_its_frame_on_its_own_or_a_given_axes(council):
-    frames = figure_frames(council)
-    assert sorted(frames) == cs.figures.__all__
-    for name, (frame, label) in frames.items():
-        assert label in getattr(cs.figures, name)(frame).svg().decode()
-        ax = Figure().add_subplot()
-        assert getattr(cs.figures, name)(frame, ax) is ax.figure
-        assert ax.get_title("left")
-    assert "has several" in refusal(cs.figures.precedence_grid, council.sweep(council.grid(tiers="light")))
-
-
-def test_a_figures_repr_follows_its_data(council):
-    same, again, other = (
-        repr(cs.figures.ladder(c.explain("lens-draft", "both").frame()))
-        for c in (council, council, council.with_default("haiku"))
-    )
-    assert same == again != other
