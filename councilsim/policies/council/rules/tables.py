@@ -24,6 +24,9 @@ OUTCOMES = (
     "runnable",
 )
 
+# Slices a scenario axis to the scenarios that have a table of picks: all but `degraded`, which is always last.
+TABLE_SCENARIOS = slice(None, -1)
+
 Cells = dict[str, Any]
 
 
@@ -53,6 +56,11 @@ class Vocabulary:
             harnesses=union(spec.providers.values() for spec in specs),
             columns={s.column: name for spec in specs for name, s in spec.scenarios.items()},
         )
+
+    @property
+    def table_scenarios(self) -> tuple[str, ...]:
+        """The scenarios that have a table of picks, which is all but `degraded`."""
+        return self.scenarios[TABLE_SCENARIOS]
 
     def decode(self, cells: Cells) -> dict[str, Any]:
         """Cells as flat columns, with text for codes."""
