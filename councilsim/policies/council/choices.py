@@ -8,13 +8,23 @@ from councilsim.core.errors import InputError, known_name
 from councilsim.core.findings import DEFAULTS
 from councilsim.core.options import Options
 from councilsim.policies.council.rules.overrides import Overrides, as_overrides
+from councilsim.policies.council.rules.seats import OMP
 from councilsim.policies.council.rules.spec import Spec
 
-OTHER_HARNESSES = ("omp",)
+
+def possible_harnesses(spec: Spec) -> list[str]:
+    """The harnesses that a host can be said to have: the council's own, and OMP, which only seats fall back to."""
+    return list(dict.fromkeys([*spec.providers.values(), OMP]))
 
 
 class Choice(NamedTuple):
-    """What `--set`, and `--scenario` or `--installed`, chose. None is no choice."""
+    """What a command's options chose.
+
+    Attributes:
+        override_set: The set that `--set` named, or None for all of them.
+        scenario: The scenario that `--scenario` named or that `--installed` implies, or None for all of them.
+        installed: The harnesses that `--installed` listed.
+    """
 
     override_set: str | None
     scenario: str | None
@@ -25,13 +35,16 @@ class Choice(NamedTuple):
         """The choice that some options make, checked against a council."""
         scenario = options.get("scenario")
         listed = options.get("installed")
-        if listed is None:
-            return cls(options.get("override_set"), scenario and spec.scenario_named(scenario), ())
-        if scenario is not None:
+        if scenario is not None and listed is not None:
             raise InputError("give --scenario or --installed, not both.")
-        harnesses = {*spec.providers.values(), *OTHER_HARNESSES}
-        installed = tuple(known_name("harness", name.strip(), harnesses) for name in listed.split(",") if name.strip())
-        return cls(options.get("override_set"), spec.scenario_for(installed), installed)
+        installed: tuple[str, ...] = ()
+        if scenario is not None:
+            scenario = spec.scenario_named(scenario)
+        if listed is not None:
+            names = [name.strip() for name in listed.split(",")]
+            installed = tuple(known_name("harness", name, possible_harnesses(spec)) for name in names if name)
+            scenario = spec.scenario_for(installed)
+        return cls(options.get("override_set"), scenario, installed)
 
     def sets_among(self, given: Overrides | None) -> Overrides:
         """The chosen set alone, or all of them."""

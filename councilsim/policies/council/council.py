@@ -1,137 +1,140 @@
-"""The council that users hold, and the questions that it answers."""
+"""The council that users hold. Its edits are in `rules.edits`, and the methods that resolve it in `questions`."""
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Self
 
 import pandas as pd
 
 from councilsim.core.errors import InputError, unknown_name
-from councilsim.core.file import CaseFiles, PathLike
-from councilsim.core.findings import DEFAULTS
-from councilsim.core.frames import from_rows
+from councilsim.core.file import CaseFiles
+from councilsim.core.frames import frame_of, text_column
 from councilsim.core.options import Options
-from councilsim.core.policy import Policy, ReportPart, Run, Stated
+from councilsim.core.policy import ReportPart, Run, Stated
 from councilsim.core.words import counted, first_few
-from councilsim.io.sources import loaded_cases
 from councilsim.policies.council.change import CouncilChange
-from councilsim.policies.council.choices import OTHER_HARNESSES, Choice
+from councilsim.policies.council.choices import Choice, possible_harnesses
+from councilsim.policies.council.questions import OverridesLike as OverridesLike
+from councilsim.policies.council.questions import Questions
 from councilsim.policies.council.read.native_writer import council_document
 from councilsim.policies.council.read.overrides import override_files, overrides_before_and_after, overrides_in
 from councilsim.policies.council.review.run import CouncilRun
 from councilsim.policies.council.rules import generate
-from councilsim.policies.council.rules.crossings import crossings
-from councilsim.policies.council.rules.edits import Editable
-from councilsim.policies.council.rules.explain import Explanation, explain
+from councilsim.policies.council.rules.explain import Explanation
 from councilsim.policies.council.rules.generate import Chosen
-from councilsim.policies.council.rules.layers import Cases, Layers
+from councilsim.policies.council.rules.layers import Cases
 from councilsim.policies.council.rules.overrides import Overrides, as_overrides
-from councilsim.policies.council.rules.roles import RoleView, role_frame
-from councilsim.policies.council.rules.seats import provider_loss, seats_frame
 from councilsim.policies.council.rules.spec import TIERS
-from councilsim.policies.council.rules.sweep import BATCH_ROWS, sweep, sweep_batches
-from councilsim.policies.council.rules.tables import Tables
-from councilsim.policies.council.rules.traces import traces
 from councilsim.policies.council.views.report import council_part
-
-OverridesLike = Overrides | pd.DataFrame | PathLike | None
 
 
 @dataclass(frozen=True, repr=False)
-class Council(Editable, Policy):
-    """Tables that give each job a model and an effort in each scenario.
+class Council(Questions):
+    """Tables that give each job a model and an effort in each scenario. `cs.load` reads one.
+
+    A *job* is a piece of work, and its *tier* is light, heavy or deterministic. A *scenario* is a kind of host, told
+    apart by the *harnesses* that it has: the programs that run models. A *pick* is a model and an effort. An override
+    of a job beats an override of its tier, which beats the table's pick, which beats the harness default.
 
     Wherever `overrides` is taken, it may be `Overrides`, a DataFrame of override rows, a path, or None.
+
+    The attributes are for reading. To change one, use a method such as `with_pick`, which gives a new council.
+
+    Attributes:
+        jobs: Each job by its id, with its `tier`, `label`, `batching`, `rider`, `row` and `live`.
+        live_jobs: The ids of the jobs that take a model and that a feature really asks for, or may.
+        models: The provider of each model, by the model's name.
+        efforts: The efforts, from the lowest up.
+        scenarios: Each scenario that has a table, by name, with its `harnesses` and its `column` in a settings file.
+            A host that fits none of them is in one more, `degraded`.
+        picks: The tables: a `model` and an `effort`, by `(scenario, job)`.
+
+    Example:
+        >>> council = cs.load("data/model-council.ts")
+        >>> list(council.scenarios), council.efforts
+        (['both', 'claude-only', 'codex-only'], ('low', 'medium', 'high', 'xhigh'))
+        >>> council.jobs["lens-draft"].tier, council.picks["both", "lens-draft"].model, council.models["haiku"]
+        ('heavy', 'opus-4.8', 'claude')
     """
 
     kind = "council"
     cases_name = "overrides"
     manual = (
-        *("sweep", "sweep_batches", "explain", "seats", "provider_loss", "crossings", "roles", "traces", "catalogue"),
-        *("live_jobs", "scenario_for", "single_edits", "grid"),
-        *("with_pick", "with_default", "with_job", "without_job", "with_model", "retire"),
+        # What it holds.
+        "jobs",
+        "live_jobs",
+        "models",
+        "efforts",
+        "scenarios",
+        "picks",
+        "catalogue",
+        "scenario_for",
+        # What runs where.
+        "sweep",
+        "sweep_batches",
+        "explain",
+        "seats",
+        "provider_loss",
+        "crossings",
+        "roles",
+        "traces",
+        # What-ifs.
+        "single_edits",
+        "grid",
+        "with_pick",
+        "with_default",
+        "with_job",
+        "without_job",
+        "with_model",
+        "retire",
     )
 
     def __repr__(self) -> str:
-        sizes = (counted(len(self.jobs), "job"), counted(len(self.models), "model"))
-        return f"<Council from {self.name}: {', '.join(sizes)}, tables for {first_few(self.scenarios, 5)}>"
-
-    @cached_property
-    def tables(self) -> Tables:
-        return Tables(self)
-
-    def layers(self, overrides: OverridesLike = None) -> Layers:
-        return self._bare if overrides is None else Layers(self.tables, loaded_cases(overrides, self))
-
-    @cached_property
-    def _bare(self) -> Layers:
-        return Layers(self.tables, None)
+        jobs = counted(len(self.jobs), "job")
+        models = counted(len(self.models), "model")
+        return f"<Council from {self.name}: {jobs}, {models}, tables for {first_few(self.scenarios, 5)}>"
 
     def catalogue(self) -> pd.DataFrame:
-        """A row for each job. `live` is missing where it is unknown."""
-        rows = (
-            (
-                name,
-                job.label or None,
-                job.tier,
-                job.batching or None,
-                job.rider,
-                self.rides.get(name),
-                job.row,
-                job.live,
-            )
-            for name, job in self.jobs.items()
+        """The council's jobs.
+
+        Returns:
+            A row for each `job`, with its `label`, `tier` and `batching`. A `rider` runs in the session of the job
+            that it `rides`, which has the same `row`. `live` says whether a feature really asks for the job, and is
+            missing where that is unknown.
+
+        Example:
+            >>> cs.load().catalogue().query("job == 'lens-draft'").tier.tolist()
+            ['heavy']
+        """
+        jobs = self.jobs.values()
+        return frame_of(
+            {
+                "job": text_column(list(self.jobs)),
+                "label": text_column([job.label or None for job in jobs]),
+                "tier": text_column([job.tier for job in jobs]),
+                "batching": text_column([job.batching or None for job in jobs]),
+                "rider": pd.Series([job.rider for job in jobs], dtype=bool),
+                "rides": text_column([self.rides.get(name) for name in self.jobs]),
+                "row": pd.array([job.row for job in jobs], dtype="Int64"),
+                "live": pd.array([job.live for job in jobs], dtype="boolean"),
+            }
         )
-        frame = from_rows(rows, ("job", "label", "tier", "batching", "rider", "rides", "row", "live"))
-        return frame.astype({"row": object, "live": object}).astype({"row": "Int64", "live": "boolean"})
-
-    def sweep(self, overrides: OverridesLike = None) -> pd.DataFrame:
-        """Every job in every scenario under every set, `defaults` first."""
-        return sweep(self.layers(overrides))
-
-    def sweep_batches(self, overrides: OverridesLike = None, rows: int = BATCH_ROWS) -> Iterator[pd.DataFrame]:
-        """The same rows as `sweep`, about `rows` at a time."""
-        return sweep_batches(self.tables, loaded_cases(overrides, self), rows)
-
-    def explain(
-        self, job: str, scenario: str, overrides: OverridesLike = None, override_set: str | None = None
-    ) -> Explanation:
-        """What every layer offered one cell, and what won. The set need not be named if there is only one."""
-        job, scenario = self.job_named(job), self.scenario_named(scenario)
-        return explain(self.one_set(overrides, override_set), job, scenario)
-
-    def seats(self, overrides: OverridesLike = None, omp: bool = False) -> pd.DataFrame:
-        """What really runs, for every set and scenario. `omp` says that the hosts have OMP."""
-        return seats_frame(self.layers(overrides), omp)
-
-    def provider_loss(
-        self, overrides: OverridesLike = None, scenario: str | None = None, omp: bool = False
-    ) -> pd.DataFrame:
-        """The seats that change when a host loses a harness. It starts in the scenario with the most."""
-        return provider_loss(self.layers(overrides), scenario, omp)
-
-    def crossings(self, overrides: OverridesLike = None, beside: str | None = None) -> pd.DataFrame:
-        """Each light job's cross-harness flag, and whether it really runs apart from a heavy job (the anchor)."""
-        return crossings(self.layers(overrides), beside)
-
-    def roles(
-        self, overrides: OverridesLike = None, override_set: str | None = None, provider: str | None = None
-    ) -> RoleView:
-        """One host's role view. Name the enabled `provider` for the Dual and Single form."""
-        if provider is not None:
-            self.scenario_alone(provider)
-        layers = self.one_set(overrides, override_set)
-        cells = role_frame(layers)
-        cells = cells[cells["override_set"] == layers.sets.categories[-1]].reset_index(drop=True)
-        return RoleView(self, cells, provider)
-
-    def traces(self, overrides: OverridesLike = None) -> pd.DataFrame:
-        """The ledger that hosts would write if every seat and job that can run made one call."""
-        return traces(self.layers(overrides))
 
     def single_edits(self, jobs: Chosen = None, scenarios: Chosen = None) -> Overrides:
-        """A set for every way to change the model or the effort of one pick."""
+        """An override set for every way to change the model or the effort of one pick.
+
+        Args:
+            jobs: One job or several. By default, all that take a model.
+            scenarios: One scenario or several. By default, all that have a table.
+
+        Returns:
+            The sets, each named for its edit.
+
+        Example:
+            >>> edits = cs.load().single_edits("lens-draft", "both")
+            >>> len(edits), edits.sets[0]
+            (9, 'lens-draft in both: haiku')
+        """
         return generate.single_edits(self, jobs, scenarios)
 
     def grid(
@@ -143,8 +146,23 @@ class Council(Editable, Policy):
         efforts: Chosen = None,
         scenario: str | None = None,
     ) -> Overrides:
-        """A set for every combination of models and efforts, by default all of them, over the tiers and jobs."""
-        return generate.grid(self, tiers, jobs, models, efforts, scenario)
+        """An override set for every combination of models and efforts over some tiers and jobs.
+
+        Args:
+            tiers: The tiers to override: `light`, `heavy` or both.
+            jobs: The jobs to override.
+            models: The models to try. By default, all of them. An empty list leaves the model alone.
+            efforts: The efforts to try. By default, all of them. An empty list leaves the effort alone.
+            scenario: The one scenario that the overrides hold in. By default, they hold in all.
+
+        Returns:
+            The sets, each named for its combination.
+
+        Example:
+            >>> list(cs.load().grid(tiers="light", models="haiku", efforts=["low", "high"]).sets)
+            ['light=haiku low', 'light=haiku high']
+        """
+        return generate.grid(self, tiers=tiers, jobs=jobs, models=models, efforts=efforts, scenario=scenario)
 
     def run(self, overrides: OverridesLike = None) -> CouncilRun:
         return CouncilRun(self.layers(overrides))
@@ -154,18 +172,6 @@ class Council(Editable, Policy):
 
     def blank(self) -> Self:
         return replace(self, jobs={}, picks={}, declared_seats={}, declared_roles={}, origins=(), typescript=None)
-
-    def one_set(self, overrides: OverridesLike, name: str | None) -> Layers:
-        """Layers whose last set is the named one, or else the only one."""
-        layers = self.layers(overrides)
-        given = layers.overrides
-        if name is not None:
-            return self.layers(given.only(name))
-        if len(given) > 1:
-            raise InputError(
-                f"there are {len(given):,} override sets. Name one of: {first_few([DEFAULTS, *given.sets], 8)}."
-            )
-        return layers
 
     def choose_case_files(self, paths: Collection[str]) -> list[str]:
         return override_files(paths)
@@ -188,11 +194,14 @@ class Council(Editable, Policy):
         overrides = as_overrides(cases)
         if options.get("single_edits"):
             overrides += self.single_edits()
-        if targets := options.get("grid"):
+        targets = options.get("grid")
+        if targets:
             tiers = [target for target in targets if target in TIERS]
-            overrides += self.grid(tiers=tiers, jobs=[target for target in targets if target not in TIERS])
+            jobs = [target for target in targets if target not in TIERS]
+            overrides += self.grid(tiers=tiers, jobs=jobs)
         choice = Choice.of(self, options)
-        return map(choice.rows_of, self.sweep_batches(choice.sets_among(overrides)))
+        batches = self.sweep_batches(choice.sets_among(overrides), scenarios=choice.scenario)
+        return map(choice.rows_of, batches)
 
     def report_part(self, run: Run, options: Options) -> ReportPart:
         assert isinstance(run, CouncilRun)
@@ -206,7 +215,7 @@ class Council(Editable, Policy):
     def misnamed(self, stated: Stated, cases: Overrides | None) -> dict[tuple[str, str], str]:
         jobs = stated.tables.get("jobs", {})
         problems = {("jobs", job): unknown_name("job", job, self.jobs) for job in jobs if job not in self.jobs}
-        harnesses = [*self.providers.values(), *OTHER_HARNESSES]
+        harnesses = possible_harnesses(self)
         for host, installed in stated.tables.get("hosts", {}).items():
             if cases is not None and host not in cases.sets:
                 problems["hosts", host] = unknown_name("host", host, cases.sets.tolist())

@@ -1,30 +1,66 @@
 """What-if edits. Each returns a new council and leaves the old one as it was."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from typing import Self
 
 from councilsim.core.errors import InputError, known_name
 from councilsim.policies.council.rules.spec import DEGRADED, DETERMINISTIC, TIERS, Job, Pick, Spec
 
+# Where messages say that an edited pick, job or default was written.
 EDITED = "a what-if edit"
 
 
 @dataclass(frozen=True, repr=False)
 class Editable(Spec):
+    """The edits of a `Council`."""
+
     def with_pick(
-        self, job: str, scenario: str | None = None, model: str | None = None, effort: str | None = None
+        self,
+        job: str,
+        scenario: str | None = None,
+        model: str | None = None,
+        effort: str | None = None,
     ) -> Self:
-        """Change a job's model, effort or both, in one scenario's table or in all of them."""
+        """Change what a table gives a job: its model, its effort or both.
+
+        Args:
+            job: The job's id, or its role's.
+            scenario: The scenario whose table changes. By default, all of them do.
+            model: The new model. By default it stays.
+            effort: The new effort. By default it stays.
+
+        Returns:
+            A new council.
+
+        Example:
+            >>> cs.load().with_pick("lens-draft", "both", effort="low").picks["both", "lens-draft"]
+            Pick(model='opus-4.8', effort='low')
+        """
         job = known_name("model job", self.job_named(job), self.model_jobs)
         scenarios = [self.scenario_named(scenario)] if scenario else list(self.scenarios)
         if scenarios == [DEGRADED]:
             raise InputError("degraded has no table: it runs the harness default. Change that with with_default().")
-        picks = {(s, job): self.amended(self.picks.get((s, job), self.default), model, effort) for s in scenarios}
+        picks = {}
+        for name in scenarios:
+            current = self.picks.get((name, job), self.default)
+            picks[name, job] = self.amended(current, model, effort)
         return self._with_picks(picks)
 
     def with_default(self, model: str | None = None, effort: str | None = None) -> Self:
-        """Change the harness default."""
+        """Change the harness default, which a job gets where no table has a pick for it.
+
+        Args:
+            model: The new model. By default it stays.
+            effort: The new effort. By default it stays.
+
+        Returns:
+            A new council.
+
+        Example:
+            >>> cs.load().with_default("haiku").default
+            Pick(model='haiku', effort='medium')
+        """
         default = self.amended(self.default, model, effort)
         return replace(self, default=default, places={**self.places, ("default",): EDITED})
 
@@ -37,10 +73,26 @@ class Editable(Spec):
         label: str = "",
         live: bool | None = None,
     ) -> Self:
-        """Add a job, with a `(model, effort)` pick for each scenario."""
-        if not isinstance(job, str) or not job.strip() or job in self.jobs:
-            raise InputError(f"{job!r} cannot be a new job's id. Choose one that is not blank and not in use.")
-        if known_name("tier", tier, TIERS) == DETERMINISTIC and picks:
+        """Add a job.
+
+        Args:
+            job: Its id.
+            tier: `light`, `heavy` or `deterministic`.
+            picks: Its `(model, effort)` by scenario. Where it has none, it gets the harness default.
+            label: What it is for, in a few words.
+            live: Whether a feature really asks for it. By default that is unknown, and it counts as live.
+
+        Returns:
+            A new council.
+
+        Example:
+            >>> council = cs.load().with_job("triage", "light", {"both": ("haiku", "low")})
+            >>> council.explain("triage", "both").model, council.explain("triage", "claude-only").source
+            ('haiku', 'harness-default')
+        """
+        _require_new(job, self.jobs, "a new job's id")
+        known_name("tier", tier, TIERS)
+        if tier == DETERMINISTIC and picks:
             raise InputError(f"{job} is deterministic, so it takes no picks. Leave them out, or change its tier.")
         jobs = {**self.jobs, job: Job(tier, label, live=live)}
         council = replace(self, jobs=jobs, places={**self.places, ("job", job): EDITED})
@@ -51,43 +103,80 @@ class Editable(Spec):
         return council
 
     def without_job(self, job: str) -> Self:
-        """Remove a job, with its picks, seats and role."""
+        """Remove a job, with its picks, seats and role.
+
+        Args:
+            job: The job's id, or its role's.
+
+        Returns:
+            A new council.
+
+        Example:
+            >>> "chunk-titles" in cs.load().without_job("chunk-titles").jobs
+            False
+        """
         job = self.job_named(job)
         return replace(
             self,
             jobs={name: entry for name, entry in self.jobs.items() if name != job},
-            picks={cell: pick for cell, pick in self.picks.items() if cell[1] != job},
+            picks={(scenario, name): pick for (scenario, name), pick in self.picks.items() if name != job},
             anchor=None if self.anchor == job else self.anchor,
             declared_seats={name: seat for name, seat in self.declared_seats.items() if seat.job != job},
             declared_roles={name: role for name, role in self.declared_roles.items() if role.job != job},
         )
 
     def with_model(self, model: str, provider: str, vendor_id: str | None = None) -> Self:
-        """Add a model, so that picks and overrides can name it."""
-        if not isinstance(model, str) or not model.strip() or model in self.models:
-            raise InputError(f"{model!r} cannot be a new model's name. Choose one that is not blank and not in use.")
+        """Add a model, so that picks and overrides can name it.
+
+        Args:
+            model: Its name in the council.
+            provider: One of the council's providers.
+            vendor_id: The vendor's own name for it, by which it is priced and known in a ledger.
+
+        Returns:
+            A new council.
+
+        Example:
+            >>> cs.load().with_model("opus-5", "claude").models["opus-5"]
+            'claude'
+        """
+        _require_new(model, self.models, "a new model's name")
         models = {**self.models, model: known_name("provider", provider, self.providers)}
-        return replace(self, models=models, vendor_ids={**self.vendor_ids, **({model: vendor_id} if vendor_id else {})})
+        vendor_ids = dict(self.vendor_ids)
+        if vendor_id:
+            vendor_ids[model] = vendor_id
+        return replace(self, models=models, vendor_ids=vendor_ids)
 
     def retire(self, model: str, successor: str) -> Self:
-        """Remove a model, and give its picks to another at the same efforts."""
+        """Remove a model, and give its picks to another at the same efforts.
+
+        Args:
+            model: The model that goes.
+            successor: The model that takes its place in the tables, the default and the roles.
+
+        Returns:
+            A new council.
+
+        Example:
+            >>> cs.load().retire("opus-4.8", "sonnet-5").picks["both", "lens-draft"]
+            Pick(model='sonnet-5', effort='high')
+        """
         known_name("model", model, self.models)
         models = {name: provider for name, provider in self.models.items() if name != model}
         known_name("successor", successor, models)
 
         def moved(pick: Pick) -> Pick:
-            return pick._replace(model=successor) if pick.model == model else pick
+            return Pick(successor, pick.effort) if pick.model == model else pick
 
         council = self._with_picks({cell: moved(pick) for cell, pick in self.picks.items()})
-        return replace(
-            council.with_default(successor) if self.default.model == model else council,
-            models=models,
-            vendor_ids={name: vendor_id for name, vendor_id in self.vendor_ids.items() if name != model},
-            declared_roles={
-                name: replace(role, shows={scenario: moved(pick) for scenario, pick in role.shows.items()})
-                for name, role in self.declared_roles.items()
-            },
-        )
+        if self.default.model == model:
+            council = council.with_default(successor)
+        roles = {
+            name: replace(role, shows={scenario: moved(pick) for scenario, pick in role.shows.items()})
+            for name, role in self.declared_roles.items()
+        }
+        vendor_ids = {name: vendor_id for name, vendor_id in self.vendor_ids.items() if name != model}
+        return replace(council, models=models, vendor_ids=vendor_ids, declared_roles=roles)
 
     def amended(self, pick: Pick, model: str | None, effort: str | None) -> Pick:
         """A pick with the given fields replaced, and checked."""
@@ -99,7 +188,13 @@ class Editable(Spec):
         )
 
     def _with_picks(self, picks: Mapping[tuple[str, str], Pick]) -> Self:
-        edited: dict[tuple[str, ...], str] = {
-            ("pick", *cell): EDITED for cell, pick in picks.items() if self.picks.get(cell) != pick
-        }
-        return replace(self, picks={**self.picks, **picks}, places={**self.places, **edited})
+        places = dict(self.places)
+        for (scenario, job), pick in picks.items():
+            if self.picks.get((scenario, job)) != pick:
+                places["pick", scenario, job] = EDITED
+        return replace(self, picks={**self.picks, **picks}, places=places)
+
+
+def _require_new(name: object, in_use: Collection[str], purpose: str) -> None:
+    if not isinstance(name, str) or not name.strip() or name in in_use:
+        raise InputError(f"{name!r} cannot be {purpose}. Choose one that is not blank and not in use.")

@@ -1,24 +1,46 @@
-"""Looking up the names in override sets, and saying which are unknown."""
+"""Looking up the names in override sets, and saying which are unknown.
 
-from collections.abc import Collection
+A what-if set may use any letter case, and an unknown name in one is an error. A host's settings file is read as the
+host reads it: case matters, a scenario is known by its column alone, and an unknown job or column is passed over.
+"""
+
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
+import pandas as pd
 
 from councilsim.core.errors import MOST_PROBLEMS, Problems, unknown_name
 from councilsim.core.frames import code_type, look_up
 from councilsim.core.precedence import ABSENT, Codes, Flags
+from councilsim.policies.council.rules.entries import NAMES
 from councilsim.policies.council.rules.overrides import Overrides
-from councilsim.policies.council.rules.spec import FIELDS, TIERS, Spec
+from councilsim.policies.council.rules.spec import DEGRADED, FIELDS, TIERS, Spec
 from councilsim.policies.council.rules.tables import Vocabulary
 
 HOST_DROPS_FILE = "The host would drop every override in this file."
+WORDS_FOR_EVERY_SCENARIO = ("all", "any", "every", "*")
+
+CodeOfName = Mapping[str, int]
 
 
 @dataclass(frozen=True)
 class Coded:
-    """Each entry's names as codes. A name that is missing or unknown is `ABSENT`."""
+    """The names in some overrides, as codes of a `Vocabulary`. Every array is by entry.
+
+    A name that is left out or unknown is `ABSENT`.
+
+    Attributes:
+        tier: The tier that it overrides.
+        job: The job that it overrides.
+        scenario: The scenario that it holds in. A what-if that leaves it out holds in all of them.
+        model: The model that it offers.
+        effort: The effort that it offers.
+        from_host: Whether it is in a host's settings file.
+        misspelt: Whether it has an unknown name that was reported as a problem.
+    """
 
     tier: Codes
     job: Codes
@@ -29,51 +51,99 @@ class Coded:
     misspelt: Flags
 
 
+class _Fault(NamedTuple):
+    """An unknown name, and which `kind` of the `NAMES` it is."""
+
+    entry: int
+    kind: str
+    name: str
+
+
 def look_up_names(overrides: Overrides, names: Vocabulary, problems: Problems, spec: Spec | None = None) -> Coded:
-    """In a diff, `spec` is the side that the overrides are for. Its hosts know its own columns alone."""
-    from_host = overrides.hosts.take(overrides.owner)
-    columns = {column: names.scenarios.index(scenario) for column, scenario in names.columns.items()}
-    own_columns = columns
+    """The names in some overrides as codes. Each unknown name is added to `problems`.
+
+    In a diff, `spec` is the side that the overrides are for. Its hosts know its own columns alone.
+    """
+    for_what_ifs, for_hosts = _known_names(names, spec)
+    from_host = overrides.from_host
+    codes: dict[str, Codes] = {}
+    faults = []
+    misspelt = np.zeros(len(from_host), bool)
+    for kind in NAMES:
+        column = overrides.column(kind)
+        codes[kind] = _codes_in_any_case(column, for_what_ifs[kind], names.stale)
+        if from_host.any():
+            exact = [for_hosts[kind].get(name, ABSENT) for name in column.categories.tolist()]
+            codes[kind][from_host] = look_up(exact, column.codes[from_host])
+
+        is_checked = ~from_host
+        if kind in FIELDS:
+            # A host never reads what is under a column that it does not know.
+            is_checked |= codes["scenario"] != ABSENT
+        is_unknown = (column.codes != ABSENT) & (codes[kind] == ABSENT)
+        is_fault = is_checked & is_unknown
+        misspelt |= is_fault
+        for entry in np.flatnonzero(is_fault)[: MOST_PROBLEMS + 1].tolist():
+            faults.append(_Fault(entry, kind, column[entry]))
+
+    if faults:
+        problems.extend(_messages(sorted(faults), overrides, for_what_ifs))
+    return Coded(**codes, from_host=from_host, misspelt=misspelt)
+
+
+def _known_names(names: Vocabulary, spec: Spec | None) -> tuple[dict[str, CodeOfName], dict[str, CodeOfName]]:
+    """For each of the `NAMES`, what a what-if set may write there. Then the same for a host."""
+    scenario_codes = _numbered(names.scenarios)
+    every_column = {column: scenario_codes[scenario] for column, scenario in names.columns.items()}
+    host_columns = every_column
     if spec is not None:
-        own_columns = {scenario.column: names.scenarios.index(name) for name, scenario in spec.scenarios.items()}
-    choices = {
+        host_columns = {scenario.column: scenario_codes[name] for name, scenario in spec.scenarios.items()}
+    for_what_ifs: dict[str, CodeOfName] = {
         "tier": _numbered(TIERS),
         "job": _numbered(names.jobs),
-        "scenario": columns | own_columns | _numbered(names.scenarios),
+        "scenario": every_column | host_columns | scenario_codes,
         "model": _numbered(names.models),
         "effort": _numbered(names.efforts),
     }
-    codes, faults = {}, []
-    misspelt = np.zeros(len(from_host), bool)
-    for kind, exact in choices.items():
-        column = overrides.column(kind)
-        written = column.categories.tolist()
-        current = {name: code for name, code in exact.items() if name not in names.stale}
-        folded = {name.casefold(): code for name, code in current.items()}
-        table = [current.get(name, folded.get(name.casefold(), exact.get(name, ABSENT))) for name in written]
-        codes[kind] = look_up(np.array(table, code_type(len(exact))), column.codes)
-        if from_host.any():
-            # A host minds letter case, and knows a scenario by its column alone.
-            strict = own_columns if kind == "scenario" else exact
-            table = [strict.get(name, ABSENT) for name in written]
-            codes[kind][from_host] = look_up(table, column.codes[from_host])
-        bad = (codes[kind] == ABSENT) & (column.codes != ABSENT)
-        # A host passes over a job or column that it does not know, and never reads what is under such a column.
-        bad &= ~from_host | (codes["scenario"] != ABSENT) if kind in ("model", "effort") else ~from_host
-        misspelt |= bad
-        faults += [(entry, kind, column[entry]) for entry in np.flatnonzero(bad)[: MOST_PROBLEMS + 1].tolist()]
+    return for_what_ifs, for_what_ifs | {"scenario": host_columns}
 
-    faults.sort()
 
+def _numbered(names: tuple[str, ...]) -> dict[str, int]:
+    return {name: code for code, name in enumerate(names)}
+
+
+def _codes_in_any_case(column: pd.Categorical, known: CodeOfName, stale: frozenset[str]) -> Codes:
+    """A column's codes. An exact name comes first, then one in another letter case, and a stale one last."""
+    current = {name: code for name, code in known.items() if name not in stale}
+    folded = {name.casefold(): code for name, code in current.items()}
+
+    def code_of(name: str) -> int:
+        if name in current:
+            return current[name]
+        if name.casefold() in folded:
+            return folded[name.casefold()]
+        return known.get(name, ABSENT)
+
+    table = np.array([code_of(name) for name in column.categories.tolist()], code_type(len(known)))
+    return look_up(table, column.codes)
+
+
+def _messages(faults: list[_Fault], overrides: Overrides, known: Mapping[str, CodeOfName]) -> list[str]:
+    # One misspelling may be on a thousand rows, and the nearest name is sought once.
     @cache
     def explained(kind: str, name: str) -> str:
-        if kind == "scenario" and name.casefold() in ("all", "any", "every", "*"):
+        if kind == "scenario" and name.casefold() in WORDS_FOR_EVERY_SCENARIO:
             return f"unknown scenario {name!r}. Leave the scenario out to mean all of them."
-        return unknown_name(kind, name, choices[kind])
+        return unknown_name(kind, name, known[kind])
 
-    for (entry, kind, name), where in zip(faults, overrides.where([fault[0] for fault in faults]) if faults else []):
-        problems.append(f"{where}: {explained(kind, name)}" + f" {HOST_DROPS_FILE}" * bool(from_host[entry]))
-    return Coded(**codes, from_host=from_host, misspelt=misspelt)
+    from_host = overrides.from_host
+    messages = []
+    for fault, where in zip(faults, overrides.where([fault.entry for fault in faults])):
+        message = f"{where}: {explained(fault.kind, fault.name)}"
+        if from_host[fault.entry]:
+            message += f" {HOST_DROPS_FILE}"
+        messages.append(message)
+    return messages
 
 
 def with_stale_names(names: Vocabulary, old: Overrides, new: Overrides) -> Vocabulary:
@@ -82,33 +152,13 @@ def with_stale_names(names: Vocabulary, old: Overrides, new: Overrides) -> Vocab
     A host that names a retired model runs on, without its overrides. And what is already in git must not block
     every later change.
     """
-
-    def unknown_in(overrides: Overrides, kind: str, entries: Flags, choices: Collection[str]) -> list[str]:
-        column = overrides.column(kind)
-        written = column.categories.tolist()
-        unknown_codes = [code for code, name in enumerate(written) if name not in choices]
-        return [written[code] for code in unknown_codes if (entries & (column.codes == code)).any()]
-
-    def stale(kind: str, choices: Collection[str]) -> tuple[str, ...]:
-        found = []
-        if kind in FIELDS:
-            for side in (old, new):
-                if side.hosts.any():
-                    found += unknown_in(side, kind, side.hosts.take(side.owner), choices)
-        if old.is_history:
-            folded = {name.casefold() for name in choices}
-            what_ifs = unknown_in(old, kind, ~old.hosts.take(old.owner), choices)
-            found += [name for name in what_ifs if name.casefold() not in folded]
-        return tuple(dict.fromkeys(found))
-
-    jobs = stale("job", names.jobs)
-    scenarios = stale("scenario", (*names.scenarios, *names.columns))
-    models = stale("model", names.models)
-    efforts = stale("effort", names.efforts)
-    *tables, degraded = names.scenarios
+    jobs = _stale_names("job", names.jobs, old, new)
+    scenarios = _stale_names("scenario", (*names.scenarios, *names.columns), old, new)
+    models = _stale_names("model", names.models, old, new)
+    efforts = _stale_names("effort", names.efforts, old, new)
     return replace(
         names,
-        scenarios=(*tables, *scenarios, degraded),
+        scenarios=(*names.table_scenarios, *scenarios, DEGRADED),
         jobs=names.jobs + jobs,
         models=names.models + models,
         efforts=names.efforts + efforts,
@@ -116,5 +166,21 @@ def with_stale_names(names: Vocabulary, old: Overrides, new: Overrides) -> Vocab
     )
 
 
-def _numbered(names: tuple[str, ...]) -> dict[str, int]:
-    return {name: code for code, name in enumerate(names)}
+def _stale_names(kind: str, known: Collection[str], old: Overrides, new: Overrides) -> tuple[str, ...]:
+    """The unknown models or efforts of any host, and the unknown names of any kind in what-ifs from git."""
+    stale = []
+    if kind in FIELDS:
+        for side in (old, new):
+            if side.hosts.any():
+                stale += _unknown_in(side.column(kind), side.from_host, known)
+    if old.is_history:
+        folded = {name.casefold() for name in known}
+        in_what_ifs = _unknown_in(old.column(kind), ~old.from_host, known)
+        stale += [name for name in in_what_ifs if name.casefold() not in folded]
+    return tuple(dict.fromkeys(stale))
+
+
+def _unknown_in(column: pd.Categorical, entries: Flags, known: Collection[str]) -> list[str]:
+    """The names that the flagged entries have in a column, and that are not known."""
+    unknown = {code: name for code, name in enumerate(column.categories.tolist()) if name not in known}
+    return [name for code, name in unknown.items() if (column.codes[entries] == code).any()]

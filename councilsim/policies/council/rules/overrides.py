@@ -4,38 +4,27 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import union_categoricals
 
-from councilsim.core.blocks import Block, Table, Text
-from councilsim.core.cases import row_prefix, source_of, with_headers
-from councilsim.core.encoding import text_codes
-from councilsim.core.errors import MOST_PROBLEMS, InputError, Problems, known_name, unknown_name
+from councilsim.core.blocks import Block, Table, Text, with_formats
+from councilsim.core.errors import InputError, Problems, known_name
 from councilsim.core.file import Origin
 from councilsim.core.findings import DEFAULTS
-from councilsim.core.frames import (
-    categorical,
-    frame_of,
-    in_threads,
-    look_up,
-    missing,
-    positions,
-    records,
-    text_column,
-    text_index,
-    text_type,
-)
-from councilsim.core.precedence import Codes, Flags
+from councilsim.core.frames import categorical, positions, records, text_column, text_index, text_type
+from councilsim.core.precedence import ABSENT, Codes, Flags
 from councilsim.core.words import counted
+from councilsim.policies.council.rules.entries import COLUMNS, entries_frame, sets_and_entries
+from councilsim.policies.council.rules.entries import NAMES as NAMES
+from councilsim.policies.council.rules.entries import reserved as reserved
+from councilsim.policies.council.rules.formats import FORMATS
 from councilsim.policies.council.rules.spec import FIELDS
 from councilsim.render.result import Result
 
-NAMES = ("tier", "job", "scenario", "model", "effort")
-COLUMNS = ("override_set", *NAMES)
-REMARKS = ("note", "notes", "comment", "comments", "remark", "remarks", "description", "reason")
+SHOWN_ROWS = 20
 
 
 class Ignored(NamedTuple):
@@ -49,12 +38,20 @@ class Ignored(NamedTuple):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Overrides(Result):
-    """Named sets of overrides.
+    """Named sets of overrides. Each set is a what-if, or the settings file of one host.
 
-    `entries` has a row for each override: its `owner` among the `sets`, the `NAMES` as categoricals, and a `prefix`
-    and `spot` that together say where it was written. `hosts` marks the sets that are settings files.
-    `is_history` says that they were read from git, where nobody can mend them. `dropped` holds
-    the settings files that their hosts cannot read.
+    An override, or *entry*, gives a tier or a job a model, an effort or both, in one scenario or in all of them.
+    `len` counts the sets, and `+` joins two collections whose sets have different names.
+
+    Attributes:
+        sets: The names of the sets.
+        entries: A row for each entry. `owner` is its set's position in `sets`. `tier`, `job`, `scenario`, `model`
+            and `effort` are categoricals, spelt as written. `prefix` and `suffix` together say where it was written.
+        hosts: By set, whether it is a host's settings file.
+        ignored: The parts of settings files that their hosts pass over.
+        origins: The files that were read.
+        is_history: Whether they were read from git, where nobody can mend them.
+        dropped: The settings files that their hosts cannot read.
     """
 
     sets: pd.Index
@@ -67,60 +64,94 @@ class Overrides(Result):
 
     @property
     def owner(self) -> Codes:
+        """By entry, its set's position in `sets`."""
         return self.entries["owner"].to_numpy()
+
+    @property
+    def from_host(self) -> Flags:
+        """By entry, whether it is in a host's settings file."""
+        return self.hosts.take(self.owner)
 
     def __len__(self) -> int:
         return len(self.hosts)
 
     @property
     def description(self) -> str:
+        """How many sets there are, in words such as "2 override sets and 1 host"."""
         hosts = int(self.hosts.sum())
         counts = {"override set": len(self) - hosts, "host": hosts}
         return " and ".join(counted(count, noun) for noun, count in counts.items() if count) or "no overrides"
 
-    def column(self, name: str) -> Any:
-        return self.entries[name].array
+    def column(self, name: str) -> pd.Categorical:
+        """One of the categorical columns of `entries`."""
+        return cast(pd.Categorical, self.entries[name].array)
 
     def where(self, entries: Codes | Sequence[int]) -> list[str]:
-        prefixes, spots = (self.column(name).take(entries).tolist() for name in ("prefix", "spot"))
-        return [f"{prefix}{spot}" for prefix, spot in zip(prefixes, spots)]
+        """Where each of some entries was written, such as "sets.csv, line 3"."""
+        rows = np.asarray(entries, np.intp)
+        prefixes = self.column("prefix").take(rows).tolist()
+        suffixes = self.entries["suffix"].to_numpy().take(rows).tolist()
+        return [f"{prefix}{suffix}" for prefix, suffix in zip(prefixes, suffixes)]
 
     def frame(self) -> pd.DataFrame:
-        """The overrides as written, one a row."""
-        names = {name: self.column(name) for name in NAMES}
-        return frame_of({"override_set": categorical(self.owner, text_type(self.sets))} | names)
+        """The overrides as written, one a row: `override_set`, `tier`, `job`, `scenario`, `model` and `effort`."""
+        columns = {"override_set": categorical(self.owner, text_type(self.sets))}
+        columns |= {name: self.column(name) for name in NAMES}
+        return with_formats(pd.DataFrame(columns, copy=True), FORMATS)
 
     def select(self, *names: str) -> "Overrides":
-        """The named sets alone."""
-        sets = self.sets
-        return self._take(
-            np.array([sets.get_loc(known_name("override set", n, sets)) for n in dict.fromkeys(names)], int)
-        )
+        """Some of the sets.
+
+        Args:
+            names: The sets to keep, in the order wanted.
+
+        Example:
+            >>> list(cs.load_overrides("data/overrides").select("sol-drafts").sets)
+            ['sol-drafts']
+        """
+        chosen = [self.sets.get_loc(known_name("override set", name, self.sets)) for name in dict.fromkeys(names)]
+        return self._take(np.array(chosen, int))
 
     def only(self, name: str) -> "Overrides":
         """One set of a result: the named one, or none at all for `defaults`."""
         return self.select() if name == DEFAULTS else self.select(name)
 
     def batches(self, size: int) -> Iterator["Overrides"]:
-        """The sets, `size` at a time."""
+        """The sets in parts, for work that would not fit in memory at once.
+
+        Args:
+            size: The most sets in a part.
+
+        Example:
+            >>> [len(part) for part in cs.load_overrides("data/overrides").batches(2)]
+            [2, 1]
+        """
         for start in range(0, len(self), size):
             yield self._take(np.arange(start, min(start + size, len(self))))
 
     def _take(self, chosen: Codes) -> "Overrides":
-        renumbered = np.full(len(self), -1)
-        renumbered[chosen] = np.arange(len(chosen))
-        owner, sets = renumbered[self.owner], self.sets[chosen]
-        entries = self.entries.assign(owner=owner)[owner >= 0].reset_index(drop=True)
-        ignored = tuple(item for item in self.ignored if item.override_set in sets)
-        dropped = tuple(item for item in self.dropped if item.override_set in sets)
-        return replace(self, sets=sets, entries=entries, hosts=self.hosts[chosen], ignored=ignored, dropped=dropped)
+        """The sets at these positions."""
+        new_position = np.full(len(self), ABSENT)
+        new_position[chosen] = np.arange(len(chosen))
+        owner = new_position[self.owner]
+        sets = self.sets[chosen]
+        return replace(
+            self,
+            sets=sets,
+            entries=self.entries.assign(owner=owner)[owner != ABSENT].reset_index(drop=True),
+            hosts=self.hosts[chosen],
+            ignored=tuple(item for item in self.ignored if item.override_set in sets),
+            dropped=tuple(item for item in self.dropped if item.override_set in sets),
+        )
 
-    def __add__(self, other: "Overrides") -> "Overrides":
+    def __add__(self, other: "Overrides | pd.DataFrame") -> "Overrides":
         return combine([self, as_overrides(other)])
 
     def blocks(self) -> list[Block]:
-        rows = [Table(self.frame().dropna(axis=1, how="all"), 20)] if len(self.entries) else []
-        return [Text(f"{self.description.capitalize()}."), *rows]
+        blocks: list[Block] = [Text(f"{self.description.capitalize()}.")]
+        if len(self.entries):
+            blocks.append(Table(self.frame().dropna(axis=1, how="all"), SHOWN_ROWS, FORMATS))
+        return blocks
 
     def as_document(self) -> dict[str, Any]:
         """The sets as plain data, in the format that `cs.load_overrides` reads."""
@@ -130,100 +161,68 @@ class Overrides(Result):
             )
         document: dict[str, Any] = {name: {} for name in self.sets}
         for row in records(self.frame()):
-            cell = document[row["override_set"]].setdefault("tier" if row["tier"] else "task", {})
-            cell = cell.setdefault(row["tier"] or row["job"], {})
-            cell = cell.setdefault(row["scenario"], {}) if row["scenario"] else cell
-            for field in (field for field in FIELDS if row[field]):
-                if cell.setdefault(field, row[field]) != row[field]:
+            targets = document[row["override_set"]].setdefault("tier" if row["tier"] else "task", {})
+            cell = targets.setdefault(row["tier"] or row["job"], {})
+            if row["scenario"]:
+                cell = cell.setdefault(row["scenario"], {})
+            for field in FIELDS:
+                if row[field] and cell.setdefault(field, row[field]) != row[field]:
                     raise InputError(f"{row['override_set']}: two overrides of one target disagree. Keep one.")
         return document
 
 
 def from_entries(
-    sets: Sequence[str], entries: Iterable[Sequence[Any]], hosts: bool = False, ignored: tuple[Ignored, ...] = ()
+    sets: Sequence[str],
+    entries: Iterable[Sequence[Any]],
+    hosts: bool = False,
+    ignored: tuple[Ignored, ...] = (),
 ) -> Overrides:
-    """Sets from rows of the `COLUMNS`, a prefix and a spot. A set may have no rows."""
-    owners, *texts, spots = list(zip(*entries)) or [()] * (len(COLUMNS) + 2)
-    columns = {name: text_column(values) for name, values in zip((*NAMES, "prefix"), texts)}
-    frame = frame_of({"owner": positions(owners, sets), **columns, "spot": _objects(spots)})
-    return Overrides(distinct_sets(sets), frame, np.full(len(sets), hosts), ignored)
-
-
-def _objects(values: Any) -> pd.Series:
-    """Spots are rarely read, so they are not worth converting to pandas' text type."""
-    return pd.Series(values, dtype=object)
-
-
-def distinct_sets(names: Sequence[str], parts: Sequence[Overrides] = ()) -> pd.Index:
-    if repeated := [name for name, count in Counter(names).items() if count > 1]:
-        copies = [part.select(repeated[0]) for part in parts if repeated[0] in part.sets]
-        places = "".join(f" One is at {copy.where([0])[0]}." for copy in copies if len(copy.entries))
-        raise InputError(f"more than one override set is named {repeated[0]!r}.{places} Rename one.")
-    return text_index(names)
-
-
-def reserved(where: str) -> str:
-    return f"{where}: the set name {DEFAULTS!r} is reserved for the council with no overrides. Rename it."
+    """Sets from rows of the `COLUMNS`, a prefix and a suffix. A set may have no rows."""
+    headings = (*COLUMNS, "prefix", "suffix")
+    columns: dict[str, Sequence[Any]] = dict.fromkeys(headings, ())
+    columns.update(zip(headings, zip(*entries)))
+    frame = entries_frame(
+        owner=positions(columns["override_set"], sets),
+        texts={name: text_column(columns[name]) for name in (*NAMES, "prefix")},
+        suffixes=np.array(columns["suffix"], object),
+    )
+    return Overrides(distinct_sets(sets), frame, hosts=np.full(len(sets), hosts), ignored=ignored)
 
 
 def from_table(given: pd.DataFrame, problems: Problems) -> Overrides:
     """Sets from a table of override rows. Faulty rows are left out and added to `problems`."""
-    table = with_headers(given, (*COLUMNS, *REMARKS))
-    source, prefix = source_of(table), row_prefix(table)
-    strays = [name for name in table.columns if name not in (*COLUMNS, *REMARKS)]
-    if "override_set" not in table and not set(table.columns) & set(COLUMNS):
-        raise InputError(f"{source}: these are not override rows, which have a header with {', '.join(COLUMNS)}.")
-    problems += [f"{source}, header: {unknown_name('column', name, COLUMNS)}" for name in strays]
-    if "override_set" not in table:
-        raise InputError(f"{source}: there is no override_set column. Add one that names each row's set.")
-    try:
-        present = [name for name in COLUMNS if name in table]
-        coded = dict(zip(present, in_threads(lambda name: text_codes(table[name], trim=True), present, table.size)))
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
+    sets, entries = sets_and_entries(given, problems)
+    return Overrides(sets, entries, hosts=np.zeros(len(sets), bool))
 
-    owner, sets = coded["override_set"]
-    columns = {
-        n: categorical(coded[n][0], text_type(coded[n][1])) if n in coded else missing(len(table)) for n in NAMES
-    }
-    has = {name: column.codes >= 0 for name, column in columns.items()} | {"override_set": owner >= 0}
-    targeted, filled = has["tier"] | has["job"], has["model"] | has["effort"]
-    written = targeted | filled | has["scenario"]
-    faults = {
-        "override_set is empty. Name the set on every row.": written & ~has["override_set"],
-        "both tier and job are given. Keep one.": has["tier"] & has["job"],
-        "neither tier nor job is given. Name one.": written & ~targeted,
-        "neither model nor effort is given. Set one, or remove the row.": targeted & ~filled,
-    }
-    for fault, rows in faults.items():
-        if rows.any() and not strays:
-            problems += [f"{prefix}{line}: {fault}" for line in table.index[rows][:MOST_PROBLEMS]]
-        written &= ~rows
-    if isinstance(table["override_set"].dtype, pd.CategoricalDtype):
-        used = np.bincount(owner[owner >= 0], minlength=len(sets)) > 0
-        owner, sets = look_up(np.cumsum(used) - 1, owner), sets[used]
-    if (is_reserved := sets == DEFAULTS).any():
-        problems.append(reserved(f"{prefix}{table.index[owner == is_reserved.argmax()][0]}"))
 
-    places = {"prefix": categorical(np.zeros(len(table), np.int8), (prefix,)), "spot": table.index.to_numpy()}
-    entries = frame_of({"owner": owner, **columns, **places})
-    entries = entries if written.all() else entries[written].reset_index(drop=True)
-    return Overrides(sets, entries, np.zeros(len(sets), bool))
+def distinct_sets(names: Sequence[str], parts: Sequence[Overrides] = ()) -> pd.Index:
+    """The names of sets, of which none may be repeated. The error for one that is looks for it in the `parts`."""
+    repeated = next((name for name, count in Counter(names).items() if count > 1), None)
+    if repeated is None:
+        return text_index(names)
+    copies = [part.select(repeated) for part in parts if repeated in part.sets]
+    places = "".join(f" One is at {copy.where([0])[0]}." for copy in copies if len(copy.entries))
+    raise InputError(f"more than one override set is named {repeated!r}.{places} Rename one.")
 
 
 def combine(parts: Sequence[Overrides]) -> Overrides:
-    if len(parts) <= 1:
-        return parts[0] if parts else _no_overrides()
-    starts = np.cumsum([0, *map(len, parts)])
-    owner = np.concatenate([part.owner + start for part, start in zip(parts, starts)])
-    columns = {name: union_categoricals([part.column(name) for part in parts]) for name in (*NAMES, "prefix")}
-    spots = np.concatenate([np.asarray(part.column("spot"), object) for part in parts])
+    """The sets of all the parts, in order."""
+    if not parts:
+        return _no_overrides()
+    if len(parts) == 1:
+        return parts[0]
+    first_sets = np.cumsum([0, *map(len, parts)])
+    entries = entries_frame(
+        owner=np.concatenate([part.owner.astype(np.intp) + first for part, first in zip(parts, first_sets)]),
+        texts={name: union_categoricals([part.column(name) for part in parts]) for name in (*NAMES, "prefix")},
+        suffixes=np.concatenate([part.entries["suffix"].to_numpy(object) for part in parts]),
+    )
     return Overrides(
-        distinct_sets([name for part in parts for name in part.sets.tolist()], parts),
-        frame_of({"owner": owner, **columns, "spot": _objects(spots)}),
-        np.concatenate([part.hosts for part in parts]),
-        tuple(item for part in parts for item in part.ignored),
-        tuple(origin for part in parts for origin in part.origins),
+        sets=distinct_sets([name for part in parts for name in part.sets.tolist()], parts),
+        entries=entries,
+        hosts=np.concatenate([part.hosts for part in parts]),
+        ignored=tuple(item for part in parts for item in part.ignored),
+        origins=tuple(origin for part in parts for origin in part.origins),
         dropped=tuple(item for part in parts for item in part.dropped),
     )
 
@@ -233,17 +232,20 @@ def _no_overrides() -> Overrides:
     return from_entries([], [])
 
 
-def as_overrides(given: "Overrides | pd.DataFrame | None", problems: Problems | None = None) -> Overrides:
+def as_overrides(given: Overrides | pd.DataFrame | None, problems: Problems | None = None) -> Overrides:
     """Whatever a caller passed for `overrides`. Faulty rows raise, unless there are `problems` to add them to."""
-    if given is None or (isinstance(given, pd.DataFrame) and given.shape == (0, 0)):
-        return combine([])
+    if given is None:
+        return _no_overrides()
     if isinstance(given, Overrides):
         return given
     if not isinstance(given, pd.DataFrame):
         kind = type(given).__name__
         raise InputError(f"overrides must be a DataFrame or come from cs.load_overrides(path), not {kind}.")
-    found = Problems() if problems is None else problems
-    overrides = from_table(given, found)
-    if problems is None:
-        found.raise_any()
+    if given.shape == (0, 0):
+        return _no_overrides()
+    if problems is not None:
+        return from_table(given, problems)
+    problems = Problems()
+    overrides = from_table(given, problems)
+    problems.raise_any()
     return overrides

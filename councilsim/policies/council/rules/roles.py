@@ -1,64 +1,99 @@
-"""The role view: what a host's Model Mappings page shows."""
+"""The role view: what a host's Model Mappings page shows.
 
+A *role* is a job that a host's settings can override. Most show the job's own cells. A role with *constants* shows
+those in place of the table's picks, and a *null cell* in each scenario for which it has none.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
 
-from councilsim.core.blocks import Block, Table
+from councilsim.core.blocks import Block, Table, with_formats
 from councilsim.core.frames import categorical, frame_of, from_rows, key_columns, positions, records
-from councilsim.core.precedence import ABSENT, first_present, only_where
+from councilsim.core.precedence import Codes, Flags, coalesce, only_where
+from councilsim.policies.council.rules.formats import FORMATS
 from councilsim.policies.council.rules.layers import Layers
-from councilsim.policies.council.rules.spec import FIELDS, SOURCES, Pick, Spec
-from councilsim.policies.council.rules.tables import TABLE
+from councilsim.policies.council.rules.spec import SOURCES, Pick, Spec
+from councilsim.policies.council.rules.tables import TABLE, TABLE_SCENARIOS
 from councilsim.render.result import Result
 
 NULL_CELL = "—"
 
 
 def role_frame(layers: Layers) -> pd.DataFrame:
-    """Each role in each table scenario. A null cell has no model, effort or source."""
-    spec, names = layers.tables.spec, layers.names
-    roles, scenarios = spec.declared_roles, names.scenarios[:-1]
-    cells = {column: values[:, :-1] for column, values in layers.cells([r.job for r in roles.values()]).items()}
-    constants = [role.shows.get(scenario) for scenario in scenarios for role in roles.values()]
-    shape = (len(scenarios), len(roles))
-    shown = np.array([s in role.shows or not role.shows for s in scenarios for role in roles.values()], bool)
-    shown = shown.reshape(shape)
+    """A row for each set, table scenario and role, with its `job`, `model`, `effort` and `source`.
 
-    columns = {}
-    for index, (field, own) in enumerate(zip(FIELDS, (names.models, names.efforts))):
-        # A constant lives outside the tables, so it may name a model that they have dropped.
-        values = tuple(dict.fromkeys([*own, *(pick[index] for pick in constants if pick)]))
-        constant = positions((pick[index] if pick else None for pick in constants), values).reshape(shape)
-        overridden = only_where(cells[f"{field}_source"] < TABLE, cells[field])
-        value, _ = first_present((overridden, 0), (constant, 1), (cells[field], 2))
-        columns[field] = categorical(only_where(shown, value), values)
+    A null cell has no model, effort or source.
+    """
+    names = layers.names
+    role_ids = tuple(layers.tables.spec.declared_roles)
+    roles = list(layers.tables.spec.declared_roles.values())
+
+    # By table scenario and role.
+    shape = (len(names.table_scenarios), len(roles))
+    constants = [role.shows.get(scenario) for scenario in names.table_scenarios for role in roles]
     has_constant = np.array([pick is not None for pick in constants], bool).reshape(shape)
-    source = np.where(shown, np.where(has_constant, np.minimum(cells["source"], TABLE), cells["source"]), ABSENT)
-    jobs = positions((role.job for role in roles.values()), names.jobs)
+    is_shown = has_constant | np.array([not role.shows for role in roles], bool)
+
+    # By set, table scenario and role.
+    resolved = layers.cells([role.job for role in roles])
+    cells = {column: values[:, TABLE_SCENARIOS] for column, values in resolved.items()}
+    constant_models = [pick.model if pick else None for pick in constants]
+    constant_efforts = [pick.effort if pick else None for pick in constants]
+    model = _shown_field(cells["model"], cells["model_source"], names.models, constant_models, is_shown)
+    effort = _shown_field(cells["effort"], cells["effort_source"], names.efforts, constant_efforts, is_shown)
+    # A constant counts as the table's, even where the table has no pick.
+    source = np.where(has_constant, np.minimum(cells["source"], TABLE), cells["source"])
+    job = np.full(source.shape, positions((role.job for role in roles), names.jobs))
     return frame_of(
-        key_columns(override_set=layers.sets, scenario=scenarios, role=tuple(roles))
-        | {"job": categorical(np.broadcast_to(jobs, source.shape), names.jobs)}
-        | columns
-        | {"source": categorical(source, SOURCES)}
+        {
+            **key_columns(override_set=layers.sets, scenario=names.table_scenarios, role=role_ids),
+            "job": categorical(job, names.jobs),
+            "model": model,
+            "effort": effort.as_ordered(),
+            "source": categorical(only_where(is_shown, source), SOURCES),
+        }
     )
+
+
+def _shown_field(
+    resolved: Codes,
+    source: Codes,
+    known: tuple[str, ...],
+    constants: Sequence[str | None],
+    is_shown: Flags,
+) -> pd.Categorical:
+    """The model or the effort that each cell shows: an override, or else a constant, or else the council's own."""
+    # A constant lives outside the tables, so it may be a name that they have dropped. Such names come last.
+    value_names = tuple(dict.fromkeys([*known, *filter(None, constants)]))
+    constant = positions(constants, value_names).reshape(is_shown.shape)
+    overridden = only_where(source < TABLE, resolved)
+    return categorical(only_where(is_shown, coalesce(overridden, constant, resolved)), value_names)
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class RoleView(Result):
-    """One host's roles. With a `provider`, it displays in the two-column Dual and Single form."""
+    """One host's roles, as its Model Mappings page shows them.
+
+    Attributes:
+        spec: The council.
+        cells: The host's rows of `role_frame`.
+        provider: The host's enabled provider. With one, the view has two columns, Dual and Single.
+    """
 
     spec: Spec
     cells: pd.DataFrame
     provider: str | None = None
 
     def frame(self) -> pd.DataFrame:
-        return self.cells.copy()
+        """A row for each cell: `override_set`, `scenario`, `role`, `job`, `model`, `effort` and `source`."""
+        return with_formats(self.cells.copy(), FORMATS)
 
     def pick(self, job: str, scenario: str) -> Pick | None:
         """What a cell shows, or None for a null cell."""
-        cell = next(c for c in records(self.cells) if (c["job"], c["scenario"]) == (job, scenario))
+        cell = next(cell for cell in records(self.cells) if cell["job"] == job and cell["scenario"] == scenario)
         return Pick(cell["model"], cell["effort"]) if cell["model"] else None
 
     def columns(self) -> dict[str, str]:
@@ -69,15 +104,13 @@ class RoleView(Result):
 
     def table(self) -> pd.DataFrame:
         """A row for each role, with an em dash for a null cell."""
-        text = {
-            (cell["role"], cell["scenario"]): "{model} {effort} ({source})".format(**cell)
-            if cell["model"]
-            else NULL_CELL
-            for cell in records(self.cells)
-        }
+        texts = {}
+        for cell in records(self.cells):
+            text = f"{cell['model']} {cell['effort']} ({cell['source']})" if cell["model"] else NULL_CELL
+            texts[cell["role"], cell["scenario"]] = text
         columns = self.columns()
         rows = [
-            [role.label, role_id, role.job, *(text[role_id, scenario] for scenario in columns.values())]
+            [role.label, role_id, role.job, *(texts[role_id, scenario] for scenario in columns.values())]
             for role_id, role in self.spec.declared_roles.items()
         ]
         return from_rows(rows, ["role", "id", "job", *columns])

@@ -1,86 +1,158 @@
-"""Every job in every scenario under every set."""
+"""Every job in every scenario under every set.
 
-from collections.abc import Iterator
+A *block* is the rows of one set in one scenario: a row for each job. Without task overrides, a block depends only on
+its scenario and on what is offered to the light and heavy tiers, so thousands of sets share a few blocks. The sweep
+resolves each distinct block once and copies it, then resolves the few rows that a task override reaches.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from councilsim.core import limits
-from councilsim.core.frames import code_type, frame_of, group_ids, in_threads, key_columns, look_up, pooled
+from councilsim.core.blocks import with_formats
+from councilsim.core.frames import (
+    categorical,
+    frame_of,
+    group_ids,
+    in_threads,
+    key_columns,
+    look_up,
+    pooled,
+    positions,
+)
 from councilsim.core.precedence import ABSENT, Codes
 from councilsim.io.progress import progress
+from councilsim.policies.council.rules.formats import FORMATS
 from councilsim.policies.council.rules.layers import STREAM, Cases, Layers
-from councilsim.policies.council.rules.spec import HEAVY, LIGHT, TIERS
-from councilsim.policies.council.rules.tables import OUTCOMES, Cells, Tables
+from councilsim.policies.council.rules.spec import FIELDS, HEAVY, LIGHT, TIERS
+from councilsim.policies.council.rules.tables import EFFORT, MODEL, OUTCOMES, Cells, Tables, flat_index
 
 KEYS = ("override_set", "scenario", "job")
 BATCH_ROWS = 1_000_000
 
 
 def sweep(layers: Layers) -> pd.DataFrame:
-    """Resolve each distinct block of tier offers once, copy it, then resolve just the task-overridden cells."""
-    names = layers.names
-    rows = layers.set_count * len(names.scenarios) * len(names.jobs)
-    limits.within(rows, limits.SWEEP_ROWS, "rows in one sweep", STREAM)
-
-    tier_offer = layers.offer.take(layers.pairs(layers.tier_targets), axis=2)
-    tier_offer = np.ascontiguousarray(tier_offer.transpose(0, 2, 3, 1)).reshape(2, len(TIERS), -1)
-
-    block, blocks = _blocks(layers, tier_offer)
-
-    patched_rows, patches = _patches(layers, tier_offer)
-
-    def fill(column: str) -> Codes:
-        filled = pooled((len(block), len(names.jobs)), blocks[column].dtype)
-        values = np.ascontiguousarray(blocks[column]).take(block, axis=0, out=filled, mode="clip").ravel()
-        if column != "tier":
-            values[patched_rows] = patches[column]
-        return values
-
-    cells = dict(zip(OUTCOMES, in_threads(fill, OUTCOMES, rows)))
-    keys = key_columns(override_set=layers.sets, scenario=names.scenarios, job=names.jobs)
-    return frame_of(keys | names.decode(cells))
+    """The `KEYS` and `OUTCOMES` of every cell under every set, as a diff and the checks take them."""
+    return frame_of(_columns(layers, layers.names.scenarios))
 
 
-def _blocks(layers: Layers, tier_offer: Codes) -> tuple[Codes, Cells]:
-    """For each set and scenario, which block of jobs it gets; and those blocks, with no task overrides."""
-    tables, names = layers.tables, layers.names
-    scenario = np.tile(np.arange(len(names.scenarios), dtype=code_type(len(names.scenarios))), layers.set_count)
-    counts = (len(names.models), len(names.efforts))
-    offered = [(tier_offer[field, TIERS.index(tier)], counts[field]) for field in range(2) for tier in (LIGHT, HEAVY)]
-    block, first = group_ids([(scenario, len(names.scenarios)), *offered], len(scenario))
-    offer = tier_offer[:, :, first].transpose(0, 2, 1).take(tables.tier, axis=2)
-    no_offer = np.full((2, 1), ABSENT, np.int8)
-    return block.astype(np.intp), tables.resolve(scenario[first, None], np.arange(len(names.jobs)), offer, no_offer)
+def sweep_with_live(layers: Layers, scenarios: Sequence[str]) -> pd.DataFrame:
+    """The sweep that users get: of the given scenarios alone, and with a last column that marks the live jobs."""
+    columns = _columns(layers, scenarios)
+    live_jobs = set(layers.tables.spec.live_jobs)
+    live_in_one_set = [job in live_jobs for _ in scenarios for job in layers.names.jobs]
+    live = pooled((layers.set_count, len(live_in_one_set)), bool)
+    live[:] = live_in_one_set
+    return with_formats(frame_of(columns | {"live": live.ravel()}), FORMATS)
 
 
-def _patches(layers: Layers, tier_offer: Codes) -> tuple[Codes, Cells]:
-    """The rows that a task override reaches, and their outcomes."""
-    tables, jobs, scenarios = layers.tables, len(layers.names.jobs), len(layers.names.scenarios)
-    offer = layers.offer[:, :, :-1]
-    reached = ((offer[0] >= 0) | (offer[1] >= 0)) & (layers.pair_target < jobs)
-    pair = [np.flatnonzero(row) for row in reached]
-    scenario = np.arange(scenarios, dtype=code_type(scenarios)).repeat([len(own) for own in pair])
-    from_task = np.concatenate([layers.offer[:, code].take(own, axis=1) for code, own in enumerate(pair)], axis=1)
-    owner, job = (
-        np.concatenate([column.take(own) for own in pair]) for column in (layers.pair_set, layers.pair_target)
-    )
-    group = owner * np.int32(scenarios) + scenario
-    from_tier = tier_offer.reshape(2, -1).take(
-        look_up(tables.tier, job) * np.int32(tier_offer.shape[2]) + group, axis=1
-    )
-    return (group * np.int32(jobs) + job).astype(np.intp), tables.resolve(scenario, job, from_tier, from_task)
-
-
-def sweep_batches(tables: Tables, cases: Cases, rows: int = BATCH_ROWS) -> Iterator[pd.DataFrame]:
-    """The sweep in parts of about `rows` rows. Every name is checked before the first part is made."""
+def sweep_batches(tables: Tables, cases: Cases, scenarios: Sequence[str], rows: int) -> Iterator[pd.DataFrame]:
+    """`sweep_with_live` in parts of about `rows` rows. Every name is checked before the first part is made."""
     whole = Layers(tables, cases)
-    per_set = len(tables.names.scenarios) * len(tables.names.jobs)
-    if whole.set_count * per_set <= rows or not len(whole.overrides):
-        yield sweep(whole)
+    rows_per_set = len(scenarios) * len(tables.names.jobs)
+    if whole.set_count * rows_per_set <= rows or not len(whole.overrides):
+        yield sweep_with_live(whole, scenarios)
         return
+    sets_per_batch = max(rows // rows_per_set, 1)
     with progress(len(whole.overrides), "sets") as advance:
-        for number, batch in enumerate(whole.overrides.batches(max(rows // per_set, 1))):
-            frame = sweep(Layers(tables, batch))
-            yield frame.iloc[per_set:].reset_index(drop=True) if number else frame
+        for number, batch in enumerate(whole.overrides.batches(sets_per_batch)):
+            frame = sweep_with_live(Layers(tables, batch), scenarios)
+            if number > 0:
+                # Every sweep starts with `defaults`, which the first part has already given.
+                frame = frame.iloc[rows_per_set:].reset_index(drop=True)
+            yield frame
             advance(len(batch))
+
+
+def _columns(layers: Layers, scenario_names: Sequence[str]) -> dict[str, Any]:
+    """The columns of a sweep of some scenarios."""
+    names = layers.names
+    scenarios = positions(scenario_names, names.scenarios)
+    block_count = layers.set_count * len(scenarios)
+    row_count = block_count * len(names.jobs)
+    limits.within(row_count, limits.SWEEP_ROWS, "rows in one sweep", STREAM)
+
+    offer = _offer_in_row_order(layers, scenarios)
+    by_field_tier_set_scenario = offer.take(layers.pairs(layers.tier_targets), axis=1)
+    tier_offer = by_field_tier_set_scenario.reshape(len(FIELDS), len(TIERS), block_count)
+    copy_of, distinct_blocks = _distinct_blocks(layers, scenarios, tier_offer)
+    patched_rows, patches = _task_patches(layers, scenarios, offer, tier_offer)
+
+    def filled(column: str) -> Codes:
+        blocks = np.ascontiguousarray(distinct_blocks[column])
+        values = pooled((block_count, len(names.jobs)), blocks.dtype)
+        # No index is out of range. In the default mode, NumPy would fill a buffer and then copy it to `out`.
+        blocks.take(copy_of, axis=0, out=values, mode="clip")
+        rows = values.ravel()
+        # No override changes a job's tier.
+        if column != "tier":
+            rows[patched_rows] = patches[column]
+        return rows
+
+    cells = dict(zip(OUTCOMES, in_threads(filled, OUTCOMES, row_count)))
+    keys = key_columns(override_set=layers.sets, scenario=tuple(scenario_names), job=names.jobs)
+    if tuple(scenario_names) != names.scenarios:
+        # The categories stay whole, as they would after filtering, so that sweeps of different scenarios concatenate.
+        keys["scenario"] = categorical(look_up(scenarios, keys["scenario"].codes), names.scenarios)
+    return keys | names.decode(cells)
+
+
+def _offer_in_row_order(layers: Layers, scenarios: Codes) -> Codes:
+    """`layers.offer` by field, pair and swept scenario, which is the order of the sweep's rows.
+
+    Patches then land in memory one after another, which takes two thirds of the time that scattered ones do.
+    """
+    field_count, _, pair_count = layers.offer.shape
+    offer = np.empty((field_count, pair_count, len(scenarios)), layers.offer.dtype)
+    for place, scenario in enumerate(scenarios):
+        offer[:, :, place] = layers.offer[:, scenario]
+    return offer
+
+
+def _distinct_blocks(layers: Layers, scenarios: Codes, tier_offer: Codes) -> tuple[Codes, Cells]:
+    """By block, the distinct block that it is a copy of. Then the outcomes of those, by distinct block and job.
+
+    `tier_offer` is by field, tier and block.
+    """
+    names = layers.names
+    scenario = np.tile(scenarios, layers.set_count)
+    deciding = [(scenario, len(names.scenarios))]
+    for tier in (LIGHT, HEAVY):
+        deciding.append((tier_offer[MODEL, TIERS.index(tier)], len(names.models)))
+        deciding.append((tier_offer[EFFORT, TIERS.index(tier)], len(names.efforts)))
+    copy_of, first_blocks = group_ids(deciding, len(scenario))
+
+    by_field_block_tier = np.moveaxis(tier_offer[:, :, first_blocks], 1, -1)
+    outcomes = layers.tables.resolve(
+        scenario=scenario[first_blocks, None],
+        job=np.arange(len(names.jobs)),
+        tier_offer=by_field_block_tier.take(layers.tables.tier, axis=2),
+        task_offer=np.full((len(FIELDS), 1), ABSENT, np.int8),
+    )
+    return copy_of.astype(np.intp), outcomes
+
+
+def _task_patches(layers: Layers, scenarios: Codes, offer: Codes, tier_offer: Codes) -> tuple[Codes, Cells]:
+    """The rows of the sweep that a task override reaches, and their outcomes."""
+    job_count = len(layers.names.jobs)
+    # By pair and swept scenario. The spare pair at the end offers nothing.
+    is_offered = (offer[MODEL] != ABSENT) | (offer[EFFORT] != ABSENT)
+    is_task = np.append(layers.pair_target < job_count, False)
+    slot = np.flatnonzero(is_offered.ravel() & is_task.repeat(len(scenarios)))
+
+    # From here on, arrays are by patch. `place` is that of its scenario among the swept ones.
+    pair = slot // len(scenarios)
+    place = (slot - pair * len(scenarios)).astype(scenarios.dtype)
+    job = layers.pair_target.take(pair)
+    block = flat_index(layers.pair_set.take(pair), place, len(scenarios))
+    tier_and_block = flat_index(look_up(layers.tables.tier, job), block, layers.set_count * len(scenarios))
+    outcomes = layers.tables.resolve(
+        scenario=look_up(scenarios, place),
+        job=job,
+        tier_offer=tier_offer.reshape(len(FIELDS), -1).take(tier_and_block, axis=1),
+        task_offer=offer.reshape(len(FIELDS), -1).take(slot, axis=1),
+    )
+    return flat_index(block, job, job_count), outcomes
