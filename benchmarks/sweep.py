@@ -11,24 +11,27 @@ from benchmarks.inputs import override_rows
 from benchmarks.timing import finish, race, target
 from councilsim.core.frames import pooled
 
-council, rows = cs.load(), override_rows(20_000)
+council = cs.load()
+rows = override_rows(20_000)
 defaults = council.sweep()
-NAMES = {column: defaults[column].cat.categories.tolist() for column in defaults.select_dtypes("category")}
-SCENARIOS, JOBS = len(NAMES["scenario"]), len(NAMES["job"])
+TYPES = defaults.select_dtypes("category").dtypes.to_dict()
+NAMES = {column: dtype.categories.tolist() for column, dtype in TYPES.items()}
+SCENARIOS = len(NAMES["scenario"])
+JOBS = len(NAMES["job"])
 FIRST_CODEX_MODEL = 3
 
-# The peers get the 252 default cells ready coded, and may assume that every name is spelt right.
+# The peers get the 252 default cells ready coded, with their live flags, and may assume that every name is spelt right.
 base = pl.DataFrame(
     {c: defaults[c].cat.codes.to_numpy() for c in ("scenario", "job", "tier", "model", "effort", "source")}
 )
-base = base.with_columns(anchor=(pl.col("scenario") == 2).cast(pl.Int8))
+base = base.with_columns(anchor=(pl.col("scenario") == 2).cast(pl.Int8), live=defaults["live"].to_numpy())
 
 
 def to_pandas(codes, sets):
-    names = NAMES | {"override_set": ["defaults", *sets]}
-    columns = {
-        c: pd.Categorical.from_codes(codes[c], names[c], validate=False) if c in names else codes[c] for c in defaults
-    }
+    types = TYPES | {"override_set": pd.CategoricalDtype(["defaults", *sets])}
+    columns = {column: codes[column] for column in defaults}
+    for column, dtype in types.items():
+        columns[column] = pd.Categorical.from_codes(codes[column], dtype=dtype, validate=False)
     return pd.DataFrame(columns, copy=False)
 
 
@@ -59,12 +62,14 @@ def with_polars():
     takes_model = pl.col("model") >= 0
 
     def resolved(field):
-        task, tier = pl.col(f"task_{field}"), pl.col(f"tier_{field}")
+        task = pl.col(f"task_{field}")
+        tier = pl.col(f"tier_{field}")
         source = pl.when(task.is_not_null()).then(byte(0)).when(tier.is_not_null()).then(byte(1)).otherwise("source")
         yield pl.when(takes_model).then(pl.coalesce(task, tier, field)).otherwise(byte(-1)).alias(field)
         yield pl.when(takes_model).then(source).otherwise(byte(-1)).alias(f"{field}_source")
 
-    scenario, harness = pl.col("scenario"), pl.col("harness")
+    scenario = pl.col("scenario")
+    harness = pl.col("harness")
     result = (
         pl.LazyFrame({"override_set": np.arange(len(sets) + 1, dtype=np.int32)})
         .join(base.lazy(), how="cross", maintain_order="left_right")
@@ -99,7 +104,7 @@ offers as materialized (
   select id, tier, job, s, arg_min(model, scenario is null) as model, arg_min(effort, scenario is null) as effort
   from coded, range({SCENARIOS}) every(s) where coalesce(scenario, s) = s group by all),
 cells as (
-  select g.id, b.scenario, b.job, b.tier, b.anchor,
+  select g.id, b.scenario, b.job, b.tier, b.anchor, b.live,
     if(b.model < 0, -1, coalesce(j.model, t.model, b.model))::tinyint as m,
     if(b.model < 0, -1, coalesce(j.effort, t.effort, b.effort))::tinyint as e,
     (case when b.model < 0 then -1 when j.model is not null then 0 when t.model is not null then 1
@@ -113,7 +118,7 @@ cells as (
 select id::smallint as override_set, scenario, job, tier, m as model, e as effort, harness,
   if(m < 0, 2, least(model_source, effort_source))::tinyint as source, model_source, effort_source,
   tier = 0 and scenario < 3 and harness != anchor as cross_harness,
-  m < 0 or scenario = 0 or scenario = harness + 1 as runnable
+  m < 0 or scenario = 0 or scenario = harness + 1 as runnable, live
 from cells order by id, scenario, job
 """
 
@@ -130,7 +135,8 @@ PEERS = {"polars": with_polars, "duckdb": with_duckdb}
 ours = council.sweep(rows)
 for peer in PEERS.values():
     assert ours.equals(peer())
-count, size = len(ours), int(ours.memory_usage(deep=True).sum())
+count = len(ours)
+size = int(ours.memory_usage(deep=True).sum())
 del ours
 
 print(f"Sweep of {count:,} rows")
