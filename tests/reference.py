@@ -17,17 +17,25 @@ def harness(council, model):
 
 
 def resolve(council, rows, scenario, job, table=None, provider=None):
-    tier, table = council.jobs[job].tier, table or scenario
+    tier = council.jobs[job].tier
+    table = table or scenario
     if tier == "deterministic":
         nothing = dict.fromkeys(("model", "effort", "harness", "model_source", "effort_source"))
         return nothing | {"tier": tier, "source": "council-table", "cross_harness": False, "runnable": True}
     pick = council.picks.get((table, job))
-    source = "council-table" if pick else "degraded" if table == "degraded" else "harness-default"
+    if pick:
+        source = "council-table"
+    elif table == "degraded":
+        source = "degraded"
+    else:
+        source = "harness-default"
     cell = (pick or council.default)._asdict() | {"model_source": source, "effort_source": source}
     for layer, column, target in (("tier-override", "tier", tier), ("task-override", "job", job)):
         for field, value in layer_offer(rows, column, target, scenario).items():
             if not (provider and field == "model" and council.models[value] != provider):
-                cell[field], cell[f"{field}_source"], source = value, layer, layer
+                cell[field] = value
+                cell[f"{field}_source"] = layer
+                source = layer
     own = harness(council, cell["model"])
     anchor = harness(council, council.picks.get((table, council.anchor), council.default).model)
     crosses = tier == "light" and table != "degraded" and own != anchor
@@ -51,15 +59,26 @@ def sweep(council, rows):
     ]
 
 
+def is_live(council, job):
+    return council.jobs[job].tier != "deterministic" and council.jobs[job].live in (True, None)
+
+
+def sweep_with_live(council, rows):
+    return [cell | {"live": is_live(council, cell["job"])} for cell in sweep(council, rows)]
+
+
 def seat(council, rows, scenario, spec):
     installed = council.scenarios[scenario].harnesses if scenario != "degraded" else set()
     cell = whole = resolve(council, rows, scenario, spec.job)
-    status, second = "runs" if whole["runnable"] else spec.if_missing, False
+    status = "runs" if whole["runnable"] else spec.if_missing
+    second = False
     if spec.provider:
         pinned = council.providers[spec.provider]
         table = next(name for name, s in council.scenarios.items() if s.harnesses == {pinned})
         cell = resolve(council, rows, scenario, spec.job, table, spec.provider)
-        status = "absent" if pinned not in installed else "runs" if cell["runnable"] else "fails"
+        status = "runs" if cell["runnable"] else "fails"
+        if pinned not in installed:
+            status = "absent"
         second = pinned in installed and len(installed) > 1 and pinned != whole["harness"]
     fields = ("model", "effort", "harness", "source")
     picked = {field: None if status in ("absent", "falls-back") else cell[field] for field in fields}
@@ -97,8 +116,13 @@ def step_fates(council, rows, scenario, steps):
             fate = {"absent": "never", "runs": "asks"}.get(status, "unavailable")
             fates.append((fate, step.get("attempts", spec.attempts)))
         else:
-            job, runnable = council.jobs[step["job"]], resolve(council, rows, scenario, step["job"])["runnable"]
-            fate = "never" if job.rider or job.tier == "deterministic" else "asks" if runnable else "unavailable"
+            job = council.jobs[step["job"]]
+            if job.rider or job.tier == "deterministic":
+                fate = "never"
+            elif resolve(council, rows, scenario, step["job"])["runnable"]:
+                fate = "asks"
+            else:
+                fate = "unavailable"
             fates.append((fate, step.get("attempts", 1)))
     return fates
 
@@ -111,14 +135,17 @@ def is_blocked(step, ended):
 
 def every_run(steps, fates, ceiling, ended=None, calls=None, spent=0, chance=1.0):
     """Each way that a run can go: its chance, each step's outcome, and each step's calls."""
-    ended, calls = ended or {}, calls or {}
+    ended = ended or {}
+    calls = calls or {}
     if not chance:
         return
     if len(ended) == len(steps):
         yield chance, ended, calls
         return
-    step, (fate, attempts) = steps[len(ended)], fates[len(ended)]
-    gated, failure = step.get("gated", True), step.get("failure", 0)
+    step = steps[len(ended)]
+    fate, attempts = fates[len(ended)]
+    gated = step.get("gated", True)
+    failure = step.get("failure", 0)
 
     def tries(turn, attempt, made, odds):
         if turn == step.get("turns", 1):
@@ -132,13 +159,12 @@ def every_run(steps, fates, ceiling, ended=None, calls=None, spent=0, chance=1.0
             yield from tries(turn, attempt + 1, made + 1, odds * failure)
 
     wanted = 0 if fate == "never" else step.get("chance", 1)
-    ends = (
-        [("blocked", 0, wanted)]
-        if is_blocked(step, ended)
-        else [(fate, 0, wanted)]
-        if fate == "unavailable"
-        else list(tries(0, 0, 0, wanted))
-    )
+    if is_blocked(step, ended):
+        ends = [("blocked", 0, wanted)]
+    elif fate == "unavailable":
+        ends = [(fate, 0, wanted)]
+    else:
+        ends = list(tries(0, 0, 0, wanted))
     for outcome, made, odds in [("not-needed", 0, 1 - wanted), *ends]:
         name = step["name"]
         yield from every_run(

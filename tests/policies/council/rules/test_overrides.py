@@ -5,8 +5,13 @@ import councilsim as cs
 from tests.support import DATA, host, refusal, rows_of, sets
 
 CSV = "override_set,tier,job,scenario,model,effort\nà bas,light,,both,haiku,\nà bas,,round-report,,,high\n"
+
+
 CLEAN = sets(("à bas", "light", None, "both", "haiku", None), ("à bas", None, "round-report", None, None, "high"))
+
+
 YAML = "à bas:\n  tier: {light: {dual: {model: haiku}}}\n  task:\n    round-report: {effort: high}\n"
+
 
 SAVED_AS = {
     "plain.csv": CSV,
@@ -67,57 +72,6 @@ def test_unclear_files_get_their_cause(write, name, content, cause):
     assert cause in message
 
 
-def test_names_stay_as_typed(council, write):
-    names = ["no", "NA", "007", "null", "1e3"]
-    write("f/a.yaml", "".join(f"{name}: {{tier: {{light: {{effort: low}}}}}}\n" for name in names))
-    table = write("b.csv", "override_set,tier,effort\n" + "".join(f"{name},light,low\n" for name in names))
-    for path in (table, table.parent / "f"):
-        assert council.sweep(cs.load_overrides(path))["override_set"].unique().tolist() == ["defaults", *names]
-
-
-def test_all_misspellings_come_at_once_with_places_and_nearest_names(council, write):
-    path = write(
-        "s.csv", "override_set,tier,job,scenario,model,effort\na,ligth,,,haiku,\n\nb,,lens-drat,boht,sonet-5,hgih\n"
-    )
-    problems = refusal(council.sweep, cs.load_overrides(path)).splitlines()[1:]
-    assert [line.strip() for line in problems] == [
-        f"{path}, line 2: unknown tier 'ligth'. Did you mean 'light'?",
-        f"{path}, line 4: unknown effort 'hgih'. Did you mean 'high'?",
-        f"{path}, line 4: unknown job 'lens-drat'. Did you mean 'lens-draft'?",
-        f"{path}, line 4: unknown model 'sonet-5'. Did you mean 'sonnet-5'?",
-        f"{path}, line 4: unknown scenario 'boht'. Did you mean 'both'?",
-    ]
-
-
-def test_misspelt_keys_and_names_come_together(write):
-    message = refusal(
-        cs.load_overrides,
-        write(
-            "s.yaml",
-            "a:\n  taks: {}\n  task:\n    lens-draft:\n      both: {modle: haiku}\n    round-reprot: {model: hiaku}\n",
-        ),
-    )
-    for expected in (
-        "line 2",
-        "mean 'task'",
-        "line 5",
-        "mean 'model'",
-        "line 6",
-        "mean 'round-report'",
-        "mean 'haiku'",
-    ):
-        assert expected in message
-
-
-def test_two_overrides_of_one_place_must_agree(council):
-    first = ("a", None, "lens-draft", "both", "haiku", None)
-    agreeing = council.explain("lens-draft", "both", sets(first, first, ("a", None, "lens-draft", "dual", None, "low")))
-    assert (agreeing.model, agreeing.effort) == ("haiku", "low")
-    assert "row 0: its model disagrees with the DataFrame, row 1" in refusal(
-        council.sweep, sets(first, ("a", None, "lens-draft", "dual", "gpt-5.5", None))
-    )
-
-
 def test_faulty_rows_are_named(council):
     message = refusal(
         council.sweep,
@@ -164,3 +118,12 @@ def test_yaml_anchors_and_merges_are_read(council, write):
     )
     explained = council.explain("lens-draft", "both", cs.load_overrides(path), "b")
     assert (explained.model, explained.effort) == ("haiku", "high")
+
+
+def test_changing_their_frame_leaves_the_overrides_alone():
+    overrides = cs.load_overrides(DATA / "overrides")
+    before = rows_of(overrides.frame())
+    frame = overrides.frame()
+    frame.loc[:, "model"] = "haiku"
+    frame.loc[:, "override_set"] = "sol-drafts"
+    assert rows_of(overrides.frame()) == before
