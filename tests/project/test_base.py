@@ -48,8 +48,8 @@ def test_the_verdict_has_its_reason_and_then_the_files_and_revisions(gate, git, 
     lines = cli(*GATE).out.splitlines()
     assert lines[:3] == [
         "Not safe to merge: it introduces 1 error. 1 job changed (1 live).",
-        "The claude-only table puts lens-draft-noise on gpt-5.5, but claude-only has no codex. "
-        "See core/council.ts, line 226.",
+        "The claude-only table puts lens-draft-noise on gpt-5.5, which needs codex. "
+        "That harness is not installed there. See core/council.ts, line 226.",
         f"Compared: core/council.ts at {main} → core/council.ts; hosts at {main} → hosts.",
     ]
     assert "Findings that were already there (1 error, 2 warnings):" in lines

@@ -11,7 +11,7 @@ from councilsim.core.options import Options
 from councilsim.core.policy import Change, Weighing
 from councilsim.core.thresholds import Thresholds
 from councilsim.policies.council.budget.change import BudgetChange, workload_edits
-from councilsim.policies.council.budget.workload import TOKEN_KINDS
+from councilsim.policies.council.budget.workload import TOKEN_KINDS, Workload
 from councilsim.policies.council.ledger.read.batches import each_batch
 from councilsim.policies.council.ledger.tally import KEYS as TALLY_KEYS
 from councilsim.policies.council.ledger.tally import merged, tally
@@ -34,41 +34,51 @@ class CouncilChange(CouncilSides, Change):
         return change_blocks(self)
 
     def pictures(self) -> list[Block]:
-        frame = self.frame()
-        return [picture("changes", frame, "The old and new pick of each changed job")] if len(frame) else []
+        if self.pick_changes.empty:
+            return []
+        return [picture("changes", self.pick_changes, "The old and new pick of each changed job")]
 
     def weigh(self, old: Options, new: Options, thresholds: Thresholds) -> Weighing:
-        workload = new.get("workload")
-        ledger = new.get("ledger")
         sections: dict[str, Answer] = {}
         findings = list(self._changed_imports(old.files, new.files))
         gate_edits: list[str] = []
+
+        workload = new.get("workload")
         if workload is not None:
-            old_workload = old.get("workload") or workload
-            gate_edits += workload_edits(old_workload, workload)
-            try:
-                spending = BudgetChange.of(self, old_workload, workload)
-            except InputError:
-                # If the fault is in the new workload, this raises it again.
-                spending = BudgetChange.of(self, workload, workload)
-                gate_edits.append(f"{old_workload.name} does not fit its council, so both budgets use {workload.name}.")
-            sections["budget"] = spending
-            findings += spending.breaches(thresholds)
+            budget, gate_edits = self._budget(old.get("workload") or workload, workload)
+            sections["budget"] = budget
+            findings += budget.breaches(thresholds)
         elif thresholds != Thresholds():
             raise InputError("a threshold is about a workload. Give one.")
+
+        ledger = new.get("ledger")
         if ledger is not None:
             calls = merged(each_batch(ledger, (*TALLY_KEYS, *TOKEN_KINDS), tally))
             sections["traffic"] = traffic(self, calls, new.get("scenario"), as_workload(workload))
-        return Weighing(sections, findings, gate_edits)
+        return Weighing(sections=sections, findings=findings, gate_edits=gate_edits)
+
+    def _budget(self, old: Workload, new: Workload) -> tuple[BudgetChange, list[str]]:
+        """What the change does to the budget, and a sentence for each way in which it edits the workload."""
+        edits = list(workload_edits(old, new))
+        try:
+            budget = BudgetChange.of(self, old, new)
+        except InputError:
+            # If the fault is in the new workload, this raises it again.
+            budget = BudgetChange.of(self, new, new)
+            edits.append(f"{old.name} does not fit its council, so both budgets use {new.name}.")
+        return budget, edits
 
     def _changed_imports(self, old_files: FileSource, new_files: FileSource) -> Iterator[Finding]:
         """A finding for each changed file that a council in TypeScript takes values from."""
         if old_files is new_files or self.old.typescript is None or self.new.typescript is None:
             return
+        # This loads the TypeScript parser, which other councils do not need.
         from councilsim.policies.council.typescript.imports import imported_code
 
-        now = imported_code(self.new.typescript, new_files.find)
-        before = imported_code(self.old.typescript, old_files.find) if now else {}
-        for digest, name in now.items():
-            if digest not in before:
+        new_code = imported_code(self.new.typescript, new_files.find)
+        if not new_code:
+            return
+        old_code = imported_code(self.old.typescript, old_files.find)
+        for digest, name in new_code.items():
+            if digest not in old_code:
                 yield code_finding(f"Code that the council imports changed ({name})", self.new.name, digest)

@@ -1,170 +1,211 @@
 """What changes between two councils, or two collections of override sets."""
 
+from collections.abc import Collection
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple, Self
 
-import numpy as np
 import pandas as pd
 
 from councilsim.core import limits
-from councilsim.core.compare import ADDED, CHANGED, FLAG, MASKED, REMOVED, changes_frame, differing
+from councilsim.core.blocks import Format, with_formats
 from councilsim.core.errors import Problems
 from councilsim.core.findings import Finding
-from councilsim.core.precedence import Flags
 from councilsim.core.words import counted
+from councilsim.policies.council.review.changed_rows import SeatChanges, changed_picks, changed_seats
 from councilsim.policies.council.review.differences import council_edits, override_edits
 from councilsim.policies.council.review.run import CouncilRun
-from councilsim.policies.council.review.stopped_work import Seating, stopped_work
+from councilsim.policies.council.review.stopped_work import stopped_work
 from councilsim.policies.council.review.unseen_code import unseen_code
 from councilsim.policies.council.rules.layers import Cases, Layers, with_defaults
 from councilsim.policies.council.rules.names import with_stale_names
 from councilsim.policies.council.rules.overrides import as_overrides
-from councilsim.policies.council.rules.seats import seats_frame
-from councilsim.policies.council.rules.spec import RUNS, Seat, Spec
-from councilsim.policies.council.rules.sweep import sweep
-from councilsim.policies.council.rules.tables import OUTCOMES, Tables, Vocabulary
+from councilsim.policies.council.rules.spec import Spec
+from councilsim.policies.council.rules.tables import Tables, Vocabulary
 
-PICK_COMPARED = ("tier", "model", "effort", "harness", "runnable")
-COMPARED = (*PICK_COMPARED, "cross_harness")
-SEAT_COMPARED = ("model", "effort", "harness", "second_opinion", "status")
-SEAT_OUTCOMES = ("job", "model", "effort", "harness", "source", "second_opinion", "status", "fallback")
+FORMATS: dict[str, Format] = {
+    "model_old": "model",
+    "model_new": "model",
+    "source_old": "layer",
+    "source_new": "layer",
+    "model_source_old": "layer",
+    "model_source_new": "layer",
+    "effort_source_old": "layer",
+    "effort_source_new": "layer",
+}
+
+
+class Turnover(NamedTuple):
+    """The names that only the new side has, and those that only the old side has."""
+
+    added: list[str]
+    removed: list[str]
+
+    @classmethod
+    def between(cls, old: Collection[str], new: Collection[str]) -> Self:
+        """Compare two sides' names. Each list keeps its own side's order."""
+        old_names = set(old)
+        new_names = set(new)
+        return cls(
+            added=[name for name in new if name not in old_names],
+            removed=[name for name in old if name not in new_names],
+        )
 
 
 class CouncilSides:
-    """Two councils side by side. Both sides are coded in one vocabulary, so their sweeps line up row for row."""
+    """Two councils side by side, each with its override sets.
+
+    Attributes:
+        old: The old council. Here and in `new`, a job that is live on either side is live, so that it has seats to
+            compare.
+        new: The new council.
+        before: The old council with its sets.
+        after: The new council with its sets. Both runs share one vocabulary and one list of sets.
+    """
 
     before: CouncilRun
     after: CouncilRun
 
     def __init__(self, old: Spec, new: Spec, cases: Cases, old_cases: Cases) -> None:
-        self._as_given = old, new
-        self.old, self.new = old, new = _live_on_both(old, new), _live_on_both(new, old)
-        not_yet_live = frozenset(old.live_jobs) - frozenset(self._as_given[0].live_jobs)
-        problems, sets = Problems(), None
-        overrides = old_overrides = as_overrides(cases, problems)
-        if old_cases is not cases:
+        self._old_as_given = old
+        self._new_as_given = new
+        self.old = _with_live_jobs_of(old, new)
+        self.new = _with_live_jobs_of(new, old)
+
+        # The faults of both sides are reported together.
+        problems = Problems()
+        overrides = as_overrides(cases, problems)
+        if old_cases is cases:
+            old_overrides = overrides
+            sets = None
+        else:
             old_overrides = as_overrides(old_cases, problems)
             sets = with_defaults(overrides.sets.union(old_overrides.sets, sort=False))
-        names = with_stale_names(Vocabulary.of(new, old), old_overrides, overrides)
+        names = with_stale_names(Vocabulary.of(self.new, self.old), old_overrides, overrides)
         with problems.collect():
-            self.after = CouncilRun(Layers(Tables(new, names), overrides, sets))
+            self.after = CouncilRun(Layers(Tables(self.new, names), overrides, sets))
         with problems.collect():
-            self.before = CouncilRun(Layers(Tables(old, names), old_overrides, sets), True, not_yet_live)
+            self.before = CouncilRun(
+                Layers(Tables(self.old, names), old_overrides, sets),
+                has_every_set=True,
+                not_yet_live=frozenset(self.old.live_jobs) - frozenset(old.live_jobs),
+            )
         problems.raise_any()
+
         rows = self.after.layers.set_count * len(names.scenarios) * len(names.jobs)
         limits.within(rows, limits.SWEEP_ROWS // 2, "rows in one diff", "Diff overrides.batches(size) one by one.")
 
     def frame(self) -> pd.DataFrame:
-        return self._cells.copy(deep=False)
+        """The rows of the sweep that differ.
 
-    @cached_property
-    def _cells(self) -> pd.DataFrame:
-        old, new = self.before.layers, self.after.layers
-        had, has = self.before.present(old.tables.tier >= 0), self.after.present(new.tables.tier >= 0)
-        return _compared(sweep(old), sweep(new), had, has, PICK_COMPARED, OUTCOMES, is_sweep=True)
+        Returns:
+            `override_set`, `scenario` and `job`, then `change`, then `X_old` and `X_new` for each other column `X` of
+            a sweep. `change` is `changed`, `added`, `removed`, `masked` (the tables changed, but this set overrides
+            them) or `flag` (only `cross_harness` differs).
+        """
+        return with_formats(self.pick_changes.copy(), FORMATS)
 
     @property
     def seats(self) -> pd.DataFrame:
-        """The same comparison for seats."""
-        return self._seats[0]
+        """The seats that differ.
+
+        Returns:
+            `override_set`, `scenario` and `seat`, then `change`, then `X_old` and `X_new` for each of `job`, `model`,
+            `effort`, `harness`, `source`, `second_opinion`, `status` and `fallback`.
+        """
+        return with_formats(self.seat_changes.frame.copy(), FORMATS)
 
     @cached_property
-    def _seats(self) -> tuple[pd.DataFrame, Seating]:
-        names = list(self.new.all_seats | self.old.all_seats)
-        old, had, ran = _seats_of(self.before, names)
-        new, has, runs = _seats_of(self.after, names)
-        return _compared(old, new, had, has, SEAT_COMPARED, SEAT_OUTCOMES), Seating(names, ran, runs)
+    def pick_changes(self) -> pd.DataFrame:
+        """The rows that `frame` gives a copy of. They are shared, so they must not be edited."""
+        return changed_picks(self.before, self.after)
 
-    def added_and_removed(self) -> dict[str, tuple[list[str], list[str]]]:
-        """The jobs, scenarios, models and sets that only the new side has, and only the old."""
-        sides = {
-            "job": (self.old.jobs, self.new.jobs),
-            "scenario": (self.old.scenarios, self.new.scenarios),
-            "model": (self.old.models, self.new.models),
-            "set": tuple(dict.fromkeys(run.layers.overrides.sets.tolist()) for run in (self.before, self.after)),
-        }
+    @cached_property
+    def seat_changes(self) -> SeatChanges:
+        """The rows that `seats` gives a copy of, and where each seat runs."""
+        return changed_seats(self.before, self.after)
+
+    @cached_property
+    def live_jobs(self) -> frozenset[str]:
+        """The jobs that are live on either side."""
+        return frozenset([*self.old.live_jobs, *self.new.live_jobs])
+
+    @cached_property
+    def turnover(self) -> dict[str, Turnover]:
+        """What is added and removed, for each of `job`, `scenario`, `model` and `set`."""
+        old_sets = self.before.layers.overrides.sets.to_numpy(object)
+        new_sets = self.after.layers.overrides.sets.to_numpy(object)
         return {
-            kind: ([name for name in new if name not in old], [name for name in old if name not in new])
-            for kind, (old, new) in sides.items()
+            "job": Turnover.between(self.old.jobs, self.new.jobs),
+            "scenario": Turnover.between(self.old.scenarios, self.new.scenarios),
+            "model": Turnover.between(self.old.models, self.new.models),
+            "set": Turnover.between(old_sets, new_sets),
         }
 
     def summary(self) -> str | None:
+        """What the change amounts to, in a phrase, or None when no row differs and nothing is added or removed."""
         return self._summary
 
     @cached_property
     def _summary(self) -> str | None:
-        cells = self._cells
-        parts = []
-        if jobs := cells["job"][cells["change"] == "changed"].unique().tolist():
-            live = {*self.old.live_jobs, *self.new.live_jobs}
-            parts.append(f"{counted(len(jobs), 'job')} changed ({len(live.intersection(jobs))} live)")
-        if flipped := cells["job"][cells["change"] == "flag"].nunique():
-            parts.append(f"the cross-harness flag of {counted(flipped, 'job')} flipped")
-        for kind, sides in self.added_and_removed().items():
-            parts += [
-                f"{counted(len(names), kind)} {verb}" for names, verb in zip(sides, ("added", "removed")) if names
-            ]
-        if not parts and len(self.seats):
-            parts.append(f"{counted(self.seats['seat'].nunique(), 'seat')} changed")
-        return ", ".join(parts) or None
+        phrases = []
+        changed_jobs = self._jobs_with("changed")
+        if changed_jobs:
+            live_count = len(changed_jobs & self.live_jobs)
+            phrases.append(f"{counted(len(changed_jobs), 'job')} changed ({live_count} live)")
+        flipped_jobs = self._jobs_with("flag")
+        if flipped_jobs:
+            phrases.append(f"the cross-harness flag of {counted(len(flipped_jobs), 'job')} flipped")
+        for noun, turnover in self.turnover.items():
+            if turnover.added:
+                phrases.append(f"{counted(len(turnover.added), noun)} added")
+            if turnover.removed:
+                phrases.append(f"{counted(len(turnover.removed), noun)} removed")
+        if phrases:
+            return ", ".join(phrases)
 
-    def details(self) -> dict[str, Any]:
+        # Seats follow their jobs, so they are worth a mention only when nothing else is.
+        seat_count = self.seat_changes.frame["seat"].nunique()
+        return f"{counted(seat_count, 'seat')} changed" if seat_count else None
+
+    def _jobs_with(self, change: str) -> set[str]:
+        rows = self.pick_changes
+        return set(rows["job"][rows["change"] == change].unique())
+
+    def details(self) -> dict[str, object]:
+        """What JSON output holds beside the changed picks."""
         return {"seats": self.seats}
 
     def edits(self) -> list[str]:
-        old, new = self._as_given
-        # Against a file that did not exist, everything is new.
-        edits = council_edits(old, new) if old.jobs else []
-        return edits + override_edits(self.before.layers, self.after.layers)
+        """A sentence for each difference that the changed rows do not show."""
+        sentences = []
+        # An old council with no jobs stands for a file that did not exist. Against that, everything is new.
+        if self._old_as_given.jobs:
+            sentences += council_edits(self._old_as_given, self._new_as_given)
+        return sentences + override_edits(self.before.layers, self.after.layers)
 
     def findings(self) -> list[Finding]:
-        old, new = self._as_given
-        # Where a flag was only inferred, or the project file has the last word, the job is live on both sides.
-        no_longer_live = {
-            seat.job
-            for name, seat in old.all_seats.items()
-            if name not in new.all_seats and seat.job in new.jobs and new.jobs[seat.job].live is False
-            if name not in old.declared_seats and seat.job not in (*old.live_sources, *new.live_sources)
-        }
-        return [*stopped_work(self.before, self.after, self._seats[1], no_longer_live), *unseen_code(old, new)]
+        """What is wrong with the change itself: live work that it stops, and code whose effect cannot be seen."""
+        no_longer_live = _no_longer_live(self._old_as_given, self._new_as_given)
+        return [
+            *stopped_work(self.before, self.after, self.seat_changes, no_longer_live),
+            *unseen_code(self._old_as_given, self._new_as_given),
+        ]
 
 
-def _live_on_both(side: Spec, other: Spec) -> Spec:
+def _with_live_jobs_of(side: Spec, other: Spec) -> Spec:
     """One side of a diff, in which a job that is live on the other side is live too."""
     idle_here = [job for job in other.live_jobs if job in side.jobs and side.jobs[job].live is False]
     return side.with_live(dict.fromkeys(idle_here, True), other.name)
 
 
-def _seats_of(run: CouncilRun, names: list[str]) -> tuple[pd.DataFrame, Flags, Flags]:
-    """One side's frame of the named seats, which of its rows the side really has, and which of them run."""
-    own = run.layers.tables.spec.all_seats
-    stand_in = Seat(next(iter(run.layers.names.jobs), ""))
-    frame = seats_frame(run.layers, seats={name: own.get(name, stand_in) for name in names})
-    is_own = np.array([name in own for name in names], bool)
-    present = run.present(is_own)
-    runs = (frame["status"] == RUNS).to_numpy().reshape(present.shape) & is_own
-    return frame, present, runs
-
-
-def _compared(
-    old: pd.DataFrame,
-    new: pd.DataFrame,
-    had: Flags,
-    has: Flags,
-    compared: tuple[str, ...],
-    outcomes: tuple[str, ...],
-    is_sweep: bool = False,
-) -> pd.DataFrame:
-    moves = differing(old, new, compared).reshape(has.shape)
-    differs = listed = moves
-    if is_sweep:
-        differs = moves | differing(old, new, ["cross_harness"]).reshape(has.shape)
-        # A row that changes in the first set, `defaults`, is listed for every set. Some of them mask it.
-        listed = differs | differs[0]
-    if not (had.all() and has.all()):
-        on_one_side = had ^ has
-        listed = (listed & had & has) | on_one_side
-    rows = np.flatnonzero(listed)
-    kinds = [~had.take(rows), ~has.take(rows), moves.take(rows), differs.take(rows)]
-    change = np.select(kinds, [ADDED, REMOVED, CHANGED, FLAG], MASKED).astype(np.int8)
-    return changes_frame(old, new, outcomes, rows, change)
+def _no_longer_live(old: Spec, new: Spec) -> set[str]:
+    """The jobs that lose their seat because the new council's own file says that they are not live."""
+    jobs = set()
+    for name, seat in old.all_seats.items():
+        loses_its_seat = name not in new.all_seats and name not in old.declared_seats
+        is_marked_idle = seat.job in new.jobs and new.jobs[seat.job].live is False
+        # Where a flag was only inferred, or the project file has the last word, the job is live on both sides.
+        is_flag_from_elsewhere = seat.job in old.live_sources or seat.job in new.live_sources
+        if loses_its_seat and is_marked_idle and not is_flag_from_elsewhere:
+            jobs.add(seat.job)
+    return jobs

@@ -1,124 +1,166 @@
 """What differs between two councils, or their overrides, without moving any pick."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
 from councilsim.core.precedence import Codes
 from councilsim.core.words import first_few
 from councilsim.policies.council.rules.layers import Layers
-from councilsim.policies.council.rules.spec import HEAVY, Spec
+from councilsim.policies.council.rules.spec import FIELDS, HEAVY, TIERS, Spec
 
-# What a fact belongs to, such as ("job", "lens-draft"). The council as a whole is the empty tuple.
-Owner = tuple[str, ...]
-NOTHING = "none"
+# What some facts are about, such as ("job", "lens-draft").
+Topic = tuple[str, ...]
+# Values, each under words that can start a sentence, such as "The row of lens-draft". None is no value.
+Facts = dict[str, object]
 
 
 def council_edits(old: Spec, new: Spec) -> list[str]:
     """A sentence for each fact that differs. What only one side has is told of elsewhere, as added or removed."""
-    before = _facts(old)
-    after = _facts(new)
-    return [
-        f"{what} goes from {before[owner].get(what, NOTHING)} to {after[owner].get(what, NOTHING)}."
-        for owner in after
-        if owner in before
-        for what in before[owner] | after[owner]
-        if before[owner].get(what) != after[owner].get(what)
-    ]
+    old_topics = dict(_topics(old))
+    sentences: list[str] = []
+    for topic, new_facts in _topics(new):
+        # Nearly all topics are the same on both sides, and are not worth putting into words.
+        if topic in old_topics and old_topics[topic] != new_facts:
+            sentences += _differences(_in_words(old_topics[topic]), _in_words(new_facts))
+    return sentences
 
 
-def _facts(spec: Spec) -> dict[Owner, dict[str, str]]:
+def _differences(old: dict[str, str], new: dict[str, str]) -> Iterator[str]:
+    for what in old | new:
+        if old.get(what) != new.get(what):
+            yield f"{what} goes from {old.get(what, 'none')} to {new.get(what, 'none')}."
+
+
+def _in_words(facts: Facts) -> dict[str, str]:
+    """The facts that have a value, with that value as text."""
+    words = {}
+    for what, value in facts.items():
+        if isinstance(value, bool):
+            words[what] = "yes" if value else "no"
+        elif value is not None and value != "":
+            words[what] = str(value)
+    return words
+
+
+def _topics(spec: Spec) -> Iterator[tuple[Topic, Facts]]:
     """Everything about a council that some answer rests on, but for the tiers and picks of its model jobs."""
-    facts: dict[Owner, dict[str, object]] = {(): dict(_facts_of_the_whole(spec))}
-    for name, provider in spec.models.items():
-        facts["model", name] = {
-            f"The provider of {name}": provider,
-            f"The vendor id of {name}": spec.vendor_ids.get(name),
-        }
-    for name, scenario in spec.scenarios.items():
-        facts["scenario", name] = {
-            f"What {name} has installed": " + ".join(sorted(scenario.harnesses)),
-            f"The settings column of {name}": scenario.column,
-        }
+    yield ("council",), _council_facts(spec)
+    for model in spec.models:
+        yield ("model", model), _model_facts(spec, model)
+    for scenario in spec.scenarios:
+        yield ("scenario", scenario), _scenario_facts(spec, scenario)
         for job in spec.model_jobs:
-            origin = "its own row" if (name, job) in spec.picks else "the default"
-            facts["pick", name, job] = {f"In {name}, what decides {job}": origin}
-    for name, entry in spec.jobs.items():
-        facts["job", name] = {
-            f"The label of {name}": repr(entry.label),
-            f"The batching of {name}": entry.batching,
-            f"The row of {name}": entry.row,
-            f"Whether {name} is live": "unknown" if entry.live is None else entry.live,
-            f"Whether {name} is a rider": entry.rider,
-            f"The job that {name} rides": spec.rides.get(name),
-        }
-    for name, seat in spec.all_seats.items():
-        facts["seat", name] = {
-            f"The job of the seat {name}": seat.job,
-            f"The number of attempts of the seat {name}": seat.attempts,
-            f"What the seat {name} does without its harness": seat.if_missing,
-            f"The provider of the seat {name}": seat.provider,
-        }
-    return {
-        owner: {what: _in_words(value) for what, value in own.items() if value is not None and value != ""}
-        for owner, own in facts.items()
+            decider = "its own row" if (scenario, job) in spec.picks else "the default"
+            yield ("pick", scenario, job), {f"In {scenario}, what decides {job}": decider}
+    for job in spec.jobs:
+        yield ("job", job), _job_facts(spec, job)
+    for seat in spec.all_seats:
+        yield ("seat", seat), _seat_facts(spec, seat)
+
+
+def _council_facts(spec: Spec) -> Facts:
+    facts: Facts = {
+        "The list of efforts": ", ".join(spec.efforts),
+        "The harness default": spec.default,
+        "The anchor": spec.anchor,
     }
-
-
-def _facts_of_the_whole(spec: Spec) -> Iterator[tuple[str, object]]:
-    yield "The list of efforts", ", ".join(spec.efforts)
-    yield "The harness default", spec.default
-    yield "The anchor", spec.anchor
     # These two are taken where a question names none, and depend on the order of the file.
-    yield "The fullest scenario", spec.fullest_scenario
-    heavy = [name for name, job in spec.jobs.items() if job.tier == HEAVY]
-    if heavy and spec.anchor not in heavy:
-        yield "The job that crossings are measured against", heavy[0]
-    for name, harness in spec.providers.items():
-        yield f"The harness of {name}", harness
+    facts["The fullest scenario"] = spec.fullest_scenario
+    heavy_jobs = [name for name, job in spec.jobs.items() if job.tier == HEAVY]
+    if heavy_jobs and spec.anchor not in heavy_jobs:
+        facts["The job that crossings are measured against"] = heavy_jobs[0]
+
+    for provider, harness in spec.providers.items():
+        facts[f"The harness of {provider}"] = harness
     for name, role in spec.declared_roles.items():
-        yield f"The job of the role {name}", role.job
-        yield f"The label of the role {name}", repr(role.label)
+        facts[f"The job of the role {name}"] = role.job
+        facts[f"The label of the role {name}"] = repr(role.label)
         for scenario, pick in role.shows.items():
-            yield f"What the role {name} shows in {scenario}", pick
+            facts[f"What the role {name} shows in {scenario}"] = pick
     model_jobs = set(spec.model_jobs)
     for (scenario, job), pick in spec.picks.items():
         if job not in model_jobs:
-            yield f"The unused {scenario} row for {job}", pick
+            facts[f"The unused {scenario} row for {job}"] = pick
+    return facts
 
 
-def _in_words(value: object) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return str(value)
+def _model_facts(spec: Spec, name: str) -> Facts:
+    return {
+        f"The provider of {name}": spec.models[name],
+        f"The vendor id of {name}": spec.vendor_ids.get(name),
+    }
+
+
+def _scenario_facts(spec: Spec, name: str) -> Facts:
+    scenario = spec.scenarios[name]
+    return {
+        f"What {name} has installed": " + ".join(sorted(scenario.harnesses)),
+        f"The settings column of {name}": scenario.column,
+    }
+
+
+def _job_facts(spec: Spec, name: str) -> Facts:
+    job = spec.jobs[name]
+    return {
+        f"The label of {name}": repr(job.label),
+        f"The batching of {name}": job.batching,
+        f"The row of {name}": job.row,
+        f"Whether {name} is live": "unknown" if job.live is None else job.live,
+        f"Whether {name} is a rider": job.rider,
+        f"The job that {name} rides": spec.rides.get(name),
+    }
+
+
+def _seat_facts(spec: Spec, name: str) -> Facts:
+    seat = spec.all_seats[name]
+    return {
+        f"The job of the seat {name}": seat.job,
+        f"The number of attempts of the seat {name}": seat.attempts,
+        f"What the seat {name} does without its harness": seat.if_missing,
+        f"The provider of the seat {name}": seat.provider,
+    }
+
+
+class _Offers(NamedTuple):
+    """For each field that some override sets: the code of its set, and one number for everything about it."""
+
+    sets: Codes
+    keys: Codes
+
+    def sets_with_more_than(self, other: "_Offers") -> Codes:
+        """The sets that make an offer which the other side does not."""
+        return self.sets[~np.isin(self.keys, other.keys)]
 
 
 def override_edits(before: Layers, after: Layers) -> list[str]:
     """A sentence that names the sets of both sides whose overrides differ. Their order and layout do not count."""
     if before.overrides is after.overrides:
         return []
-    old_owners, old_keys = _offers(before)
-    new_owners, new_keys = _offers(after)
-    edited = np.union1d(old_owners[~np.isin(old_keys, new_keys)], new_owners[~np.isin(new_keys, old_keys)])
+    old = _offers(before)
+    new = _offers(after)
+    edited = np.union1d(old.sets_with_more_than(new), new.sets_with_more_than(old))
     on_both_sides = np.intersect1d(before.set_codes, after.set_codes)
     names = after.sets.categories[np.intersect1d(edited, on_both_sides)].tolist()
-    return [f"The overrides of {first_few(names, 8)} are edited."] if names else []
+    if not names:
+        return []
+    return [f"The overrides of {first_few(names, 8)} are edited."]
 
 
-def _offers(layers: Layers) -> tuple[Codes, Codes]:
-    """For each field of each override: its set, and one number for everything about it."""
+def _offers(layers: Layers) -> _Offers:
+    names = layers.names
     is_active = np.zeros(len(layers.owner), np.int8)
     is_active[layers.active] = 1
-    names = layers.names
-    targets = len(names.jobs) + len(layers.tier_targets)
-    sizes = (layers.set_count, 2, targets + 1, len(names.scenarios) + 1, 2, max(len(names.models), len(names.efforts)))
-    field, entry = np.nonzero(layers.values >= 0)
-    parts = (
-        layers.owner[entry],
-        is_active[entry],
-        layers.target[entry] + 1,
-        layers.coded.scenario[entry] + 1,
-        field,
-        layers.values[field, entry],
-    )
-    return layers.owner[entry], np.asarray(np.ravel_multi_index(parts, sizes))
+    fields, entries = np.nonzero(layers.values >= 0)
+    # Each part of the key, with how many values it can take. Adding one makes room for `ABSENT`.
+    parts = [
+        (layers.owner[entries], layers.set_count),
+        (is_active[entries], 2),
+        (layers.target[entries] + 1, len(names.jobs) + len(TIERS) + 1),
+        (layers.coded.scenario[entries] + 1, len(names.scenarios) + 1),
+        (fields, len(FIELDS)),
+        (layers.values[fields, entries], max(len(names.models), len(names.efforts))),
+    ]
+    keys = np.ravel_multi_index([codes for codes, _ in parts], [size for _, size in parts])
+    return _Offers(layers.owner[entries], np.asarray(keys))

@@ -1,9 +1,9 @@
 """A council with its override sets, as `check` and expectations see it."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import chain
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,88 +13,135 @@ from councilsim.core.findings import Finding
 from councilsim.core.frames import categorical, look_up
 from councilsim.core.policy import Run, Selection, Subject
 from councilsim.core.precedence import Flags
-from councilsim.policies.council.review.checks import rider_splits, role_mismatches, table_findings
+from councilsim.policies.council.review.agreement_checks import rider_splits, role_mismatches
 from councilsim.policies.council.review.override_checks import override_findings
+from councilsim.policies.council.review.table_checks import table_findings
 from councilsim.policies.council.rules.layers import Layers
 from councilsim.policies.council.rules.seats import SEAT_KEYS, seats_frame
-from councilsim.policies.council.rules.spec import TIERS
+from councilsim.policies.council.rules.spec import TIERS, Spec
 from councilsim.policies.council.rules.sweep import KEYS, sweep
+
+
+class KindOfHost(NamedTuple):
+    """A combination of harnesses that a host may have installed. `sets` marks the sets that may have it."""
+
+    harnesses: frozenset[str]
+    sets: Flags
 
 
 @dataclass(frozen=True)
 class CouncilRun(Run):
+    """A council with its override sets, alone or as one side of a diff.
+
+    Attributes:
+        layers: The sets, resolved against the council.
+        has_every_set: True on the old side of a diff, where a set that is not there yet stands for the defaults that
+            its host ran on.
+        not_yet_live: On the old side of a diff, the jobs that the change makes live. No rule about live jobs held
+            them before.
+    """
+
     layers: Layers
-    # On the old side of a diff, a set that is not there yet stands for the defaults that its host ran on.
     has_every_set: bool = False
-    # On the old side of a diff: the jobs that the change makes live. No rule about live jobs held them before.
     not_yet_live: frozenset[str] = frozenset()
 
+    @property
+    def spec(self) -> Spec:
+        """The council."""
+        return self.layers.tables.spec
+
     def origins(self) -> tuple[Origin, ...]:
-        return *self.layers.tables.spec.origins, *self.layers.overrides.origins
+        return *self.spec.origins, *self.layers.overrides.origins
 
     def findings(self) -> list[Finding]:
         return self._findings
 
     @cached_property
     def _findings(self) -> list[Finding]:
-        layers = self.layers
-        spec = layers.tables.spec
-        found = chain(table_findings(spec), override_findings(layers), rider_splits(layers), role_mismatches(layers))
-        own_scenarios = {
-            host: spec.scenario_for(harnesses) for host, harnesses in layers.tables.spec.host_harnesses.items()
-        }
+        findings = [
+            *table_findings(self.spec),
+            *override_findings(self.layers),
+            *rider_splits(self.layers),
+            *role_mismatches(self.layers),
+        ]
+        return [finding for finding in findings if self._can_happen(finding)]
 
-        def is_held_against_its_host(finding: Finding) -> bool:
-            own = own_scenarios.get(finding.override_set or "")
-            return own is None or finding.scenario in (None, own)
+    @cached_property
+    def _stated_scenarios(self) -> dict[str, str]:
+        """The one scenario of each host whose harnesses the project file states."""
+        return {host: self.spec.scenario_for(harnesses) for host, harnesses in self.spec.host_harnesses.items()}
 
-        return list(filter(is_held_against_its_host, found))
+    def _can_happen(self, finding: Finding) -> bool:
+        """False for a finding about a host in a scenario that it is known not to be in."""
+        if finding.scenario is None or finding.override_set not in self._stated_scenarios:
+            return True
+        return finding.scenario == self._stated_scenarios[finding.override_set]
 
-    def kinds_of_host(self) -> Iterator[tuple[frozenset[str], Flags]]:
-        """Each combination of harnesses that a host may have, and the sets that may have it."""
-        stated = self.layers.tables.spec.host_harnesses
+    def kinds_of_host(self) -> Iterator[KindOfHost]:
+        """Each combination of harnesses that a host may have. Unless its own are stated, it may be in any scenario."""
+        stated = self.spec.host_harnesses
         set_names = self.layers.sets.categories
-        unstated = ~set_names.isin(list(stated))
-        for scenario in self.layers.tables.spec.scenarios.values():
-            yield scenario.harnesses, unstated
+        is_unstated = ~set_names.isin(list(stated))
+        for scenario in self.spec.scenarios.values():
+            yield KindOfHost(scenario.harnesses, is_unstated)
         for harnesses in dict.fromkeys(stated.values()):
-            yield harnesses, set_names.isin([host for host, own in stated.items() if own == harnesses])
+            hosts = [host for host, installed in stated.items() if installed == harnesses]
+            yield KindOfHost(harnesses, set_names.isin(hosts))
 
     def judged(self) -> Flags:
-        """By set and scenario, what counts: every scenario, but for a host whose harnesses are stated."""
-        layers = self.layers
-        judged = np.tile(layers.tables.has_scenario, (layers.set_count, 1))
-        for host, harnesses in layers.tables.spec.host_harnesses.items():
-            if host in layers.sets.categories:
-                own = layers.tables.spec.scenario_for(harnesses)
-                judged[layers.sets.categories.get_loc(host)] = [name == own for name in layers.names.scenarios]
-        return judged
-
-    def subjects(self, selections: Sequence[Selection]) -> Mapping[str, Callable[[], Subject]]:
-        return {
-            "sweep": lambda: self._subject(sweep(self.layers), KEYS, self.layers.tables.tier >= 0),
-            "seats": lambda: self._subject(seats_frame(self.layers), SEAT_KEYS, self.every_seat()),
-        }
-
-    def every_seat(self) -> Flags:
-        spec = self.layers.tables.spec
-        return np.array([name in spec.declared_seats or name not in self.not_yet_live for name in spec.all_seats], bool)
+        """By set and scenario, what counts: every scenario, but only its own for a host whose harnesses are stated."""
+        set_names = self.layers.sets.categories
+        is_judged = np.tile(self.layers.tables.has_scenario, (self.layers.set_count, 1))
+        for host, host_scenario in self._stated_scenarios.items():
+            if host in set_names:
+                is_judged[set_names.get_loc(host)] = [name == host_scenario for name in self.layers.names.scenarios]
+        return is_judged
 
     def present(self, columns: Flags) -> Flags:
-        """Which sets, scenarios and columns this side of a diff really has."""
+        """By set, scenario and column, what this side of a diff really has. `columns` marks its own jobs or seats."""
         has_set = np.zeros(self.layers.set_count, bool)
-        has_set[0] = has_set[self.layers.set_codes] = True
-        return has_set[:, None, None] & (self.layers.tables.has_scenario[:, None] & columns)
+        # The first set is `defaults`, which both sides have.
+        has_set[0] = True
+        has_set[self.layers.set_codes] = True
+        has_cell: Flags = self.layers.tables.has_scenario[:, None] & columns
+        return has_set[:, None, None] & has_cell
+
+    def own_jobs(self) -> Flags:
+        """Which jobs this council has. In a diff, some are the other side's alone."""
+        return self.layers.tables.tier >= 0
+
+    def subjects(self, selections: Sequence[Selection]) -> Mapping[str, Callable[[], Subject]]:
+        return {"sweep": self._sweep_subject, "seats": self._seats_subject}
+
+    def _sweep_subject(self) -> Subject:
+        return self._subject(sweep(self.layers), KEYS, self.own_jobs())
+
+    def _seats_subject(self) -> Subject:
+        # A seat that is not declared is named after its job, and is there only once that job is live.
+        own_seats = [name in self.spec.declared_seats or name not in self.not_yet_live for name in self.spec.all_seats]
+        return self._subject(seats_frame(self.layers), SEAT_KEYS, np.array(own_seats, bool))
 
     def _subject(self, frame: pd.DataFrame, keys: tuple[str, ...], columns: Flags) -> Subject:
-        tables, jobs = self.layers.tables, self.layers.names.jobs
-        job = frame["job"].cat.codes.to_numpy()
-        frame = frame.assign(
-            tier=categorical(look_up(tables.tier, job), TIERS),
-            live=look_up(np.isin(jobs, list(set(tables.spec.live_jobs) - self.not_yet_live)), job),
-            rider=look_up(np.isin(jobs, [name for name, spec in tables.spec.jobs.items() if spec.rider]), job),
+        """The rows of a sweep or of seats that expectations judge. `columns` marks this side's jobs or seats."""
+        frame = self._with_job_facts(frame)
+        # By set, scenario and column, which is the order of the rows.
+        is_judged = self.judged()[:, :, None] & columns
+        if not self.has_every_set:
+            is_judged &= self.present(columns)
+        if not is_judged.all():
+            frame = frame[is_judged.ravel()]
+        closed = tuple(str(name) for name, dtype in frame.dtypes.items() if isinstance(dtype, pd.CategoricalDtype))
+        return Subject(frame, keys, closed, orders={"effort": self.spec.efforts})
+
+    def _with_job_facts(self, frame: pd.DataFrame) -> pd.DataFrame:
+        """The frame with the `tier`, `live` and `rider` of each row's job, for expectations to select by."""
+        job_codes = frame["job"].cat.codes.to_numpy()
+
+        def is_one_of(jobs: Collection[str]) -> Flags:
+            return look_up(np.array([job in jobs for job in self.layers.names.jobs], bool), job_codes)
+
+        return frame.assign(
+            tier=categorical(look_up(self.layers.tables.tier, job_codes), TIERS),
+            live=is_one_of(set(self.spec.live_jobs) - self.not_yet_live),
+            rider=is_one_of({name for name, job in self.spec.jobs.items() if job.rider}),
         )
-        present = self.judged()[:, :, None] & columns
-        present = (present if self.has_every_set else present & self.present(columns)).ravel()
-        closed = tuple(map(str, frame.select_dtypes("category").columns))
-        return Subject(frame if present.all() else frame[present], keys, closed, {"effort": tables.spec.efforts})

@@ -1,19 +1,47 @@
 """Figures as blocks. matplotlib is slow to import, so it is loaded only when one is drawn."""
 
-from typing import Any
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING, Literal
 
 import pandas as pd
 
 from councilsim.core.blocks import Picture
 
+if TYPE_CHECKING:
+    from councilsim.render.canvas import Figure
 
-def picture(figure: str, frame: pd.DataFrame, description: str) -> Picture:
-    """The block that draws the council's figure of this name."""
+FigureName = Literal[
+    "allowance",
+    "call_distribution",
+    "changes",
+    "cost_by_model",
+    "light_jobs",
+    "precedence_grid",
+    "refusals",
+]
 
-    def draw() -> Any:
-        from councilsim.policies.council.budget import figures as budget_figures
-        from councilsim.policies.council.views import figures
 
-        return getattr(figures if hasattr(figures, figure) else budget_figures, figure)(frame)
+def picture(figure: FigureName, frame: pd.DataFrame, description: str) -> Picture:
+    """The block that draws a frame as the council's figure of this name."""
+    return Picture(partial(_draw, figure, frame), description)
 
-    return Picture(draw, description)
+
+def _draw(name: FigureName, frame: pd.DataFrame) -> "Figure":
+    from councilsim.policies.council.budget.figures import allowance, call_distribution, cost_by_model, refusals
+    from councilsim.policies.council.views.figures import changes, light_jobs, precedence_grid
+    from councilsim.render.canvas import Figure
+
+    figures: dict[FigureName, Callable[[pd.DataFrame], object]] = {
+        "allowance": allowance,
+        "call_distribution": call_distribution,
+        "changes": changes,
+        "cost_by_model": cost_by_model,
+        "light_jobs": light_jobs,
+        "precedence_grid": precedence_grid,
+        "refusals": refusals,
+    }
+    drawn = figures[name](frame)
+    # Given no axes, each of them makes a figure of our own class.
+    assert isinstance(drawn, Figure)
+    return drawn

@@ -1,0 +1,108 @@
+"""The rows of the sweep, and of the seats, that differ between the two sides of a diff.
+
+Both sides are coded in one vocabulary, so their frames line up row for row. Every array of flags here is by set,
+scenario and column, where a column is a job or a seat. That is also the order of the rows.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from councilsim.core.compare import ADDED, CHANGED, FLAG, MASKED, REMOVED, changes_frame, differing
+from councilsim.core.precedence import Flags
+from councilsim.policies.council.review.run import CouncilRun
+from councilsim.policies.council.rules.seats import seats_frame
+from councilsim.policies.council.rules.spec import RUNS, Seat
+from councilsim.policies.council.rules.sweep import sweep
+from councilsim.policies.council.rules.tables import OUTCOMES
+
+# A row has changed when one of these differs. A new `source` alone is no change.
+PICK_COMPARED = ("tier", "model", "effort", "harness", "runnable")
+SEAT_COMPARED = ("model", "effort", "harness", "second_opinion", "status")
+SEAT_OUTCOMES = ("job", "model", "effort", "harness", "source", "second_opinion", "status", "fallback")
+
+
+class SeatChanges(NamedTuple):
+    """The seats of two sides, compared.
+
+    Attributes:
+        frame: The rows that differ.
+        names: Every seat of either side.
+        ran: Where each of them runs on the old side.
+        runs: Where each of them runs on the new side.
+    """
+
+    frame: pd.DataFrame
+    names: list[str]
+    ran: Flags
+    runs: Flags
+
+
+class _Side(NamedTuple):
+    """One side's rows. Those that are not `present` only stand in for rows of the other side."""
+
+    frame: pd.DataFrame
+    present: Flags
+
+
+def changed_picks(before: CouncilRun, after: CouncilRun) -> pd.DataFrame:
+    """The rows of the sweep that differ, and those in which an override masks a change to the tables."""
+    old = _Side(sweep(before.layers), before.present(before.own_jobs()))
+    new = _Side(sweep(after.layers), after.present(after.own_jobs()))
+    is_changed = _differs(old, new, PICK_COMPARED)
+    is_different = is_changed | _differs(old, new, ("cross_harness",))
+    # A row that differs in the first set, `defaults`, is listed for every set. The sets where it does not, mask it.
+    is_listed = is_different | is_different[0]
+    return _frame_of_changes(old, new, OUTCOMES, is_changed=is_changed, is_different=is_different, is_listed=is_listed)
+
+
+def changed_seats(before: CouncilRun, after: CouncilRun) -> SeatChanges:
+    """The seats that differ, and where each seat runs on either side."""
+    names = list(after.spec.all_seats | before.spec.all_seats)
+    old, ran = _seats_of(before, names)
+    new, runs = _seats_of(after, names)
+    differs = _differs(old, new, SEAT_COMPARED)
+    frame = _frame_of_changes(old, new, SEAT_OUTCOMES, is_changed=differs, is_different=differs, is_listed=differs)
+    return SeatChanges(frame, names, ran, runs)
+
+
+def _seats_of(run: CouncilRun, names: list[str]) -> tuple[_Side, Flags]:
+    """One side's rows for the named seats, and where they run."""
+    own_seats = run.spec.all_seats
+    any_job = next(iter(run.layers.names.jobs), "")
+    frame = seats_frame(run.layers, seats={name: own_seats.get(name, Seat(any_job)) for name in names})
+    is_own_seat = np.array([name in own_seats for name in names], bool)
+    present = run.present(is_own_seat)
+    runs = (frame["status"] == RUNS).to_numpy().reshape(present.shape)
+    return _Side(frame, present), runs & is_own_seat
+
+
+def _differs(old: _Side, new: _Side, columns: tuple[str, ...]) -> Flags:
+    return differing(old.frame, new.frame, columns).reshape(new.present.shape)
+
+
+def _frame_of_changes(
+    old: _Side,
+    new: _Side,
+    outcomes: tuple[str, ...],
+    *,
+    is_changed: Flags,
+    is_different: Flags,
+    is_listed: Flags,
+) -> pd.DataFrame:
+    """The listed rows that both sides have, and every row that only one has, each with its kind of `change`."""
+    if not (old.present.all() and new.present.all()):
+        on_both_sides = old.present & new.present
+        on_one_side = old.present != new.present
+        is_listed = (is_listed & on_both_sides) | on_one_side
+    rows = np.flatnonzero(is_listed)
+    # The first kind that fits a row is its kind.
+    kinds = {
+        ADDED: ~old.present.take(rows),
+        REMOVED: ~new.present.take(rows),
+        CHANGED: is_changed.take(rows),
+        FLAG: is_different.take(rows),
+    }
+    change = np.select(list(kinds.values()), list(kinds), default=MASKED).astype(np.int8)
+    return changes_frame(old.frame, new.frame, outcomes, rows, change)
