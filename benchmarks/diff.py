@@ -10,27 +10,49 @@ import councilsim as cs
 from benchmarks.inputs import override_rows
 from benchmarks.timing import finish, race, target
 
-OLD, NEW = (Path(__file__).parent.parent / "data" / name for name in ("model-council.ts", "model-council-proposed.ts"))
+DATA = Path(__file__).parent.parent / "data"
+OLD = DATA / "model-council.ts"
+NEW = DATA / "model-council-proposed.ts"
 
-with TemporaryDirectory() as folder:
 
-    def run(*command, code=0):
-        assert subprocess.run(command, cwd=folder, capture_output=True).returncode == code
+def run(folder, *command, exit_code=0):
+    assert subprocess.run(command, cwd=folder, capture_output=True).returncode == exit_code
 
-    shutil.copy(OLD, f"{folder}/t.ts")
-    run("git", "init", "-b", "main")
-    run("git", "add", ".")
-    run("git", "-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "-m", "base")
-    shutil.copy(NEW, f"{folder}/t.ts")
-    print("Diff")
+
+def measure_the_command():
+    """In a repository that has the old council on main, and the new one in its working tree."""
+    councilsim = Path(sys.executable).with_name("councilsim")
+    with TemporaryDirectory() as folder:
+        shutil.copy(OLD, Path(folder, "t.ts"))
+        run(folder, "git", "init", "-b", "main")
+        run(folder, "git", "add", ".")
+        run(folder, "git", "-c", "user.name=bench", "-c", "user.email=bench@example.com", "commit", "-m", "base")
+        shutil.copy(NEW, Path(folder, "t.ts"))
+        times = race(
+            # The new council has an error, so the gate fails.
+            command=lambda: run(folder, councilsim, "diff", "--base", "main", "t.ts", exit_code=1),
+            pandas=lambda: run(folder, sys.executable, "-c", "import pandas"),
+        )
+    target("the command, times as long as importing pandas", times["command"] / times["pandas"], at_most=2)
+
+
+def measure_the_frame(set_count):
+    old = cs.load(OLD)
+    new = cs.load(NEW)
+    overrides = override_rows(set_count)
     times = race(
-        command=lambda: run(Path(sys.executable).with_name("councilsim"), "diff", "--base", "main", "t.ts", code=1),
-        pandas=lambda: run(sys.executable, "-c", "import pandas"),
+        diff=lambda: cs.diff(old, new, overrides).frame(),
+        sweep=lambda: new.sweep(overrides),
     )
-target("the command, times as long as importing pandas", times["command"] / times["pandas"], at_most=2)
+    changed_rows = len(cs.diff(old, new, overrides).frame())
+    target(
+        f"{set_count:,} sets ({changed_rows:,} changed rows), times as long as one sweep",
+        times["diff"] / times["sweep"],
+        at_most=4,
+    )
 
-old, new, rows = cs.load(OLD), cs.load(NEW), override_rows(20_000)
-times = race(diff=lambda: cs.diff(old, new, rows).frame(), sweep=lambda: new.sweep(rows))
-count = len(cs.diff(old, new, rows).frame())
-target(f"20,000 sets ({count:,} changed rows), times as long as one sweep", times["diff"] / times["sweep"], at_most=4)
+
+print("Diff")
+measure_the_command()
+measure_the_frame(20_000)
 finish()
