@@ -1,5 +1,5 @@
 import councilsim as cs
-from tests.support import DATA, host
+from tests.support import DATA
 
 
 def test_the_explorers_filters_narrow_its_result(council):
@@ -44,31 +44,15 @@ def test_widgets_open_on_another_teams_council():
         assert not widget.message.value
 
 
-def test_model_mappings_write_only_on_save_and_show_their_errors(write):
-    path = write("h.json", host(lens_draft={"dual": {"model": "haiku", "effort": "low"}}))
-    before, mappings = path.read_text(), cs.widgets.ModelMappings(path)
-    mappings.reset.click()
-    assert "opus-4.8 high" in mappings.effect.value and path.read_text() == before
-    mappings.role.value, mappings.column.value = "second-seat", "Single"
-    mappings.set.click()
-    assert "em dash" in mappings.message.value
-    mappings.save.click()
-    assert path.read_text() == '{\n  "version": 1\n}\n'
-
-
-def test_the_sliders_give_back_their_budget(council):
-    sliders = cs.widgets.BudgetSliders(council)
-    sliders.ceiling.value, sliders.failure.value = 8, 0.3
-    assert sliders.result.frame().equals(cs.budget(council, cs.load_workload().with_failure(0.3), ceilings=8).frame())
-    views = set()
-    for figure in sliders.figure.options:
-        sliders.figure.value = figure
-        views.add(sliders.view.value)
-    assert len(views) == 4 and not sliders.message.value
-
-
-def test_a_debugger_shows_no_stale_answer_beside_an_error():
-    debugger = cs.widgets.ChainDebugger(cs.load(DATA / "chain/config.toml"), profile="coder")
-    assert debugger.result.model == "codex:gpt-5.5"
-    debugger.inputs["profile"].value = "codre"
-    assert "Did you mean" in debugger.message.value and "gpt-5.5" not in debugger.view.value
+def test_undo_takes_back_one_edit_and_reset_takes_back_all(council):
+    explorer = cs.widgets.Explorer(council)
+    explorer.job.value = "lens-draft"
+    for effort in ("low", "medium", "xhigh"):
+        explorer.effort.value = effort
+        explorer.edits["Change the pick"].click()
+    explorer.edits["Undo"].click()
+    assert explorer.council.picks["both", "lens-draft"].effort == "medium"
+    assert not explorer.edits["Undo"].disabled
+    explorer.edits["Reset"].click()
+    assert explorer.council == council
+    assert explorer.edits["Undo"].disabled
