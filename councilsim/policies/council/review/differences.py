@@ -21,8 +21,7 @@ def council_edits(old: Spec, new: Spec) -> list[str]:
     old_topics = dict(_topics(old))
     sentences: list[str] = []
     for topic, new_facts in _topics(new):
-        # Nearly all topics are the same on both sides, and are not worth putting into words.
-        if topic in old_topics and old_topics[topic] != new_facts:
+        if topic in old_topics:
             sentences += _differences(_in_words(old_topics[topic]), _in_words(new_facts))
     return sentences
 

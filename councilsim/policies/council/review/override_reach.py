@@ -106,7 +106,7 @@ def _reaches_a_job(layers: Layers) -> Flags:
     tier_of_target = np.append(tables.tier, np.arange(len(TIERS)))
     tier = tier_of_target[layers.pair_target]
     jobs_in_tier = np.bincount(tables.tier[tables.takes_model], minlength=len(TIERS))[tier]
-    set_and_tier = layers.pair_set * np.intp(len(TIERS)) + tier
+    set_and_tier = layers.pair_set.astype(np.intp) * len(TIERS) + tier
 
     # The offers end with a spare pair, which is no set's.
     pair_count = len(layers.pair_target)

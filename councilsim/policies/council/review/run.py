@@ -64,6 +64,8 @@ class CouncilRun(Run):
             *rider_splits(self.layers),
             *role_mismatches(self.layers),
         ]
+        if not self._stated_scenarios:
+            return findings
         return [finding for finding in findings if self._can_happen(finding)]
 
     @cached_property
