@@ -14,14 +14,19 @@ from benchmarks.timing import finish, race, target
 
 HOSTS = Path(__file__).parent.parent / "data" / "hosts"
 COLUMNS = ["override_set", "scenario", "job", "seat", "model", "effort", "harness"]
+# A program that replays the ledger and prints its peak memory, in kilobytes.
 PEAK = """
 import re, sys, councilsim as cs
 cs.replay(sys.argv[1], cs.load(), cs.load_overrides(sys.argv[2]))
 print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
 """
 
-council, hosts, random = cs.load(), cs.load_overrides(HOSTS), np.random.default_rng(0)
-kinds = pa.Table.from_pandas(council.traces(hosts)[COLUMNS].astype("str"), preserve_index=False)
+council = cs.load()
+hosts = cs.load_overrides(HOSTS)
+random = np.random.default_rng(0)
+kinds = pa.Table.from_pandas(council.traces(hosts)[COLUMNS], preserve_index=False)
+# Plain text, as a host would write it, and not pandas' categories.
+kinds = kinds.cast(pa.schema(dict.fromkeys(COLUMNS, pa.large_string())))
 
 with TemporaryDirectory() as folder:
     path = f"{folder}/ledger.parquet"
@@ -29,9 +34,9 @@ with TemporaryDirectory() as folder:
         for _ in range(10):
             writer.write_table(kinds.take(random.integers(len(kinds), size=1_000_000)))
     assert cs.replay(path, council, hosts).count("match") == 10_000_000
-    peak = int(subprocess.check_output([sys.executable, "-c", PEAK, path, HOSTS]))
+    peak_kilobytes = int(subprocess.check_output([sys.executable, "-c", PEAK, path, HOSTS]))
     print("Replay of ten million records")
     times = race(5, councilsim=lambda: cs.replay(path, council, hosts), pyarrow=lambda: parquet.read_table(path))
 target("times as long as pyarrow.parquet.read_table", times["councilsim"] / times["pyarrow"], at_most=2)
-target("peak megabytes", peak / 1024, at_most=1000)
+target("peak megabytes", peak_kilobytes / 1024, at_most=1000)
 finish()

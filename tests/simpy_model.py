@@ -5,19 +5,25 @@ import simpy
 from tests.reference import is_blocked
 
 
-def simpy_run(steps, fates, ceiling, random):
-    """One run's calls, and whether any was refused."""
+def plain_steps(workload):
+    """A workload's steps as the dicts that this model and the reference take."""
+    return [{key: value for key, value in vars(step).items() if value not in (None, ())} for step in workload.steps]
+
+
+def simpy_run(steps, availabilities, ceiling, random):
+    """One run's calls, and whether any was refused. `availabilities` are from `reference.step_fates`."""
     environment = simpy.Environment()
     allowance = simpy.Container(environment, init=ceiling)
-    ended, calls = {}, []
+    outcomes = {}
+    calls = []
 
-    def lane(step, fate, attempts):
-        if fate == "never" or random.random() >= step.get("chance", 1):
+    def lane(step, availability, attempts):
+        if availability == "never" or random.random() >= step.get("chance", 1):
             return "not-needed"
-        if is_blocked(step, ended):
+        if is_blocked(step, outcomes):
             return "blocked"
-        if fate == "unavailable":
-            return fate
+        if availability == "unavailable":
+            return "unavailable"
         for _ in range(step.get("turns", 1)):
             for _ in range(attempts):
                 if step.get("gated", True):
@@ -32,8 +38,8 @@ def simpy_run(steps, fates, ceiling, random):
         return "done"
 
     def review():
-        for step, fate in zip(steps, fates):
-            ended[step["name"]] = yield environment.process(lane(step, *fate))
+        for step, (availability, attempts) in zip(steps, availabilities):
+            outcomes[step["name"]] = yield environment.process(lane(step, availability, attempts))
 
     environment.run(environment.process(review()))
-    return len(calls), "refused" in ended.values()
+    return len(calls), "refused" in outcomes.values()

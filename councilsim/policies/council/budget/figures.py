@@ -2,104 +2,243 @@
 
 from itertools import cycle
 from textwrap import fill
-from typing import Any
+from typing import NamedTuple, cast
 
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from councilsim.core.errors import InputError
-from councilsim.core.frames import one_of, records
+from councilsim.core.frames import frame_with, one_of, records
 from councilsim.core.words import dollars, percent
+from councilsim.policies.council.budget.budget import Budget
+from councilsim.policies.council.budget.columns import KEYS
+from councilsim.policies.council.budget.simulate import CALL_RESULTS, Simulation
+from councilsim.policies.council.rules.spec import DEGRADED
 from councilsim.render.canvas import FONT_SIZE, add_key, axes_for, plain
 from councilsim.render.colours import BLUE, GREY, INK, RED, model_colour
 
-ONE_HOST = ("override_set", "scenario", "ceiling")
-LINES = (("o", "-", INK), ("s", "--", "#AA3377"), ("^", ":", "#228833"), ("D", "-.", "#4477AA"))
+FAILED_HATCH = "xxx"
+# More bars than this, or a bar with a smaller chance, would have no room for a label.
+MOST_LABELLED_BARS = 16
+SMALLEST_LABELLED_CHANCE = 0.005
 
 
-def _label(ax: Axes, x: str, y: str = "") -> None:
-    ax.set_xlabel(x, fontsize=FONT_SIZE)
-    ax.set_ylabel(y, fontsize=FONT_SIZE)
+class _LineStyle(NamedTuple):
+    marker: str
+    dashes: str
+    colour: str
 
 
-def allowance(frame: pd.DataFrame, ax: Axes | None = None) -> Any:
-    """One simulated run: each call takes the next place in the shared allowance."""
-    events = records(one_of(frame, "run"))
-    steps = list(dict.fromkeys(event["step"] for event in events))
-    ceiling, spent = events[0]["ceiling"], events[-1]["spent"]
-    ax = axes_for(ax, frame, "One simulated run uses up its allowance", 9, 1.2 + 0.28 * max(len(steps), 5))
-    for row, step in enumerate(steps):
-        own = [event for event in events if event["step"] == step]
-        calls = [event for event in own if event["result"] in ("succeeded", "failed")]
-        for call in (call for call in calls if call["gated"]):
-            hatch = "xxx" * (call["result"] == "failed")
-            ax.barh(row, 1, left=call["spent"] - 1, color=model_colour(call["model"]), edgecolor="white", hatch=hatch)
-        notes = [f"{len(calls)} ungated"] * bool(calls and not calls[0]["gated"])
-        notes += [own[-1]["result"]] * (own[-1]["result"] != "succeeded")
-        colour = RED if own[-1]["result"] == "refused" else "#555555"
-        ax.text(own[-1]["spent"] + 0.12, row, ", ".join(notes), va="center", fontsize=FONT_SIZE - 1, color=colour)
-    end = spent if ceiling is None or ceiling > 3 * max(spent, 10) else ceiling
-    if end == ceiling:
+LINE_STYLES = (
+    _LineStyle("o", "-", INK),
+    _LineStyle("s", "--", "#AA3377"),
+    _LineStyle("^", ":", "#228833"),
+    _LineStyle("D", "-.", "#4477AA"),
+)
+
+
+def allowance(frame: Simulation | pd.DataFrame, ax: Axes | None = None) -> Figure:
+    """One simulated run, with a row for each step. Each gated call takes the next place under the ceiling.
+
+    Args:
+        frame: A `cs.simulate` of one run, or one run's rows of its frame.
+        ax: Axes to draw on. By default, a new figure's.
+
+    Example:
+        >>> cs.figures.allowance(cs.simulate(cs.load(), seed=7))
+        <Figure: One simulated run uses up its allowance, data ...>
+    """
+    what_to_pass = "cs.simulate(...), or one run's rows of its frame"
+    events = one_of(frame_with(frame, ("step", "result", "spent", "model", "gated", "ceiling"), what_to_pass), "run")
+    if events.empty:
+        raise InputError(f"the frame has no rows. Pass {what_to_pass}.")
+    rows = records(events)
+    model_of_step = {row["step"]: row["model"] or "no model" for row in rows}
+    height = 1.2 + 0.28 * max(len(model_of_step), 5)
+    ax = axes_for(ax, events, "One simulated run uses up its allowance", 9, height)
+    for place, step in enumerate(model_of_step):
+        _draw_step(ax, place, events[events["step"] == step])
+    labels = [plain(f"{step}: {model}", 56) for step, model in model_of_step.items()]
+    ax.set_yticks(range(len(labels)), labels)
+    ax.set_ylim(len(labels) - 0.4, -0.6)
+    _draw_allowance_axis(ax, rows[0]["ceiling"], spent=rows[-1]["spent"])
+
+    called = [row["model"] for row in rows if row["result"] in CALL_RESULTS]
+    key: dict[str, str | Patch] = {model: model_colour(model) for model in called}
+    key["failed attempt"] = Patch(facecolor=GREY, edgecolor="white", hatch=FAILED_HATCH)
+    add_key(ax, key)
+    return _figure_of(ax)
+
+
+def _draw_step(ax: Axes, place: int, events: pd.DataFrame) -> None:
+    """A bar for each of one step's gated calls, and then a note of what the bars do not show."""
+    rows = records(events)
+    calls = [row for row in rows if row["result"] in CALL_RESULTS]
+    gated_calls = [call for call in calls if call["gated"]]
+    for call in gated_calls:
+        hatch = FAILED_HATCH if call["result"] == "failed" else ""
+        ax.barh(place, 1, left=call["spent"] - 1, color=model_colour(call["model"]), edgecolor="white", hatch=hatch)
+
+    last = rows[-1]
+    notes = []
+    if calls and not gated_calls:
+        notes.append(f"{len(calls)} ungated")
+    if last["result"] != "succeeded":
+        notes.append(last["result"])
+    colour = RED if last["result"] == "refused" else "#555555"
+    ax.text(last["spent"] + 0.12, place, ", ".join(notes), va="center", fontsize=FONT_SIZE - 1, color=colour)
+
+
+def _draw_allowance_axis(ax: Axes, ceiling: int | None, spent: int) -> None:
+    end = spent
+    # A ceiling far beyond what was spent would squash the bars, so it is only named.
+    if ceiling is not None and ceiling <= 3 * max(spent, 10):
+        end = ceiling
         ax.axvline(ceiling, color=INK, linestyle="--", linewidth=1)
-    ax.set(xlim=(0, end * 1.1 + 1.5), ylim=(len(steps) - 0.4, -0.6))
-    models = {event["step"]: event["model"] or "no model" for event in events}
-    ax.set_yticks(range(len(steps)), [plain(f"{step}: {models[step]}", 56) for step in steps])
+    ax.set_xlim(0, end * 1.1 + 1.5)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    _label(ax, "allowance spent" + (", with no ceiling" if ceiling is None else f", of {ceiling:,}"))
-    key: dict[str, Any] = {
-        e["model"]: model_colour(e["model"]) for e in events if e["result"] in ("succeeded", "failed")
-    }
-    add_key(ax, key | {"failed attempt": Patch(facecolor=GREY, edgecolor="white", hatch="xxx")})
-    return ax.figure
+    limit = "with no ceiling" if ceiling is None else f"of {ceiling:,}"
+    _label_axes(ax, f"allowance spent, {limit}")
 
 
-def call_distribution(frame: pd.DataFrame, ax: Axes | None = None) -> Any:
-    """`Budget.distribution()` for one set, scenario and ceiling."""
-    ax = axes_for(ax, one_of(frame, *ONE_HOST), "Calls in a run", 6.5, 2.8)
-    bars = ax.bar(frame["calls"], frame["probability"], color=BLUE)
-    if len(frame) and frame["calls"].max() - frame["calls"].min() < 16:
-        ax.bar_label(bars, [percent(p) if p >= 0.005 else "" for p in frame["probability"]], fontsize=FONT_SIZE - 1)
+def call_distribution(frame: Budget | pd.DataFrame, ax: Axes | None = None) -> Figure:
+    """The chance of each number of calls in a run, as bars.
+
+    Args:
+        frame: The rows of a budget's `distribution()` for one set, scenario and ceiling. Or a `cs.budget` with one
+            ceiling and at most one override set, which is drawn for the scenario with the most harnesses.
+        ax: Axes to draw on. By default, a new figure's.
+
+    Example:
+        >>> cs.figures.call_distribution(cs.budget(cs.load()))
+        <Figure: Calls in a run (both), data ...>
+    """
+    what_to_pass = "cs.budget(...), or the rows of its distribution() for one set, scenario and ceiling"
+    title = "Calls in a run"
+    if isinstance(frame, Budget):
+        title += f" ({_fullest_scenario(frame)})"
+        frame = _of_one_host(frame, frame.distribution(), "distribution()")
+    rows = one_of(frame_with(frame, ("calls", "probability"), what_to_pass), *KEYS)
+    ax = axes_for(ax, rows, title, 6.5, 2.8)
+    bars = ax.bar(rows["calls"], rows["probability"], color=BLUE)
+    if len(rows) and rows["calls"].max() - rows["calls"].min() < MOST_LABELLED_BARS:
+        labels = [percent(chance) if chance >= SMALLEST_LABELLED_CHANCE else "" for chance in rows["probability"]]
+        ax.bar_label(bars, labels, fontsize=FONT_SIZE - 1)
     ax.margins(y=0.12)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     ax.yaxis.set_major_formatter(PercentFormatter(1, 0))
-    _label(ax, "calls", "share of runs")
-    return ax.figure
+    _label_axes(ax, "calls", "share of runs")
+    return _figure_of(ax)
 
 
-def refusals(frame: pd.DataFrame, ax: Axes | None = None) -> Any:
-    """`Budget.frame()` for one set and many ceilings: a line for each scenario, with equal ones joined."""
-    frame = one_of(frame, "override_set").dropna(subset="ceiling").sort_values("ceiling", kind="stable")
-    ax = axes_for(ax, frame, "Runs refused a call, by ceiling", 7.5, 3)
-    lines: dict[tuple[tuple[int, float], ...], list[str]] = {}
-    for scenario, rows in frame[frame["scenario"] != "degraded"].groupby("scenario", observed=True):
-        lines.setdefault(tuple(zip(rows["ceiling"], rows["p_refused"].round(12))), []).append(str(scenario))
-    drawn = [
-        ax.plot(*zip(*points), marker=marker, linestyle=style, color=colour, markersize=4)[0]
-        for points, (marker, style, colour) in zip(lines, cycle(LINES))
-    ]
-    ax.legend(drawn, [plain(", ".join(names)) for names in lines.values()], frameon=False, fontsize=FONT_SIZE)
+def refusals(frame: Budget | pd.DataFrame, ax: Axes | None = None) -> Figure:
+    """The chance of a refusal under each ceiling, with a line for each scenario. Equal lines are drawn as one.
+
+    Args:
+        frame: A `cs.budget` with many ceilings and at most one override set, or one set's rows of its frame.
+        ax: Axes to draw on. By default, a new figure's.
+
+    Example:
+        >>> cs.figures.refusals(cs.budget(cs.load(), ceilings=range(15)))
+        <Figure: Runs refused a call, by ceiling, data ...>
+    """
+    what_to_pass = "cs.budget(..., ceilings=...), or one set's rows of its frame"
+    if isinstance(frame, Budget):
+        frame = _of_one_set(frame, frame.frame(), "frame()")
+    rows = one_of(frame_with(frame, ("scenario", "ceiling", "p_refused"), what_to_pass), "override_set")
+    rows = rows.dropna(subset="ceiling").sort_values("ceiling", kind="stable")
+    ax = axes_for(ax, rows, "Runs refused a call, by ceiling", 7.5, 3)
+
+    # The points of each distinct line, with the scenarios that have it.
+    scenarios_of: dict[tuple[tuple[int, float], ...], list[str]] = {}
+    for scenario, group in rows[rows["scenario"] != DEGRADED].groupby("scenario", observed=True):
+        points = tuple(zip(group["ceiling"], group["p_refused"].round(12)))
+        scenarios_of.setdefault(points, []).append(str(scenario))
+    lines = []
+    for points, style in zip(scenarios_of, cycle(LINE_STYLES)):
+        ceilings, chances = zip(*points)
+        lines += ax.plot(ceilings, chances, marker=style.marker, linestyle=style.dashes, color=style.colour, ms=4)
+    labels = [plain(", ".join(scenarios)) for scenarios in scenarios_of.values()]
+    ax.legend(lines, labels, frameon=False, fontsize=FONT_SIZE)
     ax.set_ylim(-0.03, 1.03)
     ax.grid(axis="y", color="#EEEEEE")
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     ax.yaxis.set_major_formatter(PercentFormatter(1, 0))
-    _label(ax, "ceiling", "share of runs")
-    return ax.figure
+    _label_axes(ax, "ceiling", "share of runs")
+    return _figure_of(ax)
 
 
-def cost_by_model(frame: pd.DataFrame, ax: Axes | None = None) -> Any:
-    """`Budget.calls_by("model")` for one set, scenario and ceiling, above its assumptions."""
-    if "assumptions" not in frame.attrs:
+def cost_by_model(frame: Budget | pd.DataFrame, ax: Axes | None = None) -> Figure:
+    """The expected cost of a run, with a bar for each model, above the assumptions that it rests on.
+
+    Args:
+        frame: The rows of a budget's `calls_by("model")` for one set, scenario and ceiling. Or a `cs.budget` with one
+            ceiling and at most one override set, which is drawn for the scenario with the most harnesses.
+        ax: Axes to draw on. By default, a new figure's.
+
+    Example:
+        >>> cs.figures.cost_by_model(cs.budget(cs.load(), "data/review.yaml"))
+        <Figure: Expected cost of a run, by model (both), data ...>
+    """
+    what_to_pass = 'cs.budget(...), or the rows of its calls_by("model") for one set, scenario and ceiling'
+    title = "Expected cost of a run, by model"
+    if isinstance(frame, Budget):
+        title += f" ({_fullest_scenario(frame)})"
+        frame = _of_one_host(frame, frame.calls_by("model"), 'calls_by("model")')
+    totals = frame_with(frame, ("model", "expected_calls", "expected_cost"), what_to_pass)
+    if "assumptions" not in totals.attrs:
         raise InputError('a cost is shown with its assumptions. Pass the frame from Budget.calls_by("model").')
-    rows = records(one_of(frame, *ONE_HOST).sort_values("expected_cost", ascending=False))
-    note = fill("Assumed: " + " ".join(frame.attrs["assumptions"]), 100)
-    ax = axes_for(ax, frame, "Expected cost of a run, by model", 7.5, 1.3 + 0.32 * len(rows) + 0.13 * note.count("\n"))
+    rows = records(one_of(totals, *KEYS).sort_values("expected_cost", ascending=False))
+    note = fill("Assumed: " + " ".join(totals.attrs["assumptions"]), 100)
+    height = 1.3 + 0.32 * len(rows) + 0.13 * note.count("\n")
+    ax = axes_for(ax, totals, title, 7.5, height)
+
+    # An unknown cost has no bar, and its label says so.
     costs = [row["expected_cost"] or 0 for row in rows]
     bars = ax.barh(range(len(rows)), costs, color=[model_colour(row["model"]) for row in rows])
     labels = [plain(f"{dollars(row['expected_cost'])} for {row['expected_calls']:.1f} calls") for row in rows]
     ax.bar_label(bars, labels, padding=4, fontsize=FONT_SIZE - 1)
     ax.set_yticks(range(len(rows)), [plain(row["model"]) for row in rows])
-    ax.set(xlim=(0, max(costs, default=0) * 1.35 or 1), ylim=(max(len(rows), 1) - 0.5, -0.5))
+    ax.set_xlim(0, max(costs, default=0) * 1.35 or 1)
+    ax.set_ylim(max(len(rows), 1) - 0.5, -0.5)
     ax.set_xlabel("US dollars\n" + note.replace("$", r"\$"), fontsize=FONT_SIZE - 2, loc="left", color="#444444")
-    return ax.figure
+    return _figure_of(ax)
+
+
+def _fullest_scenario(budget: Budget) -> str:
+    return budget.plan.layers.tables.spec.fullest_scenario
+
+
+def _of_one_set(budget: Budget, frame: pd.DataFrame, method: str) -> pd.DataFrame:
+    """Of the frame from a budget's `method`, the rows of its only override set, or of the defaults if it has none."""
+    given = budget.plan.layers.overrides.sets
+    if len(given) > 1:
+        raise InputError(
+            f"this figure shows one override set, and the budget has {len(given):,}. "
+            f"Pass one set's rows of its {method}, chosen with .query()."
+        )
+    return frame[frame["override_set"] == given[0]] if len(given) else frame
+
+
+def _of_one_host(budget: Budget, frame: pd.DataFrame, method: str) -> pd.DataFrame:
+    """The same, in the scenario with the most harnesses, which is also what `cs.simulate` takes by default."""
+    if len(budget.ceilings) > 1:
+        raise InputError(
+            f"this figure shows one ceiling, and the budget has {len(budget.ceilings):,}. "
+            f"Pass the rows of its {method} for one set, scenario and ceiling, chosen with .query()."
+        )
+    rows = _of_one_set(budget, frame, method)
+    return rows[rows["scenario"] == _fullest_scenario(budget)]
+
+
+def _label_axes(ax: Axes, x: str, y: str = "") -> None:
+    ax.set_xlabel(x, fontsize=FONT_SIZE)
+    ax.set_ylabel(y, fontsize=FONT_SIZE)
+
+
+def _figure_of(ax: Axes) -> Figure:
+    """The whole figure, even if the axes are in a part of it."""
+    return cast("Figure", ax.get_figure(root=True))

@@ -1,25 +1,34 @@
 """A workload's failure rates and tokens, measured from recorded runs."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from councilsim.core.blocks import Block, Table, Text
+from councilsim.core.blocks import Block, Format, Table, Text, with_formats
 from councilsim.core.frames import from_rows, look_up, records
-from councilsim.core.precedence import ABSENT, Codes, first_present
+from councilsim.core.precedence import ABSENT, Codes, Flags, coalesce
 from councilsim.core.words import counted
 from councilsim.policies.council.budget.plan import Plan
-from councilsim.policies.council.budget.workload import TOKEN_KINDS, Step, Tokens, Workload
+from councilsim.policies.council.budget.workload import TOKEN_KINDS, Tokens, Workload
 from councilsim.render.result import Result
 
 COLUMNS = ("step", "runs", "calls", "failure", "failure_samples", *TOKEN_KINDS, "token_samples")
+FORMATS: dict[str, Format] = {"failure": "chance"}
 
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Measurement(Result):
-    """What recorded calls say of the steps of the `template` workload. `unplaced` calls belong to no step."""
+    """What recorded calls say of the steps of a workload. `cs.measure` makes one.
+
+    Attributes:
+        template: The workload whose steps were measured.
+        source: The ledger's name.
+        rows: The figures, as `frame` describes them.
+        unplaced: How many calls could not be given to one step.
+    """
 
     template: Workload
     source: str
@@ -27,80 +36,112 @@ class Measurement(Result):
     unplaced: int
 
     def frame(self) -> pd.DataFrame:
-        """A row for each step. A figure with no samples is missing."""
-        return self.rows.copy()
+        """A row for each step. A figure with no samples is missing.
+
+        Returns:
+            `step`, the `runs` that called it, its `calls`, and its `failure` rate over `failure_samples` attempts. Then
+            the mean `input`, `output`, `cache_read` and `cache_write` tokens over `token_samples` calls.
+        """
+        return with_formats(self.rows.copy(), FORMATS)
 
     def workload(self, min_samples: int = 30) -> Workload:
-        """The workload with each figure replaced that has enough samples, and its assumptions saying which."""
+        """The workload with the measured figures in place of its own, and an assumption that says which.
+
+        Args:
+            min_samples: A figure with fewer samples than this is left as it was.
+        """
+        enough = max(min_samples, 1)
         steps = []
-        said = []
+        notes = []
         for step, row in zip(self.template.steps, records(self.rows)):
             measured = []
-            if row["failure_samples"] >= max(min_samples, 1):
+            if row["failure_samples"] >= enough:
                 step = replace(step, failure=round(row["failure"], 6))
                 measured.append(f"failure from {counted(row['failure_samples'], 'attempt')}")
-            if row["token_samples"] >= max(min_samples, 1):
+            if row["token_samples"] >= enough:
+                counts = {kind: round(row[kind]) for kind in TOKEN_KINDS}
                 requests = step.tokens.requests if step.tokens else 1
-                step = replace(step, tokens=Tokens(*(round(row[kind]) for kind in TOKEN_KINDS), requests))  # type: ignore[call-arg]
+                step = replace(step, tokens=Tokens.of(counts, requests))
                 measured.append(f"tokens from {counted(row['token_samples'], 'call')}")
             steps.append(step)
             if measured:
-                said.append(f"{step.name} ({' and '.join(measured)})")
-        if not said:
+                notes.append(f"{step.name} ({' and '.join(measured)})")
+        if not notes:
             return self.template
-        kept = (f"For the other figures: {assumption}" for assumption in self.template.assumptions)
-        return replace(
-            self.template, steps=tuple(steps), assumptions=(f"Measured from {self.source}: {', '.join(said)}.", *kept)
-        )
+        assumptions = [f"Measured from {self.source}: {', '.join(notes)}."]
+        assumptions += [f"For the other figures: {assumption}" for assumption in self.template.assumptions]
+        return replace(self.template, steps=tuple(steps), assumptions=tuple(assumptions))
 
     def blocks(self) -> list[Block]:
-        frame = self.frame()
-        title = f"Measured from {counted(int(frame['calls'].sum()), 'call')} in {self.source}."
-        title += f" {counted(self.unplaced, 'other call')} could not be given to one step." * bool(self.unplaced)
-        return [Text(title), Table(frame.round(dict.fromkeys(("input", "output", "cache_read", "cache_write"), 0)))]
+        title = f"Measured from {counted(int(self.rows['calls'].sum()), 'call')} in {self.source}."
+        if self.unplaced:
+            title += f" {counted(self.unplaced, 'other call')} could not be given to one step."
+        with_whole_tokens = self.rows.round(dict.fromkeys(TOKEN_KINDS, 0))
+        return [Text(title), Table(with_whole_tokens, formats=FORMATS)]
 
 
-def measure(plan: Plan, calls: pd.DataFrame, source: str) -> Measurement:
-    """`calls` are ledger records in the order that they were made."""
-    step = _steps_of(plan, calls)
-    run = calls["run"].cat.codes.to_numpy()
-    gated = look_up(np.array([s.gated for s in plan.steps]), step, False)
-    order = pd.DataFrame({"run": run, "step": step, "gated": gated})
-    spent = order.groupby("run")["gated"].cumsum().to_numpy()
-    attempts = order.groupby(["run", "step"])
-    attempt, retried = attempts.cumcount().to_numpy() + 1, attempts.cumcount(ascending=False).to_numpy() > 0
-    # A ledger that only ever says `failed: true` is silent about its successes.
-    only_failures = calls["failed"].any() and calls["failed"].all()
-    told = calls["failed"].notna().to_numpy() | only_failures
-    failed = np.where(told, calls["failed"].fillna(False).to_numpy(bool), retried)
+def measure_calls(plan: Plan, calls: pd.DataFrame, source: str) -> Measurement:
+    """Measure a plan's steps. `calls` are the records of the ledger called `source`, in the order they were made."""
+    # All these arrays are by call.
+    step_of_call = _steps_of(plan, calls)
+    run_of_call = calls["run"].cat.codes.to_numpy()
+    is_known, failed = _failures(plan, calls, step_of_call, run_of_call)
+    # By call and kind of token.
     tokens = calls[list(TOKEN_KINDS)].to_numpy(float)
     has_tokens = ~np.isnan(tokens).all(axis=1)
 
-    def row(index: int, own: Step) -> tuple[object, ...]:
-        mine = step == index
-        # Without a record's own word, a failure shows only as a retry, so only where one was allowed and affordable.
-        affordable = not own.gated or plan.workload.ceiling is None or spent < plan.workload.ceiling
-        trials = mine & (told | ((own.turns == 1) & (run >= 0) & (attempt < plan.attempts[index]) & affordable))
-        sample = np.nan_to_num(tokens[mine & has_tokens])
-        means = sample.mean(axis=0) if len(sample) else np.full(len(TOKEN_KINDS), np.nan)
-        failure = failed[trials].mean() if trials.any() else np.nan
-        runs = len(np.unique(run[mine & (run >= 0)]))
-        return (own.name, runs, int(mine.sum()), float(failure), int(trials.sum()), *means.tolist(), len(sample))
+    rows = []
+    for index, step in enumerate(plan.steps):
+        is_of_step = step_of_call == index
+        runs = np.unique(run_of_call[is_of_step & (run_of_call != ABSENT)])
+        attempts = failed[is_of_step & is_known]
+        failure = float(attempts.mean()) if len(attempts) else np.nan
+        samples = np.nan_to_num(tokens[is_of_step & has_tokens])
+        means = samples.mean(axis=0) if len(samples) else np.full(len(TOKEN_KINDS), np.nan)
+        rows.append((step.name, len(runs), int(is_of_step.sum()), failure, len(attempts), *means, len(samples)))
+    unplaced = int((step_of_call == ABSENT).sum())
+    return Measurement(plan.workload, source, from_rows(rows, COLUMNS), unplaced)
 
-    rows = from_rows((row(index, own) for index, own in enumerate(plan.steps)), COLUMNS)
-    return Measurement(plan.workload, source, rows, int((step == ABSENT).sum()))
+
+def _failures(plan: Plan, calls: pd.DataFrame, step_of_call: Codes, run_of_call: Codes) -> tuple[Flags, Flags]:
+    """For each call: whether its result is known, and if so whether it failed.
+
+    A record may say so itself. Otherwise a failure shows only as a retry, so only where a retry was possible.
+    """
+    is_stated = calls["failed"].notna().to_numpy()
+    stated_failure = calls["failed"].to_numpy(bool, na_value=False)
+    if stated_failure.any() and stated_failure[is_stated].all():
+        # A ledger that only ever says `failed: true` is silent about its successes.
+        is_stated = np.ones(len(calls), bool)
+
+    is_gated = look_up(np.array([step.gated for step in plan.steps]), step_of_call, False)
+    order = pd.DataFrame({"run": run_of_call, "step": step_of_call, "gated": is_gated})
+    calls_of_step = order.groupby(["run", "step"])
+    attempt = calls_of_step.cumcount().to_numpy() + 1
+    was_retried = calls_of_step.cumcount(ascending=False).to_numpy() > 0
+
+    # With several turns, a later call may be the next turn and not a retry.
+    has_one_turn = look_up(np.array([step.turns == 1 for step in plan.steps]), step_of_call, False)
+    has_attempts_left = attempt < look_up(np.array(plan.attempts), step_of_call, 0)
+    would_show = (run_of_call != ABSENT) & has_one_turn & has_attempts_left
+    if plan.workload.ceiling is not None:
+        spent = order.groupby("run")["gated"].cumsum().to_numpy()
+        would_be_refused = is_gated & (spent >= plan.workload.ceiling)
+        would_show &= ~would_be_refused
+    return is_stated | would_show, np.where(is_stated, stated_failure, was_retried)
 
 
 def _steps_of(plan: Plan, calls: pd.DataFrame) -> Codes:
     """Each record's step: the one that it names, else the only one with its seat, else the only one with its job."""
-    names: dict[str, list[str | None]] = {
-        "step": [step.name for step in plan.steps],
-        "seat": [step.seat for step in plan.steps],
-        "job": [seat.job for seat in plan.seats],
-    }
-    offers = []
-    for column, own in names.items():
-        uses = Counter(own)
-        table = [own.index(name) if uses[name] == 1 else ABSENT for name in calls[column].cat.categories]
-        offers.append((look_up(np.array(table, np.int16), calls[column].cat.codes.to_numpy()), 0))
-    return first_present(*offers)[0]
+    return coalesce(
+        _only_step_with(calls["step"], plan.step_names),
+        _only_step_with(calls["seat"], [step.seat for step in plan.steps]),
+        _only_step_with(calls["job"], [seat.job for seat in plan.seats]),
+    )
+
+
+def _only_step_with(recorded: pd.Series, name_by_step: Sequence[str | None]) -> Codes:
+    """For each recorded name, the step that has it, or `ABSENT` if none or several do."""
+    uses = Counter(name_by_step)
+    steps = [name_by_step.index(name) if uses[name] == 1 else ABSENT for name in recorded.cat.categories]
+    return look_up(np.array(steps, np.int16), recorded.cat.codes.to_numpy())

@@ -1,139 +1,86 @@
 """Where recorded calls belong in a council, and what should have run there."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
-from councilsim.core.frames import codes_in, grouped, look_up, plain_values, records
-from councilsim.core.precedence import ABSENT, Codes, Flags, first_present
-from councilsim.policies.council.ledger.tally import NO_MODEL_RAN
+from councilsim.core.frames import codes_in, look_up, plain_values
+from councilsim.core.precedence import ABSENT, Codes, Flags, coalesce
+from councilsim.policies.council.ledger.slots import candidates_of
+from councilsim.policies.council.ledger.tally import NO_MODEL_RAN, PICK
 from councilsim.policies.council.rules.layers import Layers
 from councilsim.policies.council.rules.seats import seat_cells
-from councilsim.policies.council.rules.spec import FALLS_BACK, STATUSES, Seat, Spec
+from councilsim.policies.council.rules.spec import DETERMINISTIC, FALLS_BACK, STATUSES
 from councilsim.policies.council.rules.tables import Cells
 
-PICK = ("model", "effort", "harness")
-# A name that the council lacks. It differs from every code, and is not ABSENT.
-FOREIGN = 30_000
+# Python strings, with None for missing.
+Texts = NDArray[np.object_]
 
-# A seat with its name, or with None for a job that runs on its own.
-Slot = tuple[str | None, Seat]
+# The code of a name that the council lacks. It differs from every real code, and from ABSENT.
+FOREIGN = 30_000
+# The code of the set `defaults`, which always comes first.
+DEFAULTS_CODE = 0
+# How well a set fits a call that names none, from the worst up.
+NO_FIT, SEAT_FALLS_BACK, HAS_PICK, HAS_PICK_AND_PREFERRED = range(4)
 
 
 class Placement:
-    """Each tallied call's set and scenario, and its `candidates`: the `slots` that it may have run in.
+    """Tallied `calls`, each placed in a set, a scenario and some slots. Arrays are by call unless they say otherwise.
 
-    `reason` says why a call is not `placed`. A call is `of_any_set` if it names no set and several were given;
-    it is then placed in the first set that has its pick, else in `defaults`.
+    `scenario` is for the calls that name none.
+
+    Attributes:
+        recorded: The `model`, `effort` and `harness` of the records, as the council's codes.
+        slots: The seats and jobs that the calls may have run in.
+        candidates: By call and candidate, an index into `slots`.
+        cells: What should run, by set, scenario and slot.
+        why_not_placed: Why a call has no place, or None.
+        is_placed: Whether it has one.
+        is_of_any_set: Whether it names no set, and several were given.
+        sets, scenarios: Where a call is placed. One that has no place points at the first of each.
+        shown_sets, shown_scenarios: The same for showing: `ABSENT` where it is not known.
     """
 
     def __init__(self, calls: pd.DataFrame, layers: Layers, scenario: str | None) -> None:
         self.calls = calls
         self.layers = layers
         names = layers.names
-        vendor_ids = {
-            vendor_id: names.models.index(model) for model, vendor_id in layers.tables.spec.vendor_ids.items()
-        }
+        council = layers.tables.spec
+        model_of_vendor_id = {vendor_id: model for model, vendor_id in council.vendor_ids.items()}
         self.recorded = {
-            "model": self._coded("model", names.models, vendor_ids),
-            "effort": self._coded("effort", names.efforts, {}),
-            "harness": self._coded("harness", names.harnesses, {}),
+            "model": self._coded("model", names.models, aliases=model_of_vendor_id),
+            "effort": self._coded("effort", names.efforts, aliases={}),
+            "harness": self._coded("harness", names.harnesses, aliases={}),
         }
-        self.slots, self.candidates, has_slot = _candidates(calls, layers.tables.spec)
-        self.cells = seat_cells(layers, [seat for _, seat in self.slots])
+        self.slots, self.candidates, has_slot = candidates_of(calls, council)
+        self.cells = seat_cells(layers, [slot.seat for slot in self.slots])
 
-        scenarios = self._scenarios(scenario)
-        names_no_set = calls["override_set"].isna().to_numpy()
-        only_set = layers.set_codes[0] if len(layers.overrides) == 1 else 0
-        own_sets = codes_in(pd.Categorical(calls["override_set"]), layers.sets.categories.tolist())
-        sets = np.where(names_no_set, only_set, own_sets)
+        scenarios = self._named_scenarios(scenario)
+        sets = self._named_sets()
+        self.why_not_placed = self._why_not_placed(has_slot, scenarios, sets)
+        self.is_placed: Flags = pd.isna(self.why_not_placed)
+        self.is_of_any_set: Flags = calls["override_set"].isna().to_numpy() & (len(layers.overrides) > 1)
 
-        self.reason = self._reasons(has_slot, scenarios, sets)
-        self.placed: Flags = self.reason == ""
-        self.of_any_set: Flags = names_no_set & (len(layers.overrides) > 1)
-        self.shown_sets = np.where(self.of_any_set, ABSENT, sets)
+        self.shown_sets = np.where(self.is_of_any_set, ABSENT, sets)
         self.shown_scenarios = np.where(scenarios == FOREIGN, ABSENT, scenarios)
-        # A call that is not placed still needs somewhere to point.
-        self.scenarios: Codes = np.where(self.placed, scenarios, 0)
-        self.sets: Codes = np.where(self.placed, sets, 0)
+        self.scenarios: Codes = np.where(self.is_placed, scenarios, 0)
+        self._sets_before_fitting: Codes = np.where(self.is_placed, sets, DEFAULTS_CODE)
         self.sets = self.likeliest_sets()
 
-    def _scenarios(self, given: str | None) -> Codes:
-        """Each call's own scenario, else the given one, else its trace's."""
-        names = self.layers.names
-        aliases = {column: names.scenarios.index(name) for column, name in names.columns.items()}
-        code = names.scenarios.index(self.layers.tables.spec.scenario_named(given)) if given else ABSENT
-        own = self._coded("scenario", names.scenarios, aliases)
-        traced = self._coded("trace_scenario", names.scenarios, aliases)
-        return first_present((own, 0), (np.array(code, np.int16), 1), (traced, 2))[0]
-
-    def _reasons(self, has_slot: Flags, scenarios: Codes, sets: Codes) -> Any:
-        """For each call, the first reason why it cannot be placed, or the empty text."""
-        calls = self.calls
-        jobs = self.layers.tables.spec.jobs
-        deterministic = [name for name, job in jobs.items() if job.tier == "deterministic"]
-        names_no_pick = calls[list(PICK)].isna().all(axis=1)
-        reasons = {
-            NO_MODEL_RAN: (names_no_pick & calls["job"].isin(deterministic)).to_numpy(),
-            "the record names no model": calls["model"].isna().to_numpy(),
-            "the record names no job or seat": (calls["job"].isna() & calls["seat"].isna()).to_numpy(),
-            "the council has no such job or seat": ~has_slot,
-            "the record names no scenario: give one": scenarios == ABSENT,
-            "the council has no such scenario": scenarios == FOREIGN,
-            "its override set was not given": sets == ABSENT,
-        }
-        reason = np.select(list(reasons.values()), list(reasons), "").astype(object)
-        return np.where(calls["set_aside"].notna(), plain_values(calls["set_aside"]), reason)
-
-    def likeliest_sets(self, preferred: Flags | None = None) -> Codes:
-        """Each call's set. One that is `of_any_set` gets the first set that has its pick, else where it falls back.
-
-        `preferred` marks cells, by set, scenario and slot, that go first among those that have the pick.
-        """
-        sets = self.sets.copy()
-        unnamed = np.flatnonzero(self.of_any_set & self.placed)
-        if preferred is None:
-            preferred = np.zeros(self.cells["model"].shape, bool)
-        best_fit = np.zeros(len(sets), int)
-        for slots in self.candidates[unnamed].T:
-            places = self.scenarios[unnamed] * np.intp(len(self.slots)) + slots
-            for place in np.unique(places).tolist():
-                calls = unnamed[places == place]
-                scenario, slot = divmod(place, len(self.slots))
-                fit, fitting_sets = self._best_fit(calls, scenario, slot, preferred)
-                is_better = fit > best_fit[calls]
-                best_fit[calls[is_better]] = fit[is_better]
-                sets[calls[is_better]] = fitting_sets[is_better]
-        return sets
-
-    def _best_fit(self, calls: Codes, scenario: int, slot: int, preferred: Flags) -> tuple[Codes, Codes]:
-        """How well the best set fits each call in one place, from 0 for not at all, and which set that is."""
-        given = np.append(0, self.layers.set_codes)
-        cells = {column: self.cells[column][given, scenario, slot] for column in (*PICK, "status")}
-        cells["preferred"] = preferred[given, scenario, slot]
-        # Thousands of hosts have only a few picks between them, so the first with each pick stands for the rest.
-        distinct = pd.DataFrame(cells).drop_duplicates()
-        offered = {column: distinct[column].to_numpy() for column in cells}
-        has_pick = self.agrees(offered, calls=calls)
-        falls_back = offered["status"] == STATUSES.index(FALLS_BACK)
-        fit = np.select([has_pick & offered["preferred"], has_pick, falls_back], [3, 2, 1], 0)
-        return fit.max(axis=1), given[distinct.index][fit.argmax(axis=1)]
-
-    def _coded(self, column: str, names: Sequence[str], aliases: dict[str, int]) -> Codes:
-        codes = aliases | {name: code for code, name in enumerate(names)}
-        table = [codes.get(name, FOREIGN) for name in self.calls[column].cat.categories]
-        return np.asarray(look_up(np.array(table, np.int16), self.calls[column].cat.codes.to_numpy()))
-
     def expected(
-        self, cells: Cells | None = None, sets: Codes | int | None = None, scenarios: Codes | int | None = None
+        self,
+        cells: Cells | None = None,
+        sets: Codes | int | None = None,
+        scenarios: Codes | int | None = None,
     ) -> Cells:
-        """By call and candidate, what should run: by default in the call's own set and scenario."""
+        """What should run, by call and candidate. Each argument stands in for the attribute of its name."""
+        cells = self.cells if cells is None else cells
         sets = self.sets if sets is None else sets
         scenarios = self.scenarios if scenarios is None else scenarios
-        at = (np.reshape(sets, (-1, 1)), np.reshape(scenarios, (-1, 1)), self.candidates)
-        return {column: (cells or self.cells)[column][at] for column in (*PICK, "status")}
+        places = (np.reshape(sets, (-1, 1)), np.reshape(scenarios, (-1, 1)), self.candidates)
+        return {column: cells[column][places] for column in (*PICK, "status")}
 
     def agrees(self, expected: Cells, fields: Sequence[str] = PICK, calls: Codes | slice = slice(None)) -> Flags:
         """By call and candidate, whether the record is as expected. A field that it lacks is not compared."""
@@ -144,30 +91,100 @@ class Placement:
         return np.asarray(np.all(agreements, axis=0))
 
     def closest(self, expected: Cells) -> Codes:
-        """Each call's most likely candidate: one that matches, else one on its harness, else the first."""
-        likeness = [self.agrees(expected, fields) for fields in (PICK, ["model"], ["harness"])]
-        return np.asarray((np.sum(likeness, axis=0) * 2 + (expected["model"] >= 0)).argmax(axis=1))
+        """Each call's likeliest candidate: the one that is most like the record."""
+        likeness = np.sum([self.agrees(expected, fields) for fields in (PICK, ["model"], ["harness"])], axis=0)
+        # Having any model at all only breaks ties.
+        has_model = expected["model"] != ABSENT
+        return np.asarray((2 * likeness + has_model).argmax(axis=1))
+
+    def likeliest_sets(self, preferred: Flags | None = None) -> Codes:
+        """Each call's set.
+
+        One that `is_of_any_set` gets the first set that has its pick, else the first where its seat falls back, else
+        `defaults`. `preferred` marks cells, by set, scenario and slot, that go first among those that have the pick.
+        """
+        if preferred is None:
+            preferred = np.zeros(self.cells["model"].shape, bool)
+        sets = self._sets_before_fitting.copy()
+        best_fit = np.full(len(sets), NO_FIT)
+        unnamed = np.flatnonzero(self.is_of_any_set & self.is_placed)
+        for slot_of_call in self.candidates[unnamed].T:
+            # A place is a scenario and a slot as one number. The calls in one place are fitted together.
+            places = self.scenarios[unnamed] * np.intp(len(self.slots)) + slot_of_call
+            for place in np.unique(places).tolist():
+                calls = unnamed[places == place]
+                scenario, slot = divmod(place, len(self.slots))
+                fit, fitting_sets = self._best_fit(calls, scenario, slot, preferred)
+                is_better = fit > best_fit[calls]
+                best_fit[calls[is_better]] = fit[is_better]
+                sets[calls[is_better]] = fitting_sets[is_better]
+        return sets
+
+    def _best_fit(self, calls: Codes, scenario: int, slot: int, preferred: Flags) -> tuple[Codes, Codes]:
+        """For each of some calls in one place: how well the best set fits it, and which set that is."""
+        set_codes = np.append(DEFAULTS_CODE, self.layers.set_codes)
+        by_set = {column: self.cells[column][set_codes, scenario, slot] for column in (*PICK, "status")}
+        by_set["preferred"] = preferred[set_codes, scenario, slot]
+        # Thousands of hosts have only a few picks between them, so the first with each pick stands for the rest.
+        distinct = pd.DataFrame(by_set).drop_duplicates()
+        offered = {column: distinct[column].to_numpy() for column in by_set}
+
+        # By call and distinct offer.
+        has_pick = self.agrees(offered, calls=calls)
+        fit = np.select(
+            [has_pick & offered["preferred"], has_pick, offered["status"] == STATUSES.index(FALLS_BACK)],
+            [HAS_PICK_AND_PREFERRED, HAS_PICK, SEAT_FALLS_BACK],
+            default=NO_FIT,
+        )
+        set_of_offer = set_codes[distinct.index]
+        return fit.max(axis=1), set_of_offer[fit.argmax(axis=1)]
+
+    def _named_scenarios(self, given: str | None) -> Codes:
+        """Each call's own scenario, else the given one, else its trace's."""
+        names = self.layers.names
+        given_code = names.scenarios.index(self.layers.tables.spec.scenario_named(given)) if given else ABSENT
+        return coalesce(
+            self._coded("scenario", names.scenarios, aliases=names.columns),
+            np.array(given_code, np.int16),
+            self._coded("trace_scenario", names.scenarios, aliases=names.columns),
+        )
+
+    def _named_sets(self) -> Codes:
+        """Each call's own set, or `ABSENT` if that was not given. With none, the only given set, else `defaults`."""
+        layers = self.layers
+        column = self.calls["override_set"]
+        if_unnamed = layers.set_codes[0] if len(layers.overrides) == 1 else DEFAULTS_CODE
+        named = codes_in(pd.Categorical(column), layers.sets.categories.tolist())
+        return np.where(column.isna(), if_unnamed, named)
+
+    def _why_not_placed(self, has_slot: Flags, scenarios: Codes, sets: Codes) -> Texts:
+        calls = self.calls
+        jobs = self.layers.tables.spec.jobs
+        is_deterministic = calls["job"].isin([name for name, job in jobs.items() if job.tier == DETERMINISTIC])
+        names_no_pick = calls[list(PICK)].isna().all(axis=1)
+        reasons = {
+            NO_MODEL_RAN: (names_no_pick & is_deterministic).to_numpy(),
+            "the record names no model": calls["model"].isna().to_numpy(),
+            "the record names no job or seat": (calls["job"].isna() & calls["seat"].isna()).to_numpy(),
+            "the council has no such job or seat": ~has_slot,
+            "the record names no scenario: give one": scenarios == ABSENT,
+            "the council has no such scenario": scenarios == FOREIGN,
+            "its override set was not given": sets == ABSENT,
+        }
+        found_here = first_that_holds(reasons, otherwise=None)
+        return np.where(calls["set_aside"].notna(), plain_values(calls["set_aside"]), found_here)
+
+    def _coded(self, column: str, names: Sequence[str], aliases: Mapping[str, str]) -> Codes:
+        """A column as codes into `names`. `aliases` give the name that each other spelling stands for."""
+        code_of = {alias: names.index(name) for alias, name in aliases.items()}
+        code_of |= {name: code for code, name in enumerate(names)}
+        values = self.calls[column].cat
+        table = [code_of.get(written, FOREIGN) for written in values.categories]
+        return look_up(np.array(table, np.int16), values.codes.to_numpy())
 
 
-def _candidates(calls: pd.DataFrame, spec: Spec) -> tuple[list[Slot], Codes, Flags]:
-    """The slots that the calls name, the numbers of each call's slots, and whether it has any."""
-    subject, first = grouped(calls, ("seat", "job"))
-    options = [_slots_for(spec, row["seat"], row["job"]) for row in records(calls[["seat", "job"]].take(first))]
-    slots = list(dict.fromkeys(slot for option in options for slot in option))
-    width = max(map(len, options), default=0) or 1
-    table = np.zeros((len(options), width), np.intp)
-    for row, option in zip(table, options):
-        # A short row is filled by repeating it, which changes no answer.
-        row[:] = np.resize([slots.index(slot) for slot in option], width)
-    has_slot = np.array([bool(option) for option in options], bool)
-    stand_in: Slot = (None, Seat(next(iter(spec.jobs))))
-    return slots or [stand_in], table[subject], has_slot[subject]
-
-
-def _slots_for(spec: Spec, seat: str | None, job: str | None) -> list[Slot]:
-    if seat is not None and seat in spec.all_seats:
-        return [(seat, spec.all_seats[seat])]
-    job = job if job in spec.jobs else seat
-    if job is None or job not in spec.jobs:
-        return []
-    return [(None, Seat(job)), *((name, own) for name, own in spec.all_seats.items() if own.job == job)]
+def first_that_holds(conditions: Mapping[str, Flags], otherwise: str | None) -> Texts:
+    """For each call, the first text whose condition is true of it."""
+    texts = np.array([*conditions, otherwise], object)
+    chosen: Codes = np.select(list(conditions.values()), list(range(len(conditions))), default=len(conditions))
+    return texts.take(chosen)

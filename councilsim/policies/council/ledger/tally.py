@@ -1,16 +1,19 @@
 """Ledger records, reduced to a count of each distinct kind of call."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.extensions import ExtensionArray
 from pandas.api.types import union_categoricals
 
 from councilsim.core.frames import frame_of, grouped
 from councilsim.policies.council.budget.workload import TOKEN_KINDS
 
-KEYS = ("override_set", "scenario", "trace_scenario", "job", "seat", "set_aside", "model", "effort", "harness")
+# What a record says was run.
+PICK = ("model", "effort", "harness")
+# Records that agree in all of these are one kind of call.
+KEYS = ("override_set", "scenario", "trace_scenario", "job", "seat", "set_aside", *PICK)
 
 # The values of `set_aside`: why the reader of Rennet's benchmarks.jsonl knows that a record cannot be compared.
 NO_MODEL_RAN = "no model ran, so it is no call"
@@ -25,27 +28,25 @@ MERGE_EVERY = 32
 
 
 def tally(records: pd.DataFrame) -> pd.DataFrame:
-    """A row for each distinct call, with its `count`, its `first` record's label, and any tokens summed."""
-    group, first = grouped(records, KEYS)
-    sums = {"count": np.bincount(group, minlength=len(first))}
-    if TOKEN_KINDS[0] in records:
-        tokens = {kind: records[kind].to_numpy() for kind in TOKEN_KINDS}
-        sums |= {kind: np.bincount(group, np.nan_to_num(values), len(first)) for kind, values in tokens.items()}
-        sums["with_tokens"] = np.bincount(group[~np.isnan(list(tokens.values())).all(axis=0)], minlength=len(first))
+    """A row for each kind of call, with its `KEYS`, its `count`, and the label of its `first` record.
+
+    If the records have tokens, so has the tally: their sums, and how many records came `with_tokens`.
+    """
+    kind_of_record, first_records = grouped(records, KEYS)
+    kinds = len(first_records)
+    columns: dict[str, object] = {key: records[key].array.take(first_records) for key in KEYS}
+    columns["count"] = np.bincount(kind_of_record, minlength=kinds)
+    if set(TOKEN_KINDS) <= set(records.columns):
+        has_tokens = np.zeros(len(records), bool)
+        for column in TOKEN_KINDS:
+            tokens = records[column].to_numpy()
+            has_tokens |= ~np.isnan(tokens)
+            columns[column] = np.bincount(kind_of_record, weights=np.nan_to_num(tokens), minlength=kinds)
+        columns["with_tokens"] = np.bincount(kind_of_record[has_tokens], minlength=kinds)
     if UNSEEN_CALLS in records:
-        sums[UNSEEN_CALLS] = np.bincount(group, records[UNSEEN_CALLS].fillna(0), len(first))
-    keys = {key: records[key].array.take(first) for key in KEYS}
-    return frame_of(keys | sums | {"first": records.index.take(first).to_numpy()})
-
-
-def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
-    """Like `pd.concat`, but columns stay categorical."""
-
-    def column(name: str) -> Any:
-        parts = [frame[name] for frame in frames]
-        return union_categoricals(parts) if parts[0].dtype == "category" else pd.concat(parts).array
-
-    return frame_of({name: column(name) for name in frames[0].columns})
+        columns[UNSEEN_CALLS] = np.bincount(kind_of_record, weights=records[UNSEEN_CALLS].fillna(0), minlength=kinds)
+    columns["first"] = records.index.take(first_records).to_numpy()
+    return frame_of(columns)
 
 
 def merged(tallies: Iterable[pd.DataFrame]) -> pd.DataFrame:
@@ -58,9 +59,27 @@ def merged(tallies: Iterable[pd.DataFrame]) -> pd.DataFrame:
     return summed(stacked(waiting))
 
 
+def stacked(frames: Sequence[pd.DataFrame]) -> pd.DataFrame:
+    """Like `pd.concat`, but columns stay categorical even if their categories differ."""
+    return frame_of({name: _joined([frame[name] for frame in frames]) for name in frames[0].columns})
+
+
+def _joined(parts: Sequence[pd.Series]) -> ExtensionArray:
+    first_type = parts[0].dtype
+    if not isinstance(first_type, pd.CategoricalDtype):
+        joined: ExtensionArray = pd.concat(parts).array
+        return joined
+    # Two councils may rank different efforts. No one order is then right, so the result has none.
+    keeps_order = first_type.ordered and all(part.dtype == first_type for part in parts)
+    return union_categoricals(list(parts), ignore_order=not keeps_order)
+
+
 def summed(rows: pd.DataFrame) -> pd.DataFrame:
-    """Rows that agree in every text column as one, with the earliest row's `first`."""
+    """Rows that agree in every text column as one, with their numbers added up and the earliest row's `first`."""
     keys = list(rows.select_dtypes("category").columns)
-    group, first = grouped(rows, keys)
-    totals = rows.drop(columns=[*keys, "first"]).groupby(group, sort=True).sum()
-    return rows.take(first).reset_index(drop=True).assign(**{str(n): totals[n].to_numpy() for n in totals})
+    group_of_row, first_rows = grouped(rows, keys)
+    totals = rows.drop(columns=[*keys, "first"]).groupby(group_of_row, sort=True).sum()
+    result = rows.take(first_rows).reset_index(drop=True)
+    for column in totals.columns:
+        result[column] = totals[column].to_numpy()
+    return result

@@ -1,4 +1,4 @@
-"""The questions about recorded calls."""
+"""The questions about recorded calls. Wherever one takes a council, overrides or a workload, it takes a path too."""
 
 import warnings
 
@@ -7,19 +7,19 @@ import pandas as pd
 from councilsim.core import limits
 from councilsim.core.errors import InputError, InputWarning
 from councilsim.core.file import PathLike
-from councilsim.core.shares import as_share
+from councilsim.core.numbers import as_share
 from councilsim.core.words import counted
 from councilsim.policies.council.budget.plan import Plan
 from councilsim.policies.council.budget.workload import TOKEN_KINDS, Workload
 from councilsim.policies.council.council import Council, OverridesLike
-from councilsim.policies.council.ledger.measure import Measurement
-from councilsim.policies.council.ledger.measure import measure as measure_calls
+from councilsim.policies.council.ledger.compare import compared_calls
+from councilsim.policies.council.ledger.measure import Measurement, measure_calls
+from councilsim.policies.council.ledger.outcome import Scope
 from councilsim.policies.council.ledger.placement import Placement
 from councilsim.policies.council.ledger.read.batches import Ledger, each_batch, ledger_name, place_prefix
 from councilsim.policies.council.ledger.read.times import Moment, as_moment
-from councilsim.policies.council.ledger.replay import Replay, Scope
-from councilsim.policies.council.ledger.replay import replay as replay_calls
-from councilsim.policies.council.ledger.tally import KEYS, SKIPPED_LINES, merged, stacked, tally
+from councilsim.policies.council.ledger.replay import Replay
+from councilsim.policies.council.ledger.tally import KEYS, SKIPPED_LINES, UNSEEN_CALLS, merged, stacked, tally
 from councilsim.policies.council.read.councils import as_council
 from councilsim.policies.council.read.workload import as_workload
 
@@ -28,41 +28,85 @@ MEASURED_COLUMNS = ("run", "step", "seat", "job", "set_aside", "model", "failed"
 
 def replay(
     ledger: Ledger,
-    council: Council | None = None,
+    council: Council | PathLike | None = None,
     overrides: OverridesLike = None,
     scenario: str | None = None,
     *,
     min_compared: float | str = 0.9,
     since: Moment | None = None,
 ) -> Replay:
-    """Whether recorded calls followed the council: its `outcome` is `safe`, `unsafe` or `unknown`.
+    """Whether recorded calls followed the council. A call that did not is said to drift.
 
-    `scenario` is for records that do not name their host's. `min_compared` is the share of the model calls that
-    must be compared for `safe`, such as `0.5` or `"50%"`. `since` is a date or a time, in UTC unless it names its
-    zone, and leaves out the earlier calls of Rennet's `benchmarks.jsonl`.
+    Args:
+        ledger: The recorded calls: a DataFrame, or a JSON Lines, CSV or Parquet file, or Rennet's `benchmarks.jsonl`.
+        council: The council, or its path. By default, the built-in one.
+        overrides: The override sets or hosts that made the calls, or their path.
+        scenario: The scenario of the records that do not name their host's.
+        min_compared: The share of the model calls that must be compared for a safe outcome, such as `0.5` or `"50%"`.
+        since: A date or a time, in UTC unless it names its zone. Earlier calls of `benchmarks.jsonl` are left out.
+
+    Returns:
+        The replay, with its `outcome` (`safe`, `unsafe` or `unknown`), `ok`, `reason` and `count(verdict)`. Its frame
+        has `override_set`, `scenario`, `job`, `seat`, `expected_model`, `expected_effort`, `expected_harness`, `model`,
+        `effort`, `harness`, `verdict`, `cause`, `count` and `first`.
+
+    Example:
+        >>> drifting = cs.load().with_pick("lens-draft", "both", "haiku").traces()
+        >>> replay = cs.replay(drifting, "data/model-council.ts")
+        >>> replay.outcome, replay.count("drift")
+        ('unsafe', 3)
     """
     share = as_share(min_compared, "--min-compared")
     if share > 1:
         raise InputError(f"--min-compared is {min_compared}, and no more than 100% of calls can be compared. Lower it.")
     moment = as_moment(since)
-    council = as_council(council, "a replay")
-    layers = council.layers(overrides)
-    scenario = scenario and council.scenario_named(scenario)
+    loaded = as_council(council, "a replay")
+    layers = loaded.layers(overrides)
+    if scenario:
+        # A misspelt scenario is refused before a long ledger is read.
+        scenario = loaded.scenario_named(scenario)
 
     calls = merged(each_batch(ledger, KEYS, tally, moment))
-    council_name = council.origins[0].name if council.origins else "a council made in Python"
-    scope = Scope((ledger_name(ledger),), (council_name,), tuple(layers.overrides.sets.tolist()), moment)
-    return replay_calls(Placement(calls, layers, scenario), place_prefix(ledger), scope, share)
+    scope = Scope(
+        ledgers=(ledger_name(ledger),),
+        councils=(loaded.origins[0].name if loaded.origins else "a council made in Python",),
+        sets=tuple(layers.overrides.sets.tolist()),
+        since=moment,
+    )
+    return Replay(
+        rows=compared_calls(Placement(calls, layers, scenario)),
+        prefix=place_prefix(ledger),
+        scope=scope,
+        min_compared=share,
+        unseen_calls=int(calls[UNSEEN_CALLS].sum()) if UNSEEN_CALLS in calls else 0,
+    )
 
 
 def measure(
     ledger: Ledger,
     workload: Workload | PathLike | None = None,
-    council: Council | None = None,
+    council: Council | PathLike | None = None,
     *,
     since: Moment | None = None,
 ) -> Measurement:
-    """The failure rate and tokens of each of a workload's steps, from recorded calls. `since` is as in `replay`."""
+    """The failure rate and the tokens of each of a workload's steps, from recorded calls.
+
+    Args:
+        ledger: The recorded calls, as for `replay`.
+        workload: The steps to measure: a workload, its path, or a built-in one's name. By default, `first-review`.
+        council: The council that has the steps' seats and jobs, or its path. By default, the built-in one.
+        since: A date or a time, in UTC unless it names its zone. Earlier calls of `benchmarks.jsonl` are left out.
+
+    Returns:
+        The measurement, whose `workload(min_samples)` is the workload with the measured figures. Its frame has `step`,
+        `runs`, `calls`, `failure`, `failure_samples`, `input`, `output`, `cache_read`, `cache_write` and
+        `token_samples`.
+
+    Example:
+        >>> calls = cs.simulate(cs.load(), cs.load_workload().with_failure(0), runs=40).ledger()
+        >>> cs.measure(calls).frame().loc[0, ["step", "calls", "failure"]].astype(str).tolist()
+        ['design', '40', '0.0']
+    """
     plan = Plan(as_workload(workload), as_council(council, "measuring").layers())
     source = ledger_name(ledger)
     batches = []

@@ -1,3 +1,5 @@
+"""Recorded calls against the council."""
+
 import json
 import re
 from random import Random
@@ -6,28 +8,11 @@ import pandas as pd
 import pytest
 
 import councilsim as cs
-from councilsim.policies.council.ledger.read import lines as line_reader
 from councilsim.policies.council.ledger.read import parquet
-from tests.support import DATA, ROOT, random_council, random_overrides, refusal, rows_of, sets
+from tests.policies.council.ledger.support import call, counts, lines
+from tests.support import DATA, ROOT, random_council, random_overrides, rows_of, sets
 
 OVERRIDDEN = sets(("a", None, "lens-draft", "both", "haiku", "low"))
-
-
-def call(job, model, effort, harness, **more):
-    return {
-        "model": model,
-        "effort": effort,
-        "harness": harness,
-        "resolutionTrace": {"jobId": job, "scenario": "both"},
-    } | more
-
-
-def lines(*records):
-    return "".join(json.dumps(record) + "\n" for record in records)
-
-
-def counts(replay):
-    return [replay.count(verdict) for verdict in ("match", "drift", "not compared")]
 
 
 @pytest.mark.parametrize("suffix", ["jsonl", "csv", "parquet"])
@@ -142,34 +127,6 @@ def test_rennets_benchmarks_file(write, cli):
     assert "names no scenario" in cli("replay", path).out
 
 
-@pytest.mark.parametrize(
-    "bad",
-    [
-        "{oops}",
-        "[1]",
-        "null",
-        '{"model": 3}',
-        '{"model": "a", "model": "b"}',
-        '{"model": "a", "tokens": {"input": "x"}}',
-        '{"model": "a"}{"model": "b"}',
-        '{"model":',
-    ],
-)
-def test_a_bad_line_is_an_error_with_its_number(write, monkeypatch, bad):
-    monkeypatch.setattr(line_reader, "BLOCK_BYTES", 700)
-    good = lines(call("lens-draft", "opus-4.8", "high", "claude-code"))
-    assert "l.jsonl, line 31" in refusal(cs.replay, write("l.jsonl", good * 30 + bad + "\n" + good))
-
-
-@pytest.mark.parametrize("suffix", ["jsonl", "csv"])
-def test_a_last_line_cut_off_in_mid_write_is_left_out(council, tmp_path, cli, suffix):
-    cs.write_ledger(traces := council.traces(), path := tmp_path / f"l.{suffix}")
-    path.write_bytes(path.read_bytes()[:-115])
-    ran = cli("replay", path, "--format", "json")
-    assert (ran.code, ran.json["counts"]["match"]) == (0, len(traces) - 1)
-    assert re.fullmatch(r"warning: .*cut off.*\n", ran.err)
-
-
 def test_batches_and_parts_add_up(council, tmp_path, monkeypatch):
     records = cs.simulate(council, "pull-request", runs=300).ledger()
     whole = rows_of(cs.replay(records, council, OVERRIDDEN.assign(override_set="b")).frame())
@@ -187,40 +144,6 @@ def test_batches_and_parts_add_up(council, tmp_path, monkeypatch):
     assert rows_of(batched.assign(first=batched["first"] - 1)) == whole
 
 
-def test_a_diff_weighs_recorded_calls(council, write):
-    tokens = {"input": 1_000_000, "output": 100_000}
-    moved = call("lens-draft", "opus-4.8", "high", "claude-code")
-    path = write(
-        "l.jsonl",
-        lines(
-            moved | {"tokens": tokens}, moved, call("round-report", "sonnet-5", "low", "claude-code"), {"model": "x"}
-        ),
-    )
-    diff = cs.diff(council, council.with_pick("lens-draft", "both", "haiku"), ledger=path)
-    (row,) = rows_of(diff.traffic.frame())
-    assert (diff.traffic.share, row["cost_old"], row["cost_new"]) == pytest.approx((2 / 3, 5 + 2.5, 1 + 0.5))
-    assert "1 are unpriced" in str(diff) and "Assumptions" in str(diff)
-
-
-@pytest.mark.parametrize("dropped", [[], ["failed", "step"]], ids=["own records", "plain records"])
-def test_measuring_recovers_the_generating_workload(council, tmp_path, dropped):
-    truth = cs.load_workload(DATA / "review.yaml").with_ceiling(8)
-    cs.write_ledger(
-        cs.simulate(council, truth, runs=4000, seed=3).ledger().drop(columns=dropped), path := tmp_path / "l.jsonl"
-    )
-    measured = cs.measure(path, truth.with_failure(0.5))
-    for step, row, found in zip(truth.steps, rows_of(measured.frame()), measured.workload().steps):
-        if row["failure_samples"] >= 30:
-            assert (
-                abs(found.failure - step.failure)
-                <= 4 * (step.failure * (1 - step.failure) / row["failure_samples"]) ** 0.5
-            )
-        else:
-            assert found.failure == 0.5
-        assert found.tokens == step.tokens
-    assert (measured.frame()["failure_samples"] >= 30).sum() >= (4 if dropped else 9)
-
-
 def test_the_documented_dask_recipe(council, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     (tmp_path / "hosts").symlink_to(DATA / "hosts")
@@ -230,7 +153,7 @@ def test_the_documented_dask_recipe(council, tmp_path, monkeypatch):
     )
     (tmp_path / "ledgers").mkdir()
     for number in range(3):
-        records[number::3].astype(dict.fromkeys(records.select_dtypes("category"), "str")).to_parquet(
+        records[number::3].astype(dict.fromkeys(records.select_dtypes("category"), "string")).to_parquet(
             tmp_path / f"ledgers/{number}.parquet"
         )
     recipe = {"__name__": "__main__"}
@@ -244,36 +167,18 @@ def test_the_documented_dask_recipe(council, tmp_path, monkeypatch):
     )
 
 
-HEADER = "job,scenario,effort,model\n"
-ROW = "lens-draft,both,high,opus-4.8\n"
+def test_replays_of_councils_with_other_efforts_add_up(council):
+    team = cs.load(DATA / "team-council.yaml")
+    parts = [cs.replay(one.traces(), one) for one in (council, team)]
+    total = sum(parts)
+    assert counts(total) == [len(council.traces()) + len(team.traces()), 0, 0]
+    assert total.frame()["expected_effort"].tolist() == [
+        effort for part in parts for effort in part.frame()["expected_effort"]
+    ]
 
 
-@pytest.mark.parametrize(
-    ("text", "said"),
-    [
-        (HEADER + ROW + 'lens-draft,both,high,"opus\n' + ROW, "line 3: a quote is not closed"),
-        (HEADER + "\n" + ROW + "lens-draft,both\n" + ROW, "line 4: 2 cells"),
-        ((HEADER + ROW + "é" + ROW).encode("latin-1"), "line 3: this is not UTF-8"),
-        ("Calls\n" + HEADER + ROW, "title"),
-        (HEADER.replace("effort", "efort") + ROW, "Did you mean 'effort'"),
-        ("", "empty"),
-    ],
-)
-def test_bad_csv_ledgers(write, text, said):
-    assert said in refusal(cs.replay, write("l.csv", text))
-
-
-def test_a_csv_ledger_cut_inside_its_last_cell_shows_no_drift(write):
-    with pytest.warns(cs.InputWarning, match="line 3"):
-        assert counts(cs.replay(write("l.csv", HEADER + ROW + ROW[:-3]))) == [1, 0, 0]
-    assert counts(cs.replay(write("l.csv", HEADER + ROW + ROW[:-1]))) == [2, 0, 0]
-
-
-def test_a_whole_but_invalid_last_line_is_an_error(write):
-    assert "line 2" in refusal(cs.replay, write("l.jsonl", '{"model": "a"}\n{"model": "b",}'))
-
-
-def test_measuring_a_ledger_that_marks_only_its_failures(council):
-    records = cs.simulate(council, runs=2000).ledger()
-    measured = cs.measure(records.assign(failed=records["failed"].where(records["failed"]))).frame()
-    assert measured["failure"].equals(cs.measure(records).frame()["failure"])
+def test_editing_the_frame_leaves_the_replay_alone(council):
+    replay = cs.replay(council.traces())
+    frame = replay.frame()
+    frame.loc[0, "verdict"] = "drift"
+    assert replay.ok

@@ -27,6 +27,8 @@ from councilsim.policies.council.ledger.read.times import no_times
 T = TypeVar("T")
 Ledger = PathLike | pd.DataFrame
 
+CSV_SUFFIXES = (".csv", ".tsv")
+
 
 def ledger_name(ledger: Ledger) -> str:
     """What messages call a ledger."""
@@ -37,39 +39,51 @@ def place_prefix(ledger: Ledger) -> str:
     """What goes before a record's label to say where it is."""
     if isinstance(ledger, pd.DataFrame):
         return "the DataFrame, row "
-    return f"{as_path(ledger)}, {'record' if suffix_of(ledger) == '.parquet' else 'line'} "
+    unit = "record" if suffix_of(ledger) == ".parquet" else "line"
+    return f"{as_path(ledger)}, {unit} "
 
 
 def each_batch(
-    ledger: Ledger, wanted: Sequence[str], work: Callable[[pd.DataFrame], T], since: datetime | None = None
+    ledger: Ledger,
+    wanted: Sequence[str],
+    work: Callable[[pd.DataFrame], T],
+    since: datetime | None = None,
 ) -> Iterator[T]:
-    """`work` done on the records, a batch at a time and in order. There is at least one batch.
+    """`work` done on the `wanted` columns of the records, a batch at a time and in order. There is at least one batch.
 
     With `since`, what started earlier is left out, and a ledger with no times is an error.
     """
-    name = ledger_name(ledger)
+    if not isinstance(ledger, pd.DataFrame):
+        return _each_batch_of_file(as_path(ledger), wanted, work, since)
+    if since is not None:
+        raise no_times(ledger_name(ledger))
+    # An empty frame is one empty batch.
+    starts = range(0, max(len(ledger), 1), BATCH_ROWS)
+    parts = [ledger.iloc[start : start + BATCH_ROWS] for start in starts]
+    return iter(in_threads(lambda part: work(as_records(flattened(part), wanted)), parts, len(ledger)))
 
+
+def _each_batch_of_file(
+    name: str,
+    wanted: Sequence[str],
+    work: Callable[[pd.DataFrame], T],
+    since: datetime | None,
+) -> Iterator[T]:
     def handle(table: pd.DataFrame) -> T:
-        if not isinstance(ledger, pd.DataFrame):
-            table.attrs = {"file": name}
+        # Errors about the table then name the file.
+        table.attrs = {"file": name}
         return work(as_records(table, wanted))
 
-    if isinstance(ledger, pd.DataFrame):
-        if since is not None:
-            raise no_times(name)
-        parts = [ledger.iloc[start : start + BATCH_ROWS] for start in range(0, len(ledger) or 1, BATCH_ROWS)]
-        yield from in_threads(lambda part: handle(flattened(part)), parts, len(ledger))
-        return
     suffix = suffix_of(name)
     if suffix not in TABLES:
         raise InputError(f"{name}: a ledger is a file named {first_few(TABLES, 5)}.")
     try:
         with open(name, "rb") as stream:
-            if since is not None and suffix in (".parquet", ".csv", ".tsv"):
+            if since is not None and suffix in (".parquet", *CSV_SUFFIXES):
                 raise no_times(name)
             if suffix == ".parquet":
                 yield from parquet_batches(name, wanted, handle)
-            elif suffix in (".csv", ".tsv"):
+            elif suffix in CSV_SUFFIXES:
                 yield from map(handle, _with_progress(csv_batches(stream, name, wanted), stream))
             else:
                 yield from map(handle, _with_progress(_json_tables(stream, name, since), stream))
@@ -91,6 +105,7 @@ def _json_tables(stream: BinaryIO, name: str, since: datetime | None) -> Iterato
 
 
 def _with_progress(tables: Iterator[pd.DataFrame], stream: BinaryIO) -> Iterator[pd.DataFrame]:
+    """The same tables, with a progress bar that follows the stream that they are read from."""
     with progress(os.fstat(stream.fileno()).st_size, "bytes") as advance:
         done = 0
         for table in tables:
@@ -100,11 +115,22 @@ def _with_progress(tables: Iterator[pd.DataFrame], stream: BinaryIO) -> Iterator
 
 
 def write_ledger(records: pd.DataFrame, path: PathLike) -> None:
-    """Write the records of `Council.traces` or `Simulation.ledger`, as JSON Lines, CSV or Parquet by suffix."""
+    """Write calls as a ledger, which `cs.replay` and `cs.measure` read.
+
+    Args:
+        records: The calls, from a council's `traces()` or a simulation's `ledger()`.
+        path: The file. Its suffix chooses the format: `.jsonl`, `.csv` or `.parquet`.
+
+    Example:
+        >>> cs.write_ledger(cs.load().traces(), "calls.jsonl")
+        >>> cs.replay("calls.jsonl").outcome
+        'safe'
+    """
     writers = {".jsonl": write_json_ledger, ".csv": write_csv, ".parquet": write_parquet}
-    if suffix_of(as_path(path)) not in writers:
+    suffix = suffix_of(as_path(path))
+    if suffix not in writers:
         raise InputError(f"{path}: a ledger is written as {first_few(writers)}. End the name in one of them.")
     if not isinstance(records, pd.DataFrame):
         raise InputError(f"expected a frame of records, not {type(records).__name__}. Pass .ledger() or .traces().")
     with replacing(path) as stream:
-        writers[suffix_of(path)]([records], stream)
+        writers[suffix]([records], stream)

@@ -11,8 +11,9 @@ import pandas as pd
 
 from councilsim.core.errors import InputError
 from councilsim.core.frames import from_rows
+from councilsim.core.numbers import is_number
 from councilsim.io.documents import parse_object
-from councilsim.policies.council.ledger.read.columns import TELLTALE_COLUMNS, column_meant, folded
+from councilsim.policies.council.ledger.read.columns import TELLTALE_COLUMNS, TRACE_KEY, column_meant, folded
 from councilsim.policies.council.ledger.read.lines import LineBlock
 from councilsim.policies.council.ledger.read.times import no_times
 from councilsim.policies.council.ledger.tally import (
@@ -27,6 +28,8 @@ FILE_NAME = "benchmarks.jsonl"
 VERSION = 1
 LENS_STAGES = ("lens-draft", "lens-repair")
 LENS_SEATS = ("design", "sequence", "decisions", "noise")
+# Past this, JavaScript does not count exactly, so no real time is as large.
+MOST_MILLISECONDS = 2**53 - 1
 
 
 class Stage(NamedTuple):
@@ -41,7 +44,7 @@ class Stage(NamedTuple):
 
 
 class Run(NamedTuple):
-    """One line. If it is skipped, `fault` says why. `latest_ms` is the last time at which any of it started."""
+    """The run on one line. `fault` says why it is skipped, if it is. `latest_ms` is when its last part started."""
 
     line: int
     id: str | None = None
@@ -55,11 +58,13 @@ def holds_runs(opening: Iterable[LineBlock], name: str) -> bool:
     has_an_object = False
     for _, line in chain.from_iterable(block.each_line() for block in opening):
         record = _parsed(line) or {}
-        if any(column_meant(key) in TELLTALE_COLUMNS or folded(key) == "resolutiontrace" for key in record):
+        is_a_call = any(column_meant(key) in TELLTALE_COLUMNS or folded(key) == TRACE_KEY for key in record)
+        if is_a_call:
             return False
         if "stages" in record:
             return True
-        has_an_object = has_an_object or bool(record)
+        if record:
+            has_an_object = True
     # With no JSON at all, as in UTF-16, an error that says why is of more use than a count of damaged lines.
     return has_an_object and name.endswith(FILE_NAME)
 
@@ -81,8 +86,9 @@ def stage_records(blocks: Iterable[LineBlock], name: str, since: datetime | None
     rows = []
     lines = []
     for run in runs:
+        stages = [Stage(set_aside=run.fault)] if run.fault else run.stages
         unseen_calls = calls_in_a_run if run.fault else 0
-        for stage in [Stage(set_aside=run.fault)] if run.fault else run.stages:
+        for stage in stages:
             rows.append((f"line {run.line}", unseen_calls, *stage))
             lines.append(run.line)
     records = from_rows(rows, ("run", UNSEEN_CALLS, *Stage._fields)).drop(columns="started_ms")
@@ -91,16 +97,18 @@ def stage_records(blocks: Iterable[LineBlock], name: str, since: datetime | None
 
 def _mean_calls(runs: Iterable[Run]) -> int:
     """The calls that a skipped line is taken to hide: those of the mean run that made any, and at least one."""
-    calls = [sum(stage.set_aside != NO_MODEL_RAN for stage in run.stages) for run in runs]
-    return ceil(sum(calls) / np.count_nonzero(calls)) if any(calls) else 1
+    calls_by_run = [sum(stage.set_aside != NO_MODEL_RAN for stage in run.stages) for run in runs]
+    with_calls = [calls for calls in calls_by_run if calls]
+    return ceil(sum(with_calls) / len(with_calls)) if with_calls else 1
 
 
 def _from_moment(runs: Sequence[Run], since_ms: float) -> Iterator[Run]:
     """The runs, less all that is known to be older."""
     # The file only grows, so a line with no time of its own is old if the dated lines on both sides of it are.
     times = pd.Series([run.latest_ms for run in runs], dtype=float)
-    among_old = (times.ffill().fillna(0) < since_ms) & (times.bfill() < since_ms)
-    for run, is_old in zip(runs, among_old):
+    follows_old = times.ffill().fillna(0) < since_ms
+    precedes_old = times.bfill() < since_ms
+    for run, is_old in zip(runs, follows_old & precedes_old):
         if not is_old:
             stages = [stage for stage in run.stages if stage.started_ms is None or stage.started_ms >= since_ms]
             yield run._replace(stages=stages)
@@ -117,13 +125,15 @@ def _read_run(number: int, line: bytes) -> Run:
     run = _parsed(line)
     if run is None or run.get("version") is None:
         return Run(number, fault=DAMAGED_LINE)
+    started_ms = _latest(run.get("startedAtMs"))
+    # To Python, True equals 1.
     if run["version"] != VERSION or run["version"] is True:
-        return Run(number, latest_ms=_latest(run.get("startedAtMs")), fault=UNKNOWN_VERSION)
+        return Run(number, latest_ms=started_ms, fault=UNKNOWN_VERSION)
     if not _is_well_formed(run):
-        return Run(number, latest_ms=_latest(run.get("startedAtMs")), fault=DAMAGED_LINE)
+        return Run(number, latest_ms=started_ms, fault=DAMAGED_LINE)
     stages = [_read_stage(stage, run) for stage in run["stages"]]
-    latest_ms = _latest(run.get("startedAtMs"), *(stage.started_ms for stage in stages))
-    return Run(number, run.get("id"), stages, latest_ms)
+    latest_ms = _latest(started_ms, *(stage.started_ms for stage in stages))
+    return Run(number, id=run.get("id"), stages=stages, latest_ms=latest_ms)
 
 
 def _is_well_formed(run: dict[str, Any]) -> bool:
@@ -153,9 +163,10 @@ def _read_stage(stage: dict[str, Any], run: dict[str, Any]) -> Stage:
         set_aside = NO_MODEL_RAN
     elif seat is None and job is None:
         set_aside = OTHER_STAGE
-    return Stage(seat, job, model, harness, set_aside, _latest(stage.get("startedAtMs"), run.get("startedAtMs")))
+    started_ms = _latest(stage.get("startedAtMs"), run.get("startedAtMs"))
+    return Stage(seat=seat, job=job, model=model, harness=harness, set_aside=set_aside, started_ms=started_ms)
 
 
-def _latest(*values: Any) -> float | None:
-    """The latest of those values that are times: milliseconds that JavaScript counts exactly."""
-    return max((value for value in values if type(value) in (int, float) and 0 <= value < 2**53), default=None)
+def _latest(*values: object) -> float | None:
+    """The latest of those values that are times, in milliseconds."""
+    return max((value for value in values if is_number(value, 0, MOST_MILLISECONDS)), default=None)

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from pandas.api.types import union_categoricals
+from pandas.api.types import is_numeric_dtype, union_categoricals
 
 from councilsim.core.cases import MISSPELT, row_prefix, source_of
 from councilsim.core.encoding import encode
@@ -29,7 +29,10 @@ def folded(header: object) -> str:
 
 
 # The keys of a Rennet record that hold an object, folded.
-NESTS = ("tokens", "resolutiontrace")
+TOKENS_KEY = "tokens"
+TRACE_KEY = "resolutiontrace"
+OBJECT_KEYS = (TOKENS_KEY, TRACE_KEY)
+# The column that each folded header stands for.
 MEANINGS = {
     **{folded(column): column for column in COLUMNS},
     **{folded(f"tokens.{kind}"): kind for kind in TOKEN_KINDS},
@@ -46,28 +49,31 @@ def column_meant(header: object) -> str | None:
     return MEANINGS.get(folded(header))
 
 
-def headers_of(headers: Iterable[Any], source: str) -> dict[str, list[Any]]:
+def headers_of(headers: Iterable[str], source: str) -> dict[str, list[str]]:
     """The headers of each ledger column that is there. A column has several if it is spelt in several ways."""
-    found: dict[str, list[Any]] = {}
-    others = []
+    found: dict[str, list[str]] = {}
+    unknown = []
     for header in headers:
         column = column_meant(header)
         if column is None:
-            others.append(header)
+            unknown.append(header)
         elif header in found.get(column, ()):
             raise InputError(f"{source}: the column {header!r} is repeated. Keep one.")
         else:
             found.setdefault(column, []).append(header)
-    if "model" not in found or not found.keys() & {"job", "seat"}:
+    has_job_or_seat = "job" in found or "seat" in found
+    if "model" not in found or not has_job_or_seat:
         raise InputError(f"{source}: this is not a ledger's header, with model, and job or seat. Is a title above it?")
+    # A misspelt column would silently go uncompared.
     absent = [column for column in ("effort", "harness", "scenario", "override_set") if column not in found]
-    for header in others:
-        if guess := nearest(folded(header), absent, MISSPELT):
+    for header in unknown:
+        guess = nearest(folded(header), absent, MISSPELT)
+        if guess:
             raise InputError(f"{source}: unknown column {header!r}. Did you mean {guess!r}? If not, rename it.")
     return found
 
 
-def headers_to_read(headers: Iterable[Any], wanted: Sequence[str], source: str) -> list[Any]:
+def headers_to_read(headers: Iterable[str], wanted: Sequence[str], source: str) -> list[str]:
     """The headers of a file that `as_records` will need."""
     needed = {*wanted, *TELLTALE_COLUMNS}
     found = headers_of(headers, source)
@@ -78,7 +84,7 @@ def flattened(table: pd.DataFrame) -> pd.DataFrame:
     """A frame of Rennet's records, with a dotted column for each key of the dicts that it holds."""
     parts = []
     for header, values in table.items():
-        if folded(header) in NESTS:
+        if folded(header) in OBJECT_KEYS:
             nested = [value if isinstance(value, dict) else {} for value in values]
             parts.append(pd.DataFrame(nested, index=table.index).add_prefix(f"{header}."))
     return pd.concat([table, *parts], axis=1) if parts else table
@@ -87,59 +93,71 @@ def flattened(table: pd.DataFrame) -> pd.DataFrame:
 def as_records(table: pd.DataFrame, wanted: Sequence[str]) -> pd.DataFrame:
     """The wanted columns of a flat ledger, each present and of its type. Tokens that are all zero become missing."""
     headers = headers_of(table.columns, source_of(table))
-    columns: dict[str, Any] = {}
+    columns: dict[str, object] = {}
+    numbers = {}
     for column in wanted:
-        read = _text if column in TEXT_COLUMNS else _numbers
-        columns[column] = read(table, headers.get(column, []))
+        spellings = headers.get(column, [])
+        if column in TEXT_COLUMNS:
+            columns[column] = _text(table, spellings)
+        else:
+            numbers[column] = _numbers(table, spellings)
+            columns[column] = numbers[column]
     if UNSEEN_CALLS in headers:
         columns[UNSEEN_CALLS] = _numbers(table, headers[UNSEEN_CALLS])
-    if "failed" in columns:
-        columns["failed"] = pd.arrays.BooleanArray(columns["failed"] > 0, np.isnan(columns["failed"]))
-    if columns.keys() >= set(TOKEN_KINDS):
+    if "failed" in numbers:
+        columns["failed"] = pd.arrays.BooleanArray(numbers["failed"] > 0, mask=np.isnan(numbers["failed"]))
+    if all(kind in numbers for kind in TOKEN_KINDS):
         # Rennet writes zeros for a harness that reports no usage. No real call is free.
-        reported = np.any([columns[kind] > 0 for kind in TOKEN_KINDS], axis=0)
-        columns |= {kind: np.where(reported, columns[kind], np.nan) for kind in TOKEN_KINDS}
+        is_reported = np.any([numbers[kind] > 0 for kind in TOKEN_KINDS], axis=0)
+        for kind in TOKEN_KINDS:
+            columns[kind] = np.where(is_reported, numbers[kind], np.nan)
     return frame_of(columns, table.index)
 
 
-def _text(table: pd.DataFrame, headers: Sequence[Any]) -> "pd.Categorical[Any]":
+def _text(table: pd.DataFrame, headers: Sequence[str]) -> pd.Categorical:
     """One column of text from all its spellings."""
     try:
         spellings = [encode(table[header], trim=True) for header in headers]
     except InputError as error:
         raise InputError(f"{source_of(table)}: {error}") from None
-    if len(spellings) <= 1:
-        return spellings[0] if spellings else missing(len(table))
+    if not spellings:
+        return missing(len(table))
+    if len(spellings) == 1:
+        return spellings[0]
+    # Joined end to end, the spellings share their codes.
     together = union_categoricals(spellings)
     codes = together.codes.reshape(len(headers), len(table))
     return categorical(_agreed(codes, table, headers), together.dtype)
 
 
-def _numbers(table: pd.DataFrame, headers: Sequence[Any]) -> NDArray[np.float64]:
+def _numbers(table: pd.DataFrame, headers: Sequence[str]) -> NDArray[np.float64]:
     """One column of numbers from all its spellings. A missing one is NaN."""
     spellings = [_parsed_numbers(table, header) for header in headers]
-    if len(spellings) <= 1:
-        return spellings[0] if spellings else np.full(len(table), np.nan)
+    if not spellings:
+        return np.full(len(table), np.nan)
+    if len(spellings) == 1:
+        return spellings[0]
     return _agreed(np.array(spellings), table, headers)
 
 
-def _parsed_numbers(table: pd.DataFrame, header: Any) -> NDArray[np.float64]:
+def _parsed_numbers(table: pd.DataFrame, header: str) -> NDArray[np.float64]:
+    """A column of counts or flags, which may be written as text, as numbers. A missing one is NaN."""
     values = table[header]
-    if values.dtype.kind not in "biuf":
+    if not is_numeric_dtype(values):
         text = values.astype("str").str.strip().str.lower().replace({"true": "1", "false": "0"})
         _refuse_thousands_points(text, table, header)
         values = text.mask(values.isna() | (text == ""))
     numbers: NDArray[np.float64] = pd.to_numeric(values, errors="coerce").to_numpy(float, na_value=np.nan)
     is_count = np.isfinite(numbers) & (numbers >= 0)
-    bad = values.notna().to_numpy() & ~is_count
-    if bad.any():
+    is_bad = values.notna().to_numpy() & ~is_count
+    if is_bad.any():
         column = column_meant(header)
         expected = "true or false" if column == "failed" else "a count from 0"
-        raise InputError(f"{row_prefix(table)}{table.index[bad][0]}: {column} must be {expected}.")
+        raise InputError(f"{row_prefix(table)}{table.index[is_bad][0]}: {column} must be {expected}.")
     return numbers
 
 
-def _refuse_thousands_points(text: "pd.Series[str]", table: pd.DataFrame, header: Any) -> None:
+def _refuse_thousands_points(text: "pd.Series[str]", table: pd.DataFrame, header: str) -> None:
     """Many spreadsheets write two thousand as 2.000, which would be read as two."""
     ambiguous = text[text.str.fullmatch(r"[1-9]\d{0,2}\.\d{3}", na=False)]
     if len(ambiguous):
@@ -149,8 +167,9 @@ def _refuse_thousands_points(text: "pd.Series[str]", table: pd.DataFrame, header
         )
 
 
-def _agreed(spellings: NDArray[Any], table: pd.DataFrame, headers: Sequence[Any]) -> NDArray[Any]:
+def _agreed(spellings: NDArray[Any], table: pd.DataFrame, headers: Sequence[str]) -> NDArray[Any]:
     """Each record's one value, of `spellings` by header and record. A missing value is negative or NaN."""
+    # Where the spellings that are given agree, the highest is their value.
     highest: NDArray[Any] = np.fmax.reduce(spellings)
     given = spellings >= 0
     conflicts = np.flatnonzero((given & (spellings != highest)).any(axis=0))

@@ -1,8 +1,7 @@
 """Ledgers as JSON Lines, with one of Rennet's provenance records on each line."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from contextlib import suppress
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -13,7 +12,15 @@ from councilsim.core.errors import InputError
 from councilsim.core.nodes import Keyed
 from councilsim.io.documents import parse_object
 from councilsim.policies.council.budget.workload import TOKEN_KINDS
-from councilsim.policies.council.ledger.read.columns import NESTS, TELLTALE_COLUMNS, TEXT_COLUMNS, column_meant, folded
+from councilsim.policies.council.ledger.read.columns import (
+    OBJECT_KEYS,
+    TELLTALE_COLUMNS,
+    TEXT_COLUMNS,
+    TOKENS_KEY,
+    TRACE_KEY,
+    column_meant,
+    folded,
+)
 from councilsim.policies.council.ledger.read.lines import LineBlock, Lines, sound_blocks
 
 TEXT = pa.large_string()
@@ -22,8 +29,10 @@ COLUMN_TYPES: dict[str | None, pa.DataType] = {
     **dict.fromkeys(TOKEN_KINDS, pa.float64()),
     "failed": pa.bool_(),
 }
-# For each Arrow type, what Python parses it as, and what an error calls it.
-KINDS = {TEXT: (str, "text"), pa.bool_(): (bool, "true or false"), pa.float64(): (int | float, "a number")}
+# What an error calls each Arrow type. Any other is an object.
+TYPE_WORDS = {TEXT: "text", pa.bool_(): "true or false", pa.float64(): "a number"}
+# The Python types that JSON's values must have been parsed as, to be of each Arrow type.
+PYTHON_TYPES = {TEXT: (str,), pa.bool_(): (bool,), pa.float64(): (int, float)}
 
 
 def json_batches(blocks: Iterable[LineBlock], name: str) -> Iterator[pd.DataFrame]:
@@ -41,33 +50,37 @@ def json_batches(blocks: Iterable[LineBlock], name: str) -> Iterator[pd.DataFram
 def _refuse_other_files(block: LineBlock, name: str) -> None:
     number, line = next(block.each_line())
     keys = parse_object(line, name, number)
-    if not any(column_meant(key) in ("model", "seat") or folded(key) == "resolutiontrace" for key in keys):
+    if not any(column_meant(key) in ("model", "seat") or folded(key) == TRACE_KEY for key in keys):
         raise InputError(f"{name}, line {number}: this is not a ledger record. It has no model or stages.")
 
 
 def _is_cut(last: bytes, earlier: Lines) -> bool:
+    """Whether a last line that has no line break looks cut off in mid-write, and not just wrong."""
     with suppress(InputError):
         parse_object(last, "", 0)
         return False
-    return last.lstrip().startswith(b"{") and (last.count(b"{") > last.count(b"}") or not last.rstrip().endswith(b"}"))
+    text = last.strip()
+    is_unclosed = text.count(b"{") > text.count(b"}") or not text.endswith(b"}")
+    return text.startswith(b"{") and is_unclosed
 
 
 def _calls(block: LineBlock, name: str) -> pd.DataFrame:
-    if (np.frombuffer(block.text, np.uint8)[block.starts] == ord("{")).all():
-        numbers = block.first + np.arange(len(block.starts))
+    """A block's records as a flat table, indexed by line."""
+    first_bytes = np.frombuffer(block.text, np.uint8)[block.starts]
+    if (first_bytes == ord("{")).all():
+        # No line is blank, so the lines need not be split to be numbered.
+        line_numbers = block.first + np.arange(len(block.starts))
         opens_objects = True
     else:
-        numbers = np.fromiter(block.lines, np.int64)
+        line_numbers = np.fromiter(block.lines, np.int64)
         opens_objects = all(line.lstrip().startswith(b"{") for line in block.lines.values())
     schema = _schema_for(_keys_in(block.text))
     table = _read_with_arrow(block.text, schema) if opens_objects else None
-    if table is None or table.num_rows != len(numbers):
+    if table is None or table.num_rows != len(line_numbers):
         # Arrow does not say which line is at fault, and refuses a run numbered instead of named.
-        lines = block.lines.items()
-        checked = [_checked(parse_object(line, name, n), schema, f"{name}, line {n}") for n, line in lines]
-        table = pa.Table.from_pylist(checked, schema)
+        table = _read_line_by_line(block, schema, name)
     frame: pd.DataFrame = table.flatten().to_pandas()
-    return frame.set_axis(pd.Index(numbers, name="line"))
+    return frame.set_axis(pd.Index(line_numbers, name="line"))
 
 
 def _keys_in(text: bytes) -> set[str]:
@@ -80,12 +93,14 @@ def _keys_in(text: bytes) -> set[str]:
     quotes = np.flatnonzero(data[:-1] == ord('"'))
     if len(quotes) < 2:
         return set()
+    # The byte after each quote but the first. Shifting the text, and not each place, saves a tenth of a replay.
     following = data[1:].take(quotes[1:])
     ends_a_key = (following == ord(":")) | (following <= ord(" "))
-    # Each piece runs from one quote up to the next.
-    buffers = [None, pa.py_buffer(quotes.astype(np.int64, copy=False)), pa.py_buffer(text)]
-    pieces = pa.Array.from_buffers(pa.large_binary(), len(quotes) - 1, buffers)
-    return {piece[1:].decode(errors="replace") for piece in pieces.filter(ends_a_key).unique().to_pylist()}
+    # With the quotes as its offsets, an Arrow array cuts the text into pieces from one quote up to the next.
+    offsets = pa.py_buffer(quotes.astype(np.int64, copy=False))
+    pieces = pa.Array.from_buffers(pa.large_binary(), len(quotes) - 1, [None, offsets, pa.py_buffer(text)])
+    keys = pieces.filter(ends_a_key).unique().to_pylist()
+    return {key.removeprefix(b'"').decode(errors="replace") for key in keys}
 
 
 def _schema_for(keys: Collection[str]) -> pa.Schema:
@@ -93,10 +108,10 @@ def _schema_for(keys: Collection[str]) -> pa.Schema:
     fields = dict.fromkeys(TELLTALE_COLUMNS, TEXT)
     for key in sorted(keys):
         column = column_meant(key)
-        if folded(key) in NESTS:
+        if folded(key) in OBJECT_KEYS:
             meanings = {inner: column_meant(f"{key}.{inner}") for inner in sorted(keys)}
             fields[key] = pa.struct({inner: COLUMN_TYPES[meant] for inner, meant in meanings.items() if meant})
-        elif column in TOKEN_KINDS and not folded(key).startswith("tokens"):
+        elif column in TOKEN_KINDS and not folded(key).startswith(TOKENS_KEY):
             # Outside `tokens`, a key such as `input` may well hold the prompt.
             continue
         elif column in COLUMN_TYPES:
@@ -118,25 +133,35 @@ def _read_with_arrow(text: bytes, schema: pa.Schema) -> pa.Table | None:
     return table
 
 
-def _checked(record: Any, fields: Iterable[pa.Field], where: str) -> dict[str, Any]:
+def _read_line_by_line(block: LineBlock, schema: pa.Schema, name: str) -> pa.Table:
+    """The lines as Python reads them. It is slow, but an error names the line."""
+    rows = []
+    for number, line in block.lines.items():
+        record = parse_object(line, name, number)
+        rows.append(_checked_object(record, schema, f"{name}, line {number}"))
+    return pa.Table.from_pylist(rows, schema)
+
+
+def _checked_object(record: Mapping[str, object], fields: Iterable[pa.Field], where: str) -> dict[str, object]:
+    """The values that a JSON object has for some fields, each of which must be of its field's type."""
     checked = {}
     for field in fields:
-        value = record.get(field.name)
         if isinstance(record, Keyed) and (field.name, None) in record.repeats:
             raise InputError(f"{where}: the key {field.name!r} is repeated. Keep one.")
-        if value is None:
-            continue
-        if type(value) is int and column_meant(field.name) == "run":
-            value = str(value)
-        kind, words = KINDS.get(field.type, (dict, "an object"))
-        try:
-            if not isinstance(value, kind) or (isinstance(value, bool) and kind is not bool):
-                raise ValueError
-            checked[field.name] = (
-                _checked(value, field.type, where) if kind is dict else pa.scalar(value, field.type).as_py()
-            )
-        except InputError:
-            raise
-        except (ValueError, OverflowError, pa.ArrowException):
-            raise InputError(f"{where}: {field.name} must be {words}.") from None
+        value = record.get(field.name)
+        if value is not None:
+            checked[field.name] = _checked_value(value, field, where)
     return checked
+
+
+def _checked_value(value: object, field: pa.Field, where: str) -> object:
+    # Types are compared exactly, since a bool is also an int.
+    if type(value) is int and column_meant(field.name) == "run":
+        return str(value)
+    if pa.types.is_struct(field.type) and isinstance(value, dict):
+        return _checked_object(value, field.type, where)
+    if type(value) in PYTHON_TYPES.get(field.type, ()):
+        # Arrow still refuses a number that is too large, or text that is not Unicode.
+        with suppress(ValueError, OverflowError, pa.ArrowException):
+            return pa.scalar(value, field.type).as_py()
+    raise InputError(f"{where}: {field.name} must be {TYPE_WORDS.get(field.type, 'an object')}.")

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 
 import councilsim as cs
-from tests.policies.council.ledger.test_replay import call, counts, lines
+from tests.policies.council.ledger.support import call, counts, lines
 from tests.support import refusal, rows_of, sets
 
 GOOD = call("lens-draft", "opus-4.8", "high", "claude-code")

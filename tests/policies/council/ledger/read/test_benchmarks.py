@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 
 import councilsim as cs
-from tests.policies.council.ledger.test_replay import counts, lines
+from tests.policies.council.ledger.support import counts, lines
 from tests.support import DATA, refusal
 
 NEW_YEAR = int(datetime(2027, 1, 1, tzinfo=UTC).timestamp() * 1000)

@@ -8,7 +8,7 @@ import pytest
 import councilsim as cs
 from councilsim.core import limits
 from councilsim.policies.council.ledger.read import lines as line_reader
-from tests.policies.council.ledger.test_replay import call, counts, lines
+from tests.policies.council.ledger.support import call, counts, lines
 from tests.support import refusal, rows_of
 
 GOOD = call("lens-draft", "opus-4.8", "high", "claude-code")
