@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import click
 
@@ -9,8 +10,14 @@ from councilsim.core.command import Call, Takes, command, output_file
 from councilsim.core.errors import InputError
 from councilsim.policies.council.commands.inputs import COUNCIL_AND_SETS, council_of
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from councilsim.policies.council.budget.budget import Budget
+
 SMALLEST_CEILING = "smallest-ceiling"
 TABLES = ("steps", "distribution", SMALLEST_CEILING, "model", "harness", "tier")
+# Such as 12, 0-30 or 0..30.
 NUMBER_OR_RANGE = re.compile(r"(\d{1,15})(?:(?:-|\.\.)(\d{1,15}))?", re.ASCII)
 
 
@@ -19,7 +26,10 @@ NUMBER_OR_RANGE = re.compile(r"(\d{1,15})(?:(?:-|\.\.)(\d{1,15}))?", re.ASCII)
     click.Option(["--ceiling"], multiple=True, metavar="N|A-B|none", help="Default: the workload's."),
     click.Option(["--table"], type=click.Choice(TABLES), help="Print this table instead of the summary."),
     click.Option(
-        ["--confidence"], type=float, metavar="P", help="Print the smallest ceiling that is enough this often."
+        ["--confidence"],
+        type=float,
+        metavar="P",
+        help="Print the smallest ceiling that is enough this often.",
     ),
 )
 def budget(call: Call, ceiling: Sequence[str], table: str | None, confidence: float | None) -> None:
@@ -29,23 +39,39 @@ def budget(call: Call, ceiling: Sequence[str], table: str | None, confidence: fl
     if confidence is not None and table not in (None, SMALLEST_CEILING):
         raise InputError(f"--confidence is for the table {SMALLEST_CEILING}. Leave one of them out.")
     ceilings = _ceilings(ceiling) if ceiling else None
-    result = verbs.budget(council_of(call, "a budget"), call.options().get("workload"), call.cases(), ceilings)
-    assumed = "Assumed: " + " ".join(result.assumptions)
+    result = verbs.budget(
+        council_of(call, "a budget"),
+        workload=call.options().get("workload"),
+        overrides=call.cases(),
+        ceilings=ceilings,
+    )
+    note = "Assumed: " + " ".join(result.assumptions)
     if confidence is not None:
-        call.print(result.smallest_ceiling(confidence), result.details(), assumed)
-    elif table is None:
-        call.print(result, note=assumed)
+        call.print(result.smallest_ceiling(confidence), result.details(), note)
+    elif table is not None:
+        call.print(_table_of(result, table), result.details(), note)
     else:
-        tables = {"steps": result.steps, "distribution": result.distribution, SMALLEST_CEILING: result.smallest_ceiling}
-        call.print(tables[table]() if table in tables else result.calls_by(table), result.details(), assumed)
+        call.print(result, note=note)
+
+
+def _table_of(result: "Budget", table: str) -> "pd.DataFrame":
+    """The frame that one of the `TABLES` names."""
+    if table == "steps":
+        return result.steps()
+    if table == "distribution":
+        return result.distribution()
+    if table == SMALLEST_CEILING:
+        return result.smallest_ceiling()
+    return result.calls_by(table)
 
 
 def _ceilings(arguments: Sequence[str]) -> Iterator[int | None]:
     """The ceilings that arguments such as `6,12`, `0-30` and `none` name."""
-    for text in ",".join(arguments).split(","):
-        text = text.strip()
-        if span := NUMBER_OR_RANGE.fullmatch(text):
-            ends = [int(end) for end in span.groups() if end]
+    for written in ",".join(arguments).split(","):
+        text = written.strip()
+        numbers = NUMBER_OR_RANGE.fullmatch(text)
+        if numbers:
+            ends = [int(end) for end in numbers.groups() if end]
             yield from range(min(ends), max(ends) + 1)
         elif text.lower() == "none":
             yield None
@@ -70,8 +96,8 @@ def simulate(call: Call, seed: int, runs: int, ledger: str | None) -> None:
     options = call.options()
     result = verbs.simulate(
         council_of(call, "a simulation"),
-        options.get("workload"),
-        call.named_cases(),
+        workload=options.get("workload"),
+        overrides=call.named_cases(),
         scenario=options.get("scenario"),
         override_set=options.get("override_set"),
         seed=seed,

@@ -11,7 +11,7 @@ COUNCIL_AND_SETS = Takes.POLICY | Takes.OVERRIDES | Takes.REV
 
 
 def council_of(call: Call, question: str) -> "Council":
-    """The call's policy, which must be a council."""
+    """The call's policy, which must be a council. If it is not, the error says that `question` needs one."""
     from councilsim.policies.council.read.councils import as_council
 
     return as_council(call.policy(), question)

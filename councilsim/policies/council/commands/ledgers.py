@@ -26,9 +26,14 @@ def replay(call: Call, ledger: str, min_compared: str, since: str | None) -> Non
     """Whether recorded calls followed the council."""
     from councilsim.policies.council.ledger import verbs
 
-    council = council_of(call, "a replay")
-    scenario = call.options().get("scenario")
-    result = verbs.replay(ledger, council, call.cases(), scenario, min_compared=min_compared, since=since)
+    result = verbs.replay(
+        ledger,
+        council=council_of(call, "a replay"),
+        scenario=call.options().get("scenario"),
+        overrides=call.cases(),
+        min_compared=min_compared,
+        since=since,
+    )
     call.print(result)
     if not result.ok:
         call.fail()
@@ -47,7 +52,12 @@ def measure(call: Call, ledger: str, since: str | None, save: str | None) -> Non
     from councilsim.io.documents import write_document
     from councilsim.policies.council.ledger import verbs
 
-    result = verbs.measure(ledger, call.options().get("workload"), council_of(call, "measuring"), since=since)
+    result = verbs.measure(
+        ledger,
+        workload=call.options().get("workload"),
+        council=council_of(call, "measuring"),
+        since=since,
+    )
     if save is not None:
         write_document(result.workload().as_document(), save)
     call.print(result)

@@ -52,20 +52,23 @@ def set_cell(
     dry_run: bool,
 ) -> None:
     """Set one cell. JOB may be a role's id. A field that is left out keeps the value that the cell shows."""
-    _finish(call, _read(call, settings).set(job, scenario, model, effort), dry_run)
+    edited = _read(call, settings).set(job, scenario, model, effort)
+    _show_and_save(call, edited, dry_run)
 
 
 @command(TAKES, SETTINGS, JOB, click.Argument(["scenario"], required=False), DRY_RUN, reads=("settings",))
 def reset(call: Call, settings: str, job: str, scenario: str | None, dry_run: bool) -> None:
     """Clear a role's cells, or one of them. JOB may also be any job whose cell names an unknown model or effort."""
     loaded = _read(call, settings)
-    _finish(call, loaded.clear(job, scenario) if scenario else loaded.reset(job), dry_run)
+    edited = loaded.clear(job, scenario) if scenario else loaded.reset(job)
+    _show_and_save(call, edited, dry_run)
 
 
 @command(TAKES, SETTINGS, click.Argument(["provider"]), DRY_RUN, reads=("settings",))
 def welcome(call: Call, settings: str, provider: str, dry_run: bool) -> None:
     """Make the welcome's choice of which provider runs the orchestrator."""
-    _finish(call, _read(call, settings).choose_orchestrator(provider), dry_run)
+    edited = _read(call, settings).choose_orchestrator(provider)
+    _show_and_save(call, edited, dry_run)
 
 
 def _read(call: Call, path: str) -> "Settings":
@@ -74,11 +77,14 @@ def _read(call: Call, path: str) -> "Settings":
     return load_settings(path, council_of(call, "roles"))
 
 
-def _finish(call: Call, edited: "Settings", dry_run: bool) -> None:
-    """Show an edit's effect, and save it."""
+def _show_and_save(call: Call, edited: "Settings", dry_run: bool) -> None:
+    """Show an edit's effect, and save it unless this is a dry run."""
     call.print(edited.preview())
-    if edited.changed:
-        call.say("Dry run: nothing was written." if dry_run else f"Wrote {edited.save().path}.")
+    if edited.changed and dry_run:
+        call.say("Dry run: nothing was written.")
+    elif edited.changed:
+        saved = edited.save()
+        call.say(f"Wrote {saved.path}.")
     if edited.faults:
         call.say(f"The host still drops every override in {edited.path}. Set or reset its other faulty cells.")
 

@@ -20,8 +20,8 @@ def seats(call: Call, omp: bool, loss: bool) -> None:
     council = council_of(call, "seats")
     choice = Choice.of(council, call.options())
     sets = choice.sets_among(call.cases())
-    omp = omp or "omp" in choice.installed
-    frame = council.provider_loss(sets, choice.scenario, omp) if loss else council.seats(sets, omp)
+    has_omp = omp or "omp" in choice.installed
+    frame = council.provider_loss(sets, choice.scenario, has_omp) if loss else council.seats(sets, has_omp)
     call.print(choice.rows_of(frame))
 
 
@@ -33,7 +33,9 @@ def seats(call: Call, omp: bool, loss: bool) -> None:
 def crossings(call: Call, beside: str | None, disagreeing: bool) -> None:
     """Which light jobs cross harnesses, by the trace's flag and in fact."""
     frame = council_of(call, "crossings").crossings(call.cases(), beside)
-    call.print(frame[frame["disagrees"]] if disagreeing else frame)
+    if disagreeing:
+        frame = frame[frame["disagrees"]]
+    call.print(frame)
 
 
 @command(
