@@ -22,7 +22,7 @@ test: $(READY) $(NODE_READY)
 oldest-test: $(READY) $(NODE_READY)
 	$(BIN)/uv venv -q --clear --python $(BIN)/python $(OLDEST)
 	grep -vE '^(pandas|numpy|pyarrow|contourpy|dask|distributed|pandas-stubs)==' requirements.txt > $(OLDEST)/pins.txt
-	$(BIN)/uv pip install -q --python $(OLDEST) -c $(OLDEST)/pins.txt pandas==2.2.0 numpy==1.26.4 pyarrow==21.0.0 \
+	$(BIN)/uv pip install -q --python $(OLDEST) -c $(OLDEST)/pins.txt pandas==2.2.2 numpy==2.0.0 pyarrow==21.0.0 \
 		".[lab,dask]" hypothesis mypy simpy
 	PATH="$(CURDIR)/$(OLDEST)/bin:$$PATH" $(OLDEST)/bin/pytest -q -o addopts= --nbval-lax -W error::FutureWarning \
 		--ignore=tests/browser --ignore=tests/install
