@@ -1,1 +1,1 @@
-"""What every kind shares whose cases are the rows of a table."""
+"""What the kinds of policy share whose cases are the rows of one table, such as a matrix's contexts."""

@@ -1,8 +1,9 @@
 """A policy whose cases are the rows of one table."""
 
+import os
 from abc import abstractmethod
-from collections.abc import Mapping, Sequence
-from typing import Any, ClassVar, Self
+from collections.abc import Sequence
+from typing import ClassVar, Self
 
 import pandas as pd
 
@@ -15,22 +16,39 @@ from councilsim.core.policy import Change, Policy
 from councilsim.io.files import read_file
 from councilsim.io.sources import loaded_cases
 from councilsim.io.tables import read_table
+from councilsim.policies.cases.table import Case
 
 CasesLike = pd.DataFrame | PathLike | None
 
 
 class TablePolicy(Policy):
-    """What every such policy does alike. `set_column` is the input in which one case may hold several names."""
+    """A policy that is given a table, and answers each row apart from the others.
+
+    Attributes:
+        set_column: The input in which one case may hold several names.
+    """
 
     set_column: ClassVar[str]
 
     @abstractmethod
-    def explain(self, case: Mapping[str, Any] | None = None, /, **values: Any) -> Answer:
+    def explain(self, case: Case | None = None, /, **values: object) -> Answer:
         """Why one case gets what it does."""
 
     @abstractmethod
     def change_on(self, old: Self, cases: pd.DataFrame | None) -> Change:
         """What differs from an old policy, on the same cases."""
+
+    def table_of(self, given: CasesLike) -> pd.DataFrame | None:
+        """The cases that a caller gave, read from their file if they are a path."""
+        if given is None or isinstance(given, pd.DataFrame):
+            return given
+        if not isinstance(given, str | os.PathLike):
+            raise InputError(
+                f"expected a DataFrame or the path of a table, not {type(given).__name__}. "
+                f"Give the {self.kind} its cases one to a row."
+            )
+        table: pd.DataFrame = loaded_cases(given, self)
+        return table
 
     def read_cases(self, files: CaseFiles, others: Sequence[Self] = ()) -> pd.DataFrame:
         if "" not in files.files:
@@ -42,9 +60,9 @@ class TablePolicy(Policy):
     def change_from(self, old: Self, cases: CasesLike, old_cases: CasesLike) -> Change:
         if old_cases is not cases:
             raise InputError(f"both sides of a {self.kind}'s diff meet the same cases. Leave out the old overrides.")
-        return self.change_on(old, loaded_cases(cases, self))
+        return self.change_on(old, self.table_of(cases))
 
-    def explain_words(self, words: Sequence[str], cases: Any, options: Options) -> Answer:
+    def explain_words(self, words: Sequence[str], cases: object, options: Options) -> Answer:
         return self.explain(self.pairs_in(words))
 
     def pairs_in(self, words: Sequence[str]) -> dict[str, str]:
@@ -52,14 +70,32 @@ class TablePolicy(Policy):
         pairs: dict[str, str] = {}
         for word in words:
             key, equals, value = word.partition("=")
-            if not (key and equals):
+            if not key or not equals:
                 raise InputError(f"{word!r} is not KEY=VALUE. Write it like phase=triage.")
-            if key in pairs and key != self.set_column:
+            if key not in pairs:
+                pairs[key] = value
+            elif key == self.set_column:
+                pairs[key] += LIST_SEPARATOR + value
+            else:
                 raise InputError(f"{key} is given twice. Keep one.")
-            pairs[key] = f"{pairs[key]}{LIST_SEPARATOR}{value}" if key in pairs else value
         return pairs
 
 
 def load_cases(path: PathLike) -> pd.DataFrame:
-    """A matrix's contexts or a chain's requests, as text, indexed by their lines in the file."""
+    """Read a table of cases: a matrix's contexts, or a chain's requests.
+
+    Args:
+        path: A CSV, TSV, JSON Lines or Parquet file, with one case to a row.
+
+    Returns:
+        The file's own columns. CSV and TSV values stay text, so that `007` is not 7. A text file's rows are indexed
+        by their lines, which is how errors and findings name them.
+
+    Example:
+        >>> contexts = cs.load_cases("data/matrix/contexts.csv")
+        >>> list(contexts.columns)
+        ['agent', 'skill', 'phase', 'region', 'model_override']
+        >>> contexts.loc[2, "agent"]
+        'reviewer'
+    """
     return read_table(read_file(as_path(path)))

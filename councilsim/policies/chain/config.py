@@ -10,20 +10,35 @@ ENGINES = ("lemon", "echo", "codex", "claude", "opencode", "pi", "kimi")
 DEFAULT_PROFILE = "default"
 DEFAULT_ENGINE = "lemon"
 
+# A path through the config's tables, such as ("profiles", "coder", "model").
+Key = tuple[str, ...]
+
 
 class Profile(NamedTuple):
+    """What a named profile offers to the requests that use it. None is no offer."""
+
     model: str | None = None
     engine: str | None = DEFAULT_ENGINE
 
 
-NO_OFFER = Profile(None, None)
+NO_OFFER = Profile(model=None, engine=None)
 
 
 @dataclass(frozen=True, repr=False)
 class Config:
-    """`strict` rejects a mismatched request. `capabilities` says what each model can do.
+    """What a chain knows before it meets any request.
 
-    `thinking_levels` are not modelled. They are kept, by their keys in the file, so that a diff sees them change.
+    Attributes:
+        default_model: What the lowest layer offers.
+        profiles: The profiles, by id.
+        engines: The engines that a model's name can imply, as `codex:gpt-5.5` implies `codex`.
+        strict: Whether a request is rejected when it asks for one engine and its model implies another.
+        capabilities: What each model can do, if that is known.
+        places: Where things are written. The keys are `("default_model",)`, `("profile", id)`,
+            `("profile_model", id)`, `("profile_engine", id)`, and those of `thinking_levels`.
+        origins: The files that it was read from.
+        thinking_levels: Each thinking level, by its key in the file. They are not modelled, but a diff must see them.
+        from_file: Whether it was read from a config, even one that sets nothing.
     """
 
     default_model: str | None = None
@@ -31,19 +46,19 @@ class Config:
     engines: tuple[str, ...] = ENGINES
     strict: bool = False
     capabilities: Mapping[str, frozenset[str]] | None = None
-    # Keyed ("default_model",), ("profile", id), ("profile_model", id), ("profile_engine", id), or as a thinking level.
-    places: Mapping[tuple[str, ...], str] = field(default_factory=dict, compare=False)
+    places: Mapping[Key, str] = field(default_factory=dict, compare=False)
     origins: tuple[Origin, ...] = field(default=(), compare=False)
-    thinking_levels: Mapping[tuple[str, ...], str] = field(default_factory=dict)
+    thinking_levels: Mapping[Key, str] = field(default_factory=dict)
     from_file: bool = False
 
     @property
     def has_config(self) -> bool:
         """False for the bare chain, in which a request gets only what its own columns offer."""
-        return self.from_file or self.default_model is not None or self.profiles != {DEFAULT_PROFILE: Profile()}
+        has_own_profiles = self.profiles != {DEFAULT_PROFILE: Profile()}
+        return self.from_file or self.default_model is not None or has_own_profiles
 
     def profile_id(self, named: str | None) -> str | None:
-        """The profile of a request. With a config, one that names none has `default`."""
+        """The profile of a request that names this one. With a config, a request that names none has `default`."""
         if named:
             return named
         return DEFAULT_PROFILE if self.has_config else None
@@ -51,11 +66,15 @@ class Config:
     def profile(self, named: str | None) -> Profile:
         """What a request's profile offers it, which is nothing if it has none."""
         profile_id = self.profile_id(named)
-        return NO_OFFER if profile_id is None else self.profiles.get(profile_id, NO_OFFER)
+        if profile_id is None:
+            return NO_OFFER
+        return self.profiles.get(profile_id, NO_OFFER)
 
     def implies_engine(self, model: str) -> bool:
+        """Whether a model's name starts with that of an engine."""
         return prefix(model).lower() in self.engines
 
 
 def prefix(name: str) -> str:
+    """What comes before the first colon in the name of a model or an engine, or the whole name."""
     return name.partition(":")[0].strip()

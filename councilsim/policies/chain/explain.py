@@ -1,33 +1,38 @@
 """Why one request gets its model and engine."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import pandas as pd
 
-from councilsim.core.blocks import BAD, GOOD, WARN, Block, Table, Text
+from councilsim.core.blocks import BAD, GOOD, WARN, Block, Table, Text, with_formats
 from councilsim.core.errors import known_name
 from councilsim.core.frames import from_rows, records
-from councilsim.core.precedence import Rung
-from councilsim.policies.chain.config import Config
+from councilsim.core.precedence import ABSENT, Rung
+from councilsim.policies.cases.explanation import CaseExplanation
+from councilsim.policies.cases.table import as_one_row
+from councilsim.policies.chain.config import Config, Key
+from councilsim.policies.chain.requests import ENGINE_LAYERS, INPUTS, MODEL_LAYERS, PROFILE, read_requests
 from councilsim.policies.chain.run import ChainRun
-from councilsim.policies.chain.sweep import (
-    ENGINE_LAYERS,
-    MODEL_LAYERS,
-    OFFERS,
-    OUTCOMES,
-    PROFILE,
-    REQUIRES,
-    offers,
-    read_requests,
-    sweep,
-)
-from councilsim.render.result import Result
+from councilsim.policies.chain.sweep import OUTCOMES, offers, sweep
 
 
 @dataclass(frozen=True, repr=False)
-class ChainExplanation(Result):
+class ChainExplanation(CaseExplanation):
+    """Why one request gets its model and engine.
+
+    Attributes:
+        model: The model that it gets. None if no layer offers one, or if it is rejected.
+        model_source: The layer that the model comes from.
+        engine: The engine that it gets, likewise.
+        engine_source: The layer that the engine comes from.
+        mismatch: Whether it asks for one engine while its model implies another.
+        warning: That mismatch, in words.
+        rejected: Whether strict mode turns it away for that.
+        ladder: What every layer offers it.
+        notes: What `check` finds wrong with it.
+    """
+
     model: str | None
     model_source: str | None
     engine: str | None
@@ -38,6 +43,8 @@ class ChainExplanation(Result):
     ladder: tuple[Rung, ...]
     notes: tuple[str, ...]
 
+    rows_attribute = "ladder"
+
     @property
     def summary(self) -> str:
         if self.rejected:
@@ -47,36 +54,63 @@ class ChainExplanation(Result):
         return f"The request gets {model} and {engine}."
 
     def frame(self) -> pd.DataFrame:
-        """The ladder: for model and then engine, every layer from the highest down."""
-        return from_rows(self.ladder, Rung._fields)
+        """The ladder: for the model and then the engine, every layer from the highest down.
+
+        Returns:
+            The columns `field`, `layer`, what it `offered`, the offer's `outcome`, and `where` it is written.
+        """
+        return with_formats(from_rows(self.ladder, Rung._fields), {"layer": "layer"})
 
     def blocks(self) -> list[Block]:
-        tone = BAD if self.rejected else WARN if self.notes else GOOD
-        return [Text(self.summary, tone), *map(Text, self.notes), Table(self.frame())]
+        if self.rejected:
+            tone = BAD
+        elif self.notes:
+            tone = WARN
+        else:
+            tone = GOOD
+        notes = [Text(note) for note in self.notes]
+        return [Text(self.summary, tone), *notes, Table(self.frame())]
 
-    def details(self) -> dict[str, object]:
-        facts = {name: value for name, value in vars(self).items() if name != "ladder"}
-        return {"summary": self.summary, **facts}
+
+def explain(config: Config, given: Mapping[str, object]) -> ChainExplanation:
+    """Explain one request. It is swept as a table of one row, so that the answer cannot differ from a sweep's."""
+    for name in given:
+        known_name("input", name, INPUTS)
+    table = read_requests(as_one_row(given), config)
+    run = ChainRun(config, table)
+    (swept,) = records(run.swept)
+    return ChainExplanation(
+        **{name: swept[name] for name in OUTCOMES},
+        ladder=tuple(_ladder(config, table)),
+        notes=tuple(finding.message for finding in run.findings()),
+    )
 
 
-def explain(config: Config, given: Mapping[str, Any]) -> ChainExplanation:
-    request = {known_name("input", key, (PROFILE, *OFFERS, REQUIRES)): value for key, value in given.items()}
-    requests = read_requests(pd.DataFrame([request], dtype=object), config)
-    request = {key: value.strip() for key, value in records(requests)[0].items() if isinstance(value, str)}
-    run = ChainRun(config, requests)
-    row, lenient = records(run.swept)[0], records(sweep(replace(config, strict=False), requests))[0]
+def _ladder(config: Config, table: pd.DataFrame) -> Iterator[Rung]:
+    """A rung for each layer, for a table's only request. One that is rejected still shows what would have won."""
+    (row,) = records(table)
+    request = {name: value.strip() for name, value in row.items() if isinstance(value, str)}
+    (lenient,) = records(sweep(replace(config, strict=False), table))
 
-    names, codes = offers(config, requests)
-    offered = {column: names[code[0]] if code[0] >= 0 else None for column, code in codes.items()}
-    offered["model_engine"] = lenient["model"] if config.implies_engine(lenient["model"] or "") else None
+    names, codes_by_column = offers(config, table)
+    offered = {column: names[code] for column, (code,) in codes_by_column.items() if code != ABSENT}
+    if lenient["model"] and config.implies_engine(lenient["model"]):
+        offered["model_engine"] = lenient["model"]
 
-    def rung(field: str, layer: str) -> Rung:
-        column = f"{layer}_{field}"
-        key = (column, config.profile_id(request.get(PROFILE)) or "") if layer == PROFILE else (column,)
-        where = f"the request's {column}" if request.get(column) else config.places.get(key, "Lemon's default")
-        where = "the model's name" if layer == "model" else where
-        return Rung.of(field, layer, offered[column], lenient[f"{field}_source"] == layer, where)
+    for field, layers in (("model", MODEL_LAYERS), ("engine", ENGINE_LAYERS)):
+        for layer in layers:
+            has_won = lenient[f"{field}_source"] == layer
+            where = _place_of_offer(config, request, field, layer)
+            yield Rung.of(field, layer, offered.get(f"{layer}_{field}"), has_won, where)
 
-    ladder = [rung("model", layer) for layer in MODEL_LAYERS] + [rung("engine", layer) for layer in ENGINE_LAYERS]
-    notes = tuple(finding.message for finding in run.findings())
-    return ChainExplanation(**{column: row[column] for column in OUTCOMES}, ladder=tuple(ladder), notes=notes)
+
+def _place_of_offer(config: Config, request: Mapping[str, str], field: str, layer: str) -> str:
+    if layer == "model":
+        return "the model's name"
+    column = f"{layer}_{field}"
+    if request.get(column):
+        return f"the request's {column}"
+    key: Key = (column,)
+    if layer == "profile":
+        key = (column, config.profile_id(request.get(PROFILE)) or "")
+    return config.places.get(key, "Lemon's default")

@@ -9,18 +9,24 @@ from councilsim.core.options import Option, Options
 if TYPE_CHECKING:
     from councilsim.policies.chain.chain import Chain
 
+# The commands that say what is wrong with a request.
 JUDGING = ("explain", "check", "diff", "report")
 
 
 def _read(source: Source, options: Options) -> "Chain":
-    from councilsim.policies.chain.read import read_chain, with_capabilities
+    from councilsim.policies.chain.read import read_capabilities, read_chain
 
+    files = [source.file]
     project = options.get("project")
-    chain = read_chain([source.file] if project is None else [source.file, project])
+    if project is not None:
+        files.append(project)
+    chain = read_chain(files)
     if options.get("strict"):
         chain = chain.with_strict()
     capabilities = options.get("capabilities")
-    return chain if capabilities is None else with_capabilities(chain, capabilities)
+    if capabilities is not None:
+        chain = read_capabilities(chain, capabilities)
+    return chain
 
 
 def _project_config(path: PathLike, files: FileSource) -> File | None:
@@ -43,9 +49,9 @@ CHAIN = Kind(
     readers=[Reader((".toml",), "Lemon's config.toml", _read)],
     options=[
         Option(
-            "project",
-            "--project",
-            "Chain: a project's config, merged over the policy.",
+            name="project",
+            flag="--project",
+            help="Chain: a project's config, merged over the policy.",
             commands=("sweep", "catalogue", *JUDGING),
             metavar="FILE",
             is_path=True,
@@ -53,16 +59,16 @@ CHAIN = Kind(
             in_project=True,
         ),
         Option(
-            "strict",
-            "--strict",
-            "Chain: reject a request whose engine and model disagree.",
+            name="strict",
+            flag="--strict",
+            help="Chain: reject a request whose engine and model disagree.",
             commands=("sweep", *JUDGING),
             in_project=True,
         ),
         Option(
-            "capabilities",
-            "--capabilities",
-            "Chain: what each model can do.",
+            name="capabilities",
+            flag="--capabilities",
+            help="Chain: what each model can do.",
             commands=JUDGING,
             metavar="FILE",
             is_path=True,

@@ -1,141 +1,124 @@
-"""Requests, and the model and engine that each one gets."""
+"""The model and the engine that each request gets.
 
-from collections.abc import Iterable
-from itertools import product
-from typing import Any
+Models and engines are codes into one list of names. An array is by request unless its name says otherwise, and one
+that is the same for every request may have length 1.
+"""
+
+from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from councilsim.core.cases import row_prefix
-from councilsim.core.errors import MOST_PROBLEMS, InputError, unknown_name
-from councilsim.core.frames import (
-    categorical,
-    code_type,
-    from_rows,
-    group_ids,
-    in_threads,
-    look_up,
-    positions,
-    text_type,
-)
-from councilsim.core.precedence import ABSENT, Codes, Flags, first_present, only_where
-from councilsim.policies.cases.table import read_cases, with_outcomes
+from councilsim.core.blocks import Format
+from councilsim.core.frames import categorical, code_type, group_ids, in_threads, look_up, positions, text_type
+from councilsim.core.precedence import ABSENT, Codes, coalesce, first_present, only_where
+from councilsim.policies.cases.table import Column, with_outcomes
 from councilsim.policies.chain.config import Config, prefix
+from councilsim.policies.chain.requests import ENGINE_LAYERS, MODEL_LAYERS, MODEL_OFFERS, OFFERS, PROFILE, trimmed
 
-MODEL_LAYERS = ("request", "meta", "session", "profile", "history", "default")
-ENGINE_LAYERS = ("resume", "request", "model", "profile")
-OFFERS = (*(f"{layer}_model" for layer in MODEL_LAYERS), "resume_engine", "request_engine", "profile_engine")
-PROFILE, REQUIRES = "profile", "requires"
 OUTCOMES = ("model", "model_source", "engine", "engine_source", "mismatch", "warning", "rejected")
+FORMATS: Mapping[str, Format] = {
+    **dict.fromkeys(("model", *MODEL_OFFERS), "model"),
+    "model_source": "layer",
+    "engine_source": "layer",
+}
 
 
-def read_requests(given: Any, *configs: Config) -> pd.DataFrame:
-    """The given requests, checked, or else made-up ones that try every layer."""
-    requests = read_cases(_enumerated(configs) if given is None else given, (PROFILE, *OFFERS, REQUIRES), REQUIRES)
-    profiles = {name for config in configs for name in config.profiles}
-    if len(rows := lacking_profile(requests, profiles)[: MOST_PROBLEMS + 1]):
-        bad = requests[PROFILE].iloc[rows].items()
-        raise InputError(
-            *(f"{row_prefix(requests)}{row}: {unknown_name('profile', name, sorted(profiles))}" for row, name in bad)
-        )
-    return requests
+class Offers(NamedTuple):
+    """What the layers offer each request: for each column in `OFFERS`, `codes` into the `names`."""
+
+    names: list[str]
+    codes: dict[str, Codes]
 
 
-def lacking_profile(requests: pd.DataFrame, profiles: Iterable[str]) -> Codes:
-    """The rows that name a profile which is not one of these."""
-    allowed = {"", *profiles}
-    names, codes = _trimmed(requests, PROFILE)
-    lacking = np.array([name not in allowed for name in names], bool)
-    return np.flatnonzero(look_up(lacking, codes, False) if lacking.any() else [])
+def offers(config: Config, requests: pd.DataFrame) -> Offers:
+    """What each layer offers each request: the request's own column, or where that is blank, the config."""
+    columns = {column: trimmed(requests, column) for column in OFFERS}
+    written: list[str | None] = [name for column in columns.values() for name in column.names]
+    written.append(config.default_model)
+    for profile in config.profiles.values():
+        written += [profile.model, profile.engine]
+    names = [name for name in dict.fromkeys(_stripped(written)) if name]
 
+    def coded(values: Iterable[str | None]) -> Codes:
+        return positions(_stripped(values), names)
 
-def with_profile(requests: pd.DataFrame, config: Config, profile_id: str) -> Flags:
-    """Whether each request has this profile, by name or for want of one."""
-    names, codes = _trimmed(requests, PROFILE)
-    has_it = np.array([config.profile_id(name) == profile_id for name in names], bool)
-    return np.broadcast_to(look_up(has_it, codes, config.profile_id(None) == profile_id), len(requests))
+    def own_offer(column: str) -> Codes:
+        return look_up(coded(columns[column].names), columns[column].codes)
 
+    codes = dict(zip(OFFERS, in_threads(own_offer, OFFERS, len(requests))))
 
-def _enumerated(configs: Iterable[Config]) -> pd.DataFrame:
-    """Each profile with each layer present or absent, and an engine that agrees or conflicts with the model's."""
-    rows = []
-    configs = list(configs)
-    for profile in dict.fromkeys([None, *(name for config in configs for name in config.profiles)]):
-        own = [(c, c.profile(profile).model) for c in configs]
-        implied = [prefix(m) for c, model in own for m in (model, c.default_model) if m and c.implies_engine(m)]
-        engines = dict.fromkeys([None, "claude", "codex", *implied])
-        models = [(None, f"claude:{layer}-model") for layer in ("request", "meta", "session", "history")]
-        rows += list(product([profile], *models, (None, "opencode"), engines))
-    columns = ("request_model", "meta_model", "session_model", "history_model", "resume_engine", "request_engine")
-    return from_rows(rows, (PROFILE, *columns))
-
-
-def _trimmed(requests: pd.DataFrame, column: str) -> tuple[list[str], Codes]:
-    if column not in requests:
-        return [], np.array([ABSENT], np.int8)
-    values: Any = requests[column].array
-    return [name.strip() for name in values.categories.tolist()], values.codes
-
-
-def offers(config: Config, requests: pd.DataFrame) -> tuple[list[str], dict[str, Codes]]:
-    """What each layer offers each request, as codes into one list of names."""
-    given = {column: _trimmed(requests, column) for column in OFFERS}
-    configured = [config.default_model, *(value for profile in config.profiles.values() for value in profile)]
-    written = [name for names, _ in given.values() for name in names]
-    names = [name for name in dict.fromkeys([*written, *(value.strip() for value in configured if value)]) if name]
-
-    def coded(values: Iterable[str | None], codes: Codes) -> Codes:
-        recoded: Codes = look_up(positions((value and value.strip() for value in values), names), codes)
-        return recoded
-
-    offered = dict(zip(OFFERS, in_threads(lambda column: coded(*given[column]), OFFERS, len(requests))))
-    ids, profile = _trimmed(requests, PROFILE)
-    # The last profile is that of a request which names none.
-    profiles = [config.profile(name) for name in (*ids, None)]
-
-    def by_profile(values: list[str | None]) -> Codes:
-        *named, unnamed = positions((value and value.strip() for value in values), names)
-        offer: Codes = look_up(np.array(named, code_type(len(names))), profile, unnamed)
-        return offer
-
+    profile_column = trimmed(requests, PROFILE)
+    profiles = [config.profile(name) for name in profile_column.names]
+    unnamed_model, unnamed_engine = coded(config.profile(None))
     from_config = {
-        "profile_model": by_profile([p.model for p in profiles]),
-        "profile_engine": by_profile([p.engine for p in profiles]),
-        "default_model": coded([config.default_model], np.zeros(1, np.int8)),
+        "profile_model": look_up(coded(profile.model for profile in profiles), profile_column.codes, unnamed_model),
+        "profile_engine": look_up(coded(profile.engine for profile in profiles), profile_column.codes, unnamed_engine),
+        "default_model": coded([config.default_model]),
     }
-    return names, offered | {c: first_present((offered[c], 0), (codes, 1))[0] for c, codes in from_config.items()}
+    for column, offer in from_config.items():
+        codes[column] = coalesce(codes[column], offer)
+    return Offers(names, codes)
+
+
+def _stripped(values: Iterable[str | None]) -> list[str]:
+    return [(value or "").strip() for value in values]
 
 
 def sweep(config: Config, requests: pd.DataFrame) -> pd.DataFrame:
+    """Requests from `read_requests`, then their `OUTCOMES`."""
+    count = len(requests)
     names, offered = offers(config, requests)
-    ladder = ((offered[f"{layer}_model"], rank) for rank, layer in enumerate(MODEL_LAYERS))
-    model, model_source = first_present(*ladder, (np.full(len(requests), ABSENT, np.int8), 0))
-    implied = only_where(look_up(np.array([config.implies_engine(n) for n in names], bool), model, False), model)
-    asked = np.broadcast_to(offered["request_engine"], model.shape)
-    engines = (offered["resume_engine"], asked, implied, offered["profile_engine"])
-    engine, engine_source = first_present(*((codes, rank) for rank, codes in enumerate(engines)))
+    model, model_source = _highest_offer(offered, "model", MODEL_LAYERS)
 
-    family = positions(map(prefix, names), list(dict.fromkeys(map(prefix, names))))
-    rows = np.flatnonzero((asked >= 0) & (implied >= 0))
-    rows = rows[family.take(asked.take(rows)) != family.take(implied.take(rows))]
-    group, first = group_ids([(asked.take(rows), len(names)), (implied.take(rows), len(names))], len(rows))
-    words = [
-        f"The request asks for engine {names[asked[r]]!r}, but its model {names[implied[r]]!r} implies another."
-        for r in rows[first]
-    ]
-    warning = np.full(len(requests), ABSENT, code_type(len(words)))
-    warning[rows] = group
-    mismatch = warning >= 0
+    implies_engine_by_name = np.array([config.implies_engine(name) for name in names], bool)
+    # Such a model's whole name is offered as the engine.
+    implied_engine = only_where(look_up(implies_engine_by_name, model, False), model)
+    engine, engine_source = _highest_offer({**offered, "model_engine": implied_engine}, "engine", ENGINE_LAYERS)
 
-    accepted, texts = ~mismatch if config.strict else np.ones_like(mismatch), text_type(names)
-    values = (
-        categorical(only_where(accepted, model), texts),
-        categorical(only_where(accepted, model_source), MODEL_LAYERS),
-        categorical(only_where(accepted, engine), texts),
-        categorical(only_where(accepted, engine_source), ENGINE_LAYERS),
-        mismatch,
-        categorical(warning, text_type(words)),
-        ~accepted,
+    warning = _mismatch_warnings(
+        names,
+        asked=np.broadcast_to(offered["request_engine"], count),
+        implied=np.broadcast_to(implied_engine, count),
     )
-    return with_outcomes(requests, dict(zip(OUTCOMES, values)))
+    mismatch = warning.codes != ABSENT
+    accepted = ~mismatch if config.strict else np.ones(count, bool)
+
+    name_type = text_type(names)
+    outcomes: dict[str, Column] = {
+        "model": categorical(only_where(accepted, model), name_type),
+        "model_source": categorical(only_where(accepted, model_source), MODEL_LAYERS),
+        "engine": categorical(only_where(accepted, engine), name_type),
+        "engine_source": categorical(only_where(accepted, engine_source), ENGINE_LAYERS),
+        "mismatch": mismatch,
+        "warning": warning,
+        "rejected": ~accepted,
+    }
+    return with_outcomes(requests, outcomes)
+
+
+def _highest_offer(offered: Mapping[str, Codes], field: str, layers: tuple[str, ...]) -> tuple[Codes, Codes]:
+    """The model or the engine that wins, and the position of its layer."""
+    ladder = [(offered[f"{layer}_{field}"], position) for position, layer in enumerate(layers)]
+    return first_present(*ladder)
+
+
+def _mismatch_warnings(names: list[str], asked: Codes, implied: Codes) -> pd.Categorical:
+    """A warning for each request that asks for one engine while its model implies another. The rest have none."""
+    prefixes = [prefix(name) for name in names]
+    prefix_by_name = positions(prefixes, list(dict.fromkeys(prefixes)))
+    with_both = np.flatnonzero((asked != ABSENT) & (implied != ABSENT))
+    disagree = prefix_by_name.take(asked.take(with_both)) != prefix_by_name.take(implied.take(with_both))
+    rows = with_both[disagree]
+
+    # Requests with the same engine and model share one text.
+    pairs = [(asked.take(rows), len(names)), (implied.take(rows), len(names))]
+    pair_of_row, first_of_pair = group_ids(pairs, len(rows))
+    texts = [
+        f"The request asks for engine {names[asked[row]]!r}, but its model {names[implied[row]]!r} implies another."
+        for row in rows[first_of_pair]
+    ]
+    codes = np.full(len(asked), ABSENT, code_type(len(texts)))
+    codes[rows] = pair_of_row
+    return categorical(codes, text_type(texts))

@@ -1,23 +1,34 @@
 """Type a request, and see what it gets."""
 
-from typing import Any
+from collections.abc import Iterable
 
 from councilsim.policies.cases.debugger import Debugger
 from councilsim.policies.chain.chain import Chain
-from councilsim.policies.chain.sweep import OFFERS, PROFILE, REQUIRES
+from councilsim.policies.chain.explain import ChainExplanation
+from councilsim.policies.chain.requests import ENGINE_OFFERS, MODEL_OFFERS, PROFILE, REQUIRES
 from councilsim.render.panel import tick_box
 
 
 class ChainDebugger(Debugger):
-    """`.result` is the explanation of the typed request."""
+    """A widget with a box for each layer's offer and a switch for strict mode, which explains the typed request.
+
+    Args:
+        chain: The chain.
+        **request: What the boxes hold at first, such as `profile="coder"`.
+    """
 
     def __init__(self, chain: Chain, **request: str) -> None:
-        self._chain, self.strict = chain, tick_box("Strict", chain.strict)
+        self._chain = chain
+        self.strict = tick_box("Strict", chain.strict)
         models = sorted({profile.model for profile in chain.profiles.values() if profile.model})
-        inputs = {name: chain.engines if name.endswith("engine") else models for name in OFFERS}
-        needs = {REQUIRES: sorted(set().union(*chain.capabilities.values()))} if chain.capabilities else {}
-        super().__init__({PROFILE: chain.profiles, **inputs, **needs}, request, self.strict)
+        suggestions: dict[str, Iterable[str]] = {PROFILE: chain.profiles}
+        suggestions |= dict.fromkeys(MODEL_OFFERS, models)
+        suggestions |= dict.fromkeys(ENGINE_OFFERS, chain.engines)
+        if chain.capabilities:
+            suggestions[REQUIRES] = sorted({name for names in chain.capabilities.values() for name in names})
+        super().__init__(suggestions, request, self.strict)
 
     @property
-    def result(self) -> Any:
+    def result(self) -> ChainExplanation:
+        """The explanation of the typed request."""
         return self._chain.with_strict(self.strict.value).explain(self.typed)

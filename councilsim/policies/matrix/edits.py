@@ -1,14 +1,14 @@
 """How the rules of two matrices differ as they are written, whatever that does to any context."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from hashlib import sha256
 from typing import NamedTuple
 
-from councilsim.core.findings import ERROR, Finding
+from councilsim.core.findings import Finding
 from councilsim.core.words import clipped, in_words
+from councilsim.policies.cases.change import UNSET, unseen_setting
 from councilsim.policies.matrix.rules import Rule, Rules
 
-UNSET = "(unset)"
 LONGEST_VALUE = 60
 
 
@@ -26,10 +26,12 @@ class Edit(NamedTuple):
         return rule
 
     def in_words(self) -> str | None:
-        """The edit, or None if only keys that councilsim does not model differ."""
+        """The edit as a sentence, or None if only keys that councilsim does not model differ."""
         was, now = self
-        if was is None or now is None:
-            return f"Rule {self.rule.id} is {'added' if was is None else 'removed'}."
+        if was is None:
+            return f"Rule {self.rule.id} is added."
+        if now is None:
+            return f"Rule {was.id} is removed."
         if was.id != now.id:
             return f"Rule {was.id} is renamed {now.id}."
         parts = []
@@ -44,53 +46,56 @@ class Edit(NamedTuple):
 
 def rule_edits(old: Rules, new: Rules) -> list[Edit]:
     """Each rule that differs. A rule that is removed, and added under another id, is one edit."""
-    before = {rule.id: rule for rule in old.ranked}
-    after = {rule.id: rule for rule in new.ranked}
-    removed: dict[object, list[Rule]] = {}
-    for rule in before.values():
-        if rule.id not in after:
-            removed.setdefault(_all_but_id(rule), []).append(rule)
+    old_by_id = {rule.id: rule for rule in old.ranked}
+    new_ids = {rule.id for rule in new.rules}
+    removed_by_content: dict[Hashable, list[Rule]] = {}
+    for rule in old.ranked:
+        if rule.id not in new_ids:
+            removed_by_content.setdefault(_all_but_id(rule), []).append(rule)
 
     edits = []
-    for rule in after.values():
-        if rule.id not in before:
-            alike = removed.get(_all_but_id(rule))
-            edits.append(Edit(alike.pop(0) if alike else None, rule))
-        elif before[rule.id] != rule:
-            edits.append(Edit(before[rule.id], rule))
-    return edits + [Edit(rule, None) for rules in removed.values() for rule in rules]
+    for rule in new.ranked:
+        was = old_by_id.get(rule.id)
+        if was is None:
+            alike = removed_by_content.get(_all_but_id(rule))
+            if alike:
+                was = alike.pop(0)
+        if was != rule:
+            edits.append(Edit(was, rule))
+    for still_removed in removed_by_content.values():
+        edits += [Edit(rule, None) for rule in still_removed]
+    return edits
 
 
-def _all_but_id(rule: Rule) -> object:
+def _all_but_id(rule: Rule) -> Hashable:
     return frozenset(rule.selector.items()), rule.priority, rule.pick, frozenset(rule.unseen.items())
 
 
 def unseen_settings(old: Rules, new: Rules, edits: list[Edit]) -> Iterator[Finding]:
     """A finding for each key that councilsim does not model, in each rule where it differs."""
     # What every rule on both sides has, such as `enabled: true`, says nothing of a rule that comes or goes.
-    shared = set.intersection(*(set(rule.unseen.items()) for rule in (*old.rules, *new.rules)))
+    settings_by_rule = [set(rule.unseen.items()) for rule in (*old.rules, *new.rules)]
+    common = dict(set.intersection(*settings_by_rule))
     for edit in edits:
-        before = edit.was.unseen if edit.was else dict(shared)
-        after = edit.now.unseen if edit.now else dict(shared)
+        rule = edit.rule
+        before = edit.was.unseen if edit.was else common
+        after = edit.now.unseen if edit.now else common
         for key in {**before, **after}:
-            was, now = before.get(key, UNSET), after.get(key, UNSET)
-            if was == now:
-                continue
-            rule = edit.rule
-            yield Finding(
-                "unseen-setting",
-                ERROR,
-                f"Rule {rule.id}'s {key} goes from {_shown(was)} to {_shown(now)}, and councilsim does not model it.",
-                rule.where,
-                f"{rule.id}.{key}={_shown(now)}",
-                f"It may change what {in_words(rule.selector)} gets.",
-                "Review this setting yourself, then accept it.",
-                shape=rule.shape,
-                certain=False,
-            )
+            was = before.get(key, UNSET)
+            now = after.get(key, UNSET)
+            if was != now:
+                yield unseen_setting(
+                    name=f"Rule {rule.id}'s {key}",
+                    key=f"{rule.id}.{key}",
+                    was=_shortened(was),
+                    now=_shortened(now),
+                    where=rule.where,
+                    consequence=f"It may change what {in_words(rule.selector)} gets.",
+                    shape=rule.shape,
+                )
 
 
-def _shown(value: str) -> str:
+def _shortened(value: str) -> str:
     """A long value is cut short, with a digest so that accepting it accepts no other."""
     if len(value) <= LONGEST_VALUE:
         return value

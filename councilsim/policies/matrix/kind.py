@@ -26,9 +26,9 @@ MATRIX = Kind(
     readers=[Reader(DOCUMENTS, "a matrix, which is a list of rules", _read, _is_a_list)],
     options=[
         Option(
-            "values",
-            "--values",
-            "Matrix: sweep every combination of these.",
+            name="values",
+            flag="--values",
+            help="Matrix: sweep every combination of these.",
             commands=("sweep",),
             metavar="KEY=A,B",
             repeats=True,

@@ -3,14 +3,14 @@
 import json
 import re
 from functools import lru_cache
+from typing import NamedTuple
 
-from councilsim.core import limits
 from councilsim.core.errors import NEAR_MISS, nearest, unknown_name
 from councilsim.core.file import Origin
 from councilsim.core.nodes import Node
 from councilsim.core.words import clipped
 from councilsim.policies.matrix.matrix import Matrix
-from councilsim.policies.matrix.rules import KNOWN, OVERRIDE, Rule
+from councilsim.policies.matrix.rules import EXTRA, KNOWN_DIMENSIONS, OVERRIDE, Rule, check_rule_count
 
 KEYS = ("id", "selector", "target", "priority")
 API_KEYS = ("isDefault", "targetKind", "targetModelId", "targetReasoningEffort", "targetTemperature")
@@ -22,102 +22,136 @@ BOOKKEEPING = re.compile(
     r"|(author|owner|org|organi[sz]ation)(id|name)?"
     r"|(created|updated|modified|lastmodified)(at|on|by|byid|byuserid)?"
 )
+# Above this, a float no longer holds every whole number.
+LARGEST_EXACT_FLOAT = 2**53
+
+
+class _Selector(NamedTuple):
+    """Each dimension's value, and which of the dimensions were under `extra`."""
+
+    values: dict[str, str]
+    extras: frozenset[str]
 
 
 def read_matrix(root: Node, origin: Origin) -> Matrix:
-    limits.within(len(root.value), limits.RULES, f"{root.source}: rules", "Split the matrix.")
+    """The matrix in a parsed file. Every fault in it is reported at once."""
+    check_rule_count(len(root.value), root.source)
     root.path = "rules"
-    rules = tuple(map(_rule, root.items()))
+    rules = tuple(_RuleReader(node).rule() for node in root.items())
     root.problems.raise_any()
     return Matrix(rules, (origin,))
 
 
-def _rule(node: Node) -> Rule:
-    # The API writes null for whatever is unset.
-    given = {key: child for key, child in node.entries().items() if child.given}
-    from_api = any(key in given for key in API_KEYS)
-    absent = Node(None, node.source, node.problems, is_field=True)
-    fields = {key: given.get(key, absent) for key in (*KEYS, *API_KEYS)}
-    unseen = _unseen(given)
+class _RuleReader:
+    """Reads one rule. A fault goes to the node's problems, and the reading goes on."""
 
-    def require(key: str) -> None:
-        if key not in given and key not in map(_meant, given):
-            node.fail(f"{key!r} is missing. Add it.")
+    def __init__(self, node: Node) -> None:
+        self.node = node
+        # The API writes null for whatever is unset.
+        self.given = {key: child for key, child in node.entries().items() if child.given}
+        self.is_from_api = any(key in self.given for key in API_KEYS)
+        self.absent = Node(None, node.source, node.problems, is_field=True)
 
-    require("id")
-    is_default = fields["isDefault"].flag(None)
-    if not is_default:
-        require("selector")
-    selector, extras = _selector(fields["selector"], from_api)
-    if is_default and selector:
-        fields["isDefault"].fail("the DEFAULT rule matches everything. Remove its selector, or make isDefault false.")
-    elif is_default is False and "selector" in given and not selector:
-        fields["isDefault"].fail("an empty selector makes this the DEFAULT rule. Add a dimension, or make this true.")
-
-    model = _model(fields)
-    if model is not None and "target" not in given:
-        require("targetModelId" if from_api else "target")
-    priority = fields["priority"].number(0.0)
-    return Rule(
-        fields["id"].name(),
-        selector,
-        model or "",
-        int(priority) if priority.is_integer() and abs(priority) < 2**53 else priority,
-        extras,
-        node.where,
-        effort=fields["targetReasoningEffort"].name() or None,
-        temperature=fields["targetTemperature"].number(None, low=0),
-        unseen=unseen,
-    )
-
-
-def _model(fields: dict[str, Node]) -> str | None:
-    """The model under either of its keys, or None if the target is of another kind."""
-    kind = fields["targetKind"].name()
-    if kind and kind.lower() != "model":
-        fields["targetKind"].fail(
-            f"councilsim cannot tell which model a target of kind {clipped(kind)!r} gets. "
-            "Write the rule with the targetKind 'model' and a targetModelId."
+    def rule(self) -> Rule:
+        unseen = self._unseen_settings()
+        self._require("id")
+        selector = self._selector()
+        model = self._model()
+        priority = self._priority()
+        return Rule(
+            id=self._field("id").name(),
+            selector=selector.values,
+            target=model,
+            priority=priority,
+            extras=selector.extras,
+            where=self.node.where,
+            effort=self._field("targetReasoningEffort").name() or None,
+            temperature=self._field("targetTemperature").number(None, low=0),
+            unseen=unseen,
         )
-        return None
-    target, model_id = fields["target"].name(), fields["targetModelId"].name()
-    if target and model_id and target != model_id:
-        fields["target"].fail("this disagrees with targetModelId. Keep one.")
-    return target or model_id
+
+    def _field(self, key: str) -> Node:
+        return self.given.get(key, self.absent)
+
+    def _require(self, key: str) -> None:
+        # A misspelling of it has been reported already.
+        if key not in self.given and not any(_key_meant_by(other) == key for other in self.given):
+            self.node.fail(f"{key!r} is missing. Add it.")
+
+    def _selector(self) -> _Selector:
+        flag = self._field("isDefault")
+        is_default = flag.flag(None)
+        if not is_default:
+            self._require("selector")
+        selector = _read_selector(self._field("selector"), may_hold_nulls=self.is_from_api)
+        if is_default and selector.values:
+            flag.fail("the DEFAULT rule matches everything. Remove its selector, or make isDefault false.")
+        elif is_default is False and "selector" in self.given and not selector.values:
+            flag.fail("an empty selector makes this the DEFAULT rule. Add a dimension, or make this true.")
+        return selector
+
+    def _model(self) -> str:
+        """The model, under either of its keys."""
+        kind = self._field("targetKind").name()
+        if kind and kind.lower() != "model":
+            self._field("targetKind").fail(
+                f"councilsim cannot tell which model a target of kind {clipped(kind)!r} gets. "
+                "Write the rule with the targetKind 'model' and a targetModelId."
+            )
+            return ""
+        target = self._field("target").name()
+        model_id = self._field("targetModelId").name()
+        if target and model_id and target != model_id:
+            self._field("target").fail("this disagrees with targetModelId. Keep one.")
+        if "target" not in self.given:
+            self._require("targetModelId" if self.is_from_api else "target")
+        return target or model_id
+
+    def _priority(self) -> float:
+        """The priority, as an int where it is whole, so that it is shown as it was written."""
+        priority: float = self._field("priority").number(0.0)
+        if priority.is_integer() and abs(priority) < LARGEST_EXACT_FLOAT:
+            return int(priority)
+        return priority
+
+    def _unseen_settings(self) -> dict[str, str]:
+        """The keys that may matter to Xema but are not modelled, each with its value as JSON."""
+        unseen = {}
+        for key, child in self.given.items():
+            if key in KEYS or key in API_KEYS or _is_bookkeeping(key):
+                continue
+            meant = _key_meant_by(key)
+            if key in KNOWN_DIMENSIONS or key == EXTRA:
+                child.fail(f"{key!r} is outside the selector, where it would select nothing. Move it in.")
+            elif meant:
+                child.fail(unknown_name("key", key, [meant]))
+            else:
+                unseen[key] = json.dumps(child.data(), sort_keys=True)
+        return unseen
 
 
-def _selector(node: Node, from_api: bool) -> tuple[dict[str, str], frozenset[str]]:
-    """Each dimension's value, and which dimensions are under `extra`."""
-    dimensions = node.entries()
-    extras = dimensions.pop("extra").entries() if "extra" in dimensions else {}
-    if from_api:
-        dimensions = {key: child for key, child in dimensions.items() if child.given}
-    for key, child in (dimensions | extras).items():
-        if key in dimensions and key in extras:
-            child.fail(f"{key!r} is in both the selector and its extra. Keep one.")
-        elif key == OVERRIDE:
+def _read_selector(node: Node, may_hold_nulls: bool) -> _Selector:
+    direct = node.entries()
+    extras = direct.pop(EXTRA).entries() if EXTRA in direct else {}
+    if may_hold_nulls:
+        direct = {dimension: child for dimension, child in direct.items() if child.given}
+    dimensions = direct | extras
+    for dimension, child in dimensions.items():
+        if dimension in direct and dimension in extras:
+            child.fail(f"{dimension!r} is in both the selector and its extra. Keep one.")
+        elif dimension == OVERRIDE:
             child.fail(f"{OVERRIDE} is the override of an invocation, not a dimension. Rename it.")
         elif not child.given or child.value == "":
             child.fail("this selector value is empty. Give a value, or remove the key.")
-    return {key: child.text() for key, child in (dimensions | extras).items()}, frozenset(extras)
+    values = {dimension: child.text() for dimension, child in dimensions.items()}
+    return _Selector(values, frozenset(extras))
 
 
-def _unseen(given: dict[str, Node]) -> dict[str, str]:
-    """The keys that may matter to Xema but are not modelled, each with its value as JSON."""
-    unseen = {}
-    for key, child in given.items():
-        if key in KEYS or key in API_KEYS or BOOKKEEPING.fullmatch(re.sub("[_-]", "", key.lower())):
-            continue
-        if key in KNOWN or key == "extra":
-            child.fail(f"{key!r} is outside the selector, where it would select nothing. Move it in.")
-        elif meant := _meant(key):
-            child.fail(unknown_name("key", key, [meant]))
-        else:
-            unseen[key] = json.dumps(child.data(), sort_keys=True)
-    return unseen
+def _is_bookkeeping(key: str) -> bool:
+    return BOOKKEEPING.fullmatch(re.sub("[_-]", "", key.lower())) is not None
 
 
 @lru_cache(maxsize=1024)
-def _meant(key: str) -> str | None:
-    """The key that this one is, or is a misspelling of."""
+def _key_meant_by(key: str) -> str | None:
+    """The key that this one is, or is a misspelling of. Every rule of a file asks about the same few."""
     return nearest(key, API_KEYS, API_NEAR_MISS) or nearest(key, KEYS, NEAR_MISS)
