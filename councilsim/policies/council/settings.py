@@ -1,86 +1,57 @@
 """Editing a host's settings: pure edits, a preview, and the one write that councilsim makes to a user's file."""
 
-import json
 import os
 from dataclasses import dataclass, replace
-from difflib import unified_diff
 from functools import cached_property
 from pathlib import Path
-from typing import Any, NamedTuple, Self
+from typing import Self
 
 import pandas as pd
 
-from councilsim.core import limits
-from councilsim.core.blocks import BAD, Block, Code, Heading, Items, Text
-from councilsim.core.errors import InputError, known_name, unknown_name
+from councilsim.core.blocks import Block, Text
+from councilsim.core.errors import InputError, known_name
 from councilsim.core.file import File
 from councilsim.core.findings import DEFAULTS
-from councilsim.core.frames import records
-from councilsim.core.nodes import Keyed
-from councilsim.io.documents import TOO_DEEP, keep_repeats, parse_json
 from councilsim.io.files import cannot, read_file, replacing, sole_writer
 from councilsim.policies.council.council import Council
 from councilsim.policies.council.read.settings import Fleet, parse_maybe_settings
-from councilsim.policies.council.rules.names import HOST_DROPS_FILE
+from councilsim.policies.council.read.settings_json import (
+    JsonObject,
+    as_host_writes,
+    drop_cell,
+    open_cell,
+    parse_exactly,
+    put_first,
+)
 from councilsim.policies.council.rules.overrides import Overrides
 from councilsim.policies.council.rules.roles import RoleView
 from councilsim.policies.council.rules.spec import FIELDS, Pick
-from councilsim.policies.council.views.change import seat_changes
+from councilsim.policies.council.settings_faults import Fault, fault_blocks, faults_in
+from councilsim.policies.council.settings_preview import SettingsPreview, masked_diff
 from councilsim.render.result import Result
 
-KEYS_BEFORE_ROUTING = ("version", "appearance", "keybindings", "coachmarks")
 NEW_FILE = b'{\n  "version": 1\n}\n'
-
-
-class Literal(str):
-    """A number as it was written, since Python and JavaScript print numbers differently."""
-
-
-EXACT_JSON = json.JSONDecoder(object_pairs_hook=keep_repeats, parse_int=Literal, parse_float=Literal)
-
-
-class Fault(NamedTuple):
-    """A cell's model or effort that the council lacks. One is enough for the host to drop the whole file."""
-
-    job: str
-    scenario: str
-    field: str
-    message: str
-
-
-@dataclass(frozen=True, repr=False)
-class SettingsPreview(Result):
-    """An edit's effect on the seats and on the file's text, and the `faults` that are left to mend.
-
-    Values outside the overrides are masked.
-    """
-
-    path: str
-    seats: pd.DataFrame
-    text: str
-    faults: tuple[Fault, ...] = ()
-
-    rows_key = "changes"
-
-    def frame(self) -> pd.DataFrame:
-        return self.seats.copy()
-
-    def blocks(self) -> list[Block]:
-        if not self.text:
-            return [Text(f"No change to {self.path}."), *_fault_blocks(self.faults)]
-        seats = seat_changes(self.seats, 1) or [Text("No seat changes.")]
-        return [*seats, Heading("The file, with other settings masked"), Code(self.text), *_fault_blocks(self.faults)]
-
-    def details(self) -> dict[str, object]:
-        return {"text": self.text}
 
 
 @dataclass(frozen=True, repr=False)
 class Settings(Result):
-    """A host's settings file, to view and edit.
+    """A host's settings file, to view and edit. `cs.load_settings` reads one.
 
-    `stored` is the file as it was read, None if it was missing, and `data` is the file after the edits. While the file
-    has `faults`, its roles are the tables' values, and every edit must mend one.
+    A *role* is a job that a host may override, and a *cell* is its override in one scenario. An edit gives new
+    settings, and only `save` writes. While the file has `faults`, the host drops it, so every edit must mend one.
+
+    Attributes:
+        path: The file.
+        council: The council that its host runs.
+        stored: The file's bytes as they were read, or None if it was missing.
+        data: Its bytes after the edits.
+
+    Example:
+        >>> edited = cs.load_settings("data/hosts/stock.json").set("orchestrator", "both", model="haiku")
+        >>> edited.preview().frame()["model_new"].tolist()
+        ['haiku']
+        >>> edited.reset("orchestrator").changed
+        False
     """
 
     path: str
@@ -90,34 +61,30 @@ class Settings(Result):
 
     @classmethod
     def read(cls, path: str, council: Council) -> Self:
+        """The settings at a path, or empty ones if there is no file yet."""
         stored = _bytes_of(path)
-        settings = cls(path, council, stored, NEW_FILE if stored is None else stored)
-        settings.overrides()  # Refuses a malformed file, which no edit of a cell could mend.
+        settings = cls(path, council, stored, data=NEW_FILE if stored is None else stored)
+        # This refuses a malformed file, which no edit of a cell could mend.
+        settings.overrides()
         return settings
 
     @property
     def changed(self) -> bool:
-        return self.data != self._original().data
+        """Whether there are edits to save."""
+        return self.data != self._unedited().data
 
     def overrides(self) -> Overrides:
-        file, fleet, stem = File(self.path, self.path, self.data), Fleet(), Path(self.path).stem
+        """The edited settings as one override set, named after the file."""
+        file = File(path=self.path, name=self.path, data=self.data)
+        stem = Path(self.path).stem
+        fleet = Fleet()
         fleet.add("host" if stem == DEFAULTS else stem, file, parse_maybe_settings(file))
         return fleet.overrides()
 
     @cached_property
     def faults(self) -> tuple[Fault, ...]:
         """Each model or effort in the file that the council lacks."""
-        overrides = self.overrides()
-        scenarios = {scenario.column: name for name, scenario in self.council.scenarios.items()}
-        choices = {"model": tuple(self.council.models), "effort": self.council.efforts}
-        faults = []
-        for entry, cell in enumerate(records(overrides.frame())):
-            for field in FIELDS:
-                if cell["scenario"] in scenarios and cell[field] not in (None, *choices[field]):
-                    problem = unknown_name(field, cell[field], choices[field])
-                    message = f"{overrides.where([entry])[0]}: {problem} {HOST_DROPS_FILE}"
-                    faults.append(Fault(cell["job"], scenarios[cell["scenario"]], field, message))
-        return tuple(faults)
+        return faults_in(self.overrides(), self.council)
 
     def refuse_faults(self) -> None:
         """Raise an InputError that names every fault, if there is one."""
@@ -125,58 +92,108 @@ class Settings(Result):
             raise InputError(*(f"{fault.message} Set or reset this cell first." for fault in self.faults))
 
     def roles(self, provider: str | None = None) -> RoleView:
-        """The roles as the host runs them, so with no overrides while the file has faults."""
+        """Show each role as the host runs it, so with no overrides while the file has faults.
+
+        Args:
+            provider: As for `Council.roles`.
+
+        Returns:
+            The role view.
+        """
         return self.council.roles(None if self.faults else self.overrides(), provider=provider)
 
     def frame(self) -> pd.DataFrame:
+        """The frame of `roles()`, with a row for each role in each scenario."""
         return self.roles().frame()
 
-    def set(self, job: str, scenario: str, model: str | None = None, effort: str | None = None) -> Self:
-        """Store a cell. A field that is not given keeps its value, from the cell or else from the table."""
-        job, scenario = self._job_to_edit(job), self._table(scenario)
-        table_pick = self._table_pick(job, scenario)
-        document = _with(self._document(), "routing", KEYS_BEFORE_ROUTING)
-        tasks = document["routing"].setdefault("task", {})
-        columns = [s.column for s in self.council.scenarios.values()]
-        column = self.council.scenarios[scenario].column
-        tasks[job] = _with(tasks.get(job, {}), column, columns[: columns.index(column)])
-        cell = tasks[job][column] if isinstance(tasks[job][column], dict) else {}
+    def blocks(self) -> list[Block]:
+        title = f"{self.path}, with unsaved edits" if self.changed else self.path
+        return [Text(title), *fault_blocks(self.faults), *self.roles().blocks()]
 
+    def set(self, job: str, scenario: str, model: str | None = None, effort: str | None = None) -> Self:
+        """Store a cell. As the host does, this stores both of its fields.
+
+        Args:
+            job: A role, its job, or any job that has a fault.
+            scenario: A scenario, or the host's name for it, such as `dual`.
+            model: The model. By default the cell keeps its own, or else takes the table's.
+            effort: The effort, likewise.
+
+        Returns:
+            The edited settings.
+        """
+        job = self._job_to_edit(job)
+        scenario = self._scenario_to_edit(scenario)
+        table_pick = self._table_pick(job, scenario)
         given = {"model": model, "effort": effort}
         for fault in self.faults:
-            if (fault.job, fault.scenario) == (job, scenario) and given[fault.field] is None:
+            if fault.job == job and fault.scenario == scenario and given[fault.field] is None:
                 raise InputError(f"{fault.message} Give another {fault.field}.")
-        kept = table_pick._replace(**{field: cell[field] for field in FIELDS if type(cell.get(field)) is str})
-        pick = self.council.amended(kept, model, effort)
-        tasks[job][column] = pick._asdict() | {key: value for key, value in cell.items() if key not in FIELDS}
+
+        document = self._document()
+        columns = [each.column for each in self.council.scenarios.values()]
+        cell = open_cell(document, job, self.council.scenarios[scenario].column, columns)
+        # Not `isinstance`: a number is kept as a subclass of str.
+        stored_fields = {field: cell[field] for field in FIELDS if type(cell.get(field)) is str}
+        pick = self.council.amended(table_pick._replace(**stored_fields), model, effort)
+        put_first(cell, pick._asdict())
         return self._edited(document)
 
     def clear(self, job: str, scenario: str) -> Self:
-        """Drop a cell, then its job if that is empty, then `routing` if that is."""
-        return self._cleared(self._job_to_edit(job), [self._table(scenario)])
+        """Drop one cell, and whatever that leaves empty in the file.
+
+        Args:
+            job: A role, its job, or any job that has a fault.
+            scenario: A scenario, or the host's name for it.
+
+        Returns:
+            The edited settings.
+        """
+        return self._cleared(self._job_to_edit(job), [self._scenario_to_edit(scenario)])
 
     def reset(self, job: str) -> Self:
-        """Clear every cell of a role, or of a job that has a fault."""
+        """Drop every cell of a job.
+
+        Args:
+            job: A role, its job, or any job that has a fault.
+
+        Returns:
+            The edited settings.
+        """
         return self._cleared(self._job_to_edit(job), list(self.council.scenarios))
 
     def choose_orchestrator(self, provider: str, role: str = "orchestrator") -> Self:
-        """The welcome's choice: copy the role's cell for that provider alone into its dual cell."""
+        """Do as the host's welcome screen does: use a role's pick for one provider alone where all are installed too.
+
+        Args:
+            provider: The provider that the user chooses.
+            role: The role whose cell is set.
+
+        Returns:
+            The edited settings.
+        """
         self.refuse_faults()
-        pick = self.roles().pick(self._role_job(role), self.council.scenario_alone(provider))
+        pick = self.roles().pick(self._job_of_role(role), self.council.scenario_alone(provider))
         if pick is None:
             raise InputError(f"{role} has no cell for {provider} alone, so there is nothing to copy.")
-        return self.set(role, self.council.fullest_scenario, *pick)
+        return self.set(role, self.council.fullest_scenario, pick.model, pick.effort)
 
     def preview(self) -> SettingsPreview:
-        """What saving would change."""
-        before = self._original()
-        seats = self.council.change_from(self.council, self.overrides(), before.overrides()).seats
-        old, new = (_dumped(_masked(side._document())).split("\n") for side in (before, self))
-        lines = unified_diff(old if self.stored is not None else [], new, self.path, self.path, n=5, lineterm="")
-        return SettingsPreview(self.path, seats, "\n".join(lines) if self.changed else "", self.faults)
+        """Show what saving would change.
+
+        Returns:
+            A preview, with the seats that change as its `.frame()`, and a diff of the file as its `text`.
+        """
+        change = self.council.change_from(self.council, self.overrides(), self._unedited().overrides())
+        text = masked_diff(self.path, self.stored, self.data) if self.changed else ""
+        return SettingsPreview(path=self.path, seats=change.seats, text=text, faults=self.faults)
 
     def save(self) -> Self:
-        """Write the edits, if there are any, and return the settings as now stored."""
+        """Write the edits, if there are any. A file that has changed since it was read is left alone, with an error.
+
+        Returns:
+            The settings as they are now stored.
+        """
         if not self.changed:
             return self
         try:
@@ -189,18 +206,19 @@ class Settings(Result):
                 raise InputError(f"{self.path}: it changed since it was read, so it was left alone. Read it again.")
         return replace(self, stored=self.data)
 
-    def _original(self) -> Self:
+    def _unedited(self) -> Self:
         return replace(self, data=NEW_FILE if self.stored is None else self.stored)
 
-    def _document(self) -> dict[str, Any]:
-        document: dict[str, Any] = parse_json(self.data.decode(), self.path, decoder=EXACT_JSON)
-        return document
+    def _document(self) -> JsonObject:
+        return parse_exactly(self.data, self.path)
 
     def _table_pick(self, job: str, scenario: str) -> Pick:
         """What a cell shows with no override."""
-        if all(role.job != job for role in self.council.declared_roles.values()):
+        is_a_role = any(role.job == job for role in self.council.declared_roles.values())
+        if not is_a_role:
             return self.council.picks.get((scenario, job), self.council.default)
-        if (pick := self.council.roles().pick(job, scenario)) is None:
+        pick = self.council.roles().pick(job, scenario)
+        if pick is None:
             raise InputError(
                 f"{job} has no cell in {scenario}: the role view shows an em dash. "
                 "Choose another scenario, or reset this one."
@@ -209,108 +227,48 @@ class Settings(Result):
 
     def _cleared(self, job: str, scenarios: list[str]) -> Self:
         document = self._document()
-        dropped = [_drop(document, ["routing", "task", job, self.council.scenarios[s].column]) for s in scenarios]
-        if any(dropped):
+        were_there = [drop_cell(document, job, self.council.scenarios[scenario].column) for scenario in scenarios]
+        if any(were_there):
             return self._edited(document)
         self.refuse_faults()
         return self
 
-    def _edited(self, document: dict[str, Any]) -> Self:
-        """An edit that mends no fault would seem to work, and do nothing on the host."""
-        edited = self._holding(document)
+    def _edited(self, document: JsonObject) -> Self:
+        edited = self._unedited()
+        try:
+            text = as_host_writes(document)
+            unedited_text = as_host_writes(edited._document())
+        except InputError as error:
+            raise InputError(f"{self.path}: {error}") from None
+        # Edits that cancel out give back the stored bytes, whatever their layout.
+        if text != unedited_text:
+            edited = replace(self, data=f"{text}\n".encode(errors="backslashreplace"))
+        # An edit that mends no fault would seem to work, and do nothing on the host.
         if len(edited.faults) >= len(self.faults):
             self.refuse_faults()
         return edited
-
-    def _holding(self, document: dict[str, Any]) -> Self:
-        """Edits that cancel out give back the stored bytes, whatever their layout."""
-        try:
-            text, original = _dumped(document), self._original()
-            same = text == _dumped(original._document())
-        except InputError as error:
-            raise InputError(f"{self.path}: {error}") from None
-        return original if same else replace(self, data=(text + "\n").encode(errors="backslashreplace"))
 
     def _job_to_edit(self, name: str) -> str:
         """A role's job, or any job with a fault: the host checks the cells even of jobs that it ignores."""
         if any(fault.job == name for fault in self.faults):
             return name
         try:
-            return self._role_job(name)
+            return self._job_of_role(name)
         except InputError as error:
             raise InputError(*error.problems, *(fault.message for fault in self.faults)) from None
 
-    def _role_job(self, name: str) -> str:
-        jobs = {role_id: role.job for role_id, role in self.council.declared_roles.items()}
-        jobs |= {job: job for job in jobs.values()}
-        if name in self.council.jobs and name not in jobs:
-            raise InputError(
-                f"a host ignores overrides of {name}. Use a role: {', '.join(self.council.declared_roles)}."
-            )
-        return jobs[known_name("role", name, jobs)]
+    def _job_of_role(self, name: str) -> str:
+        """The job of a role, which may go by its own name or by its job's."""
+        roles = self.council.declared_roles
+        job_by_name = {role_name: role.job for role_name, role in roles.items()}
+        job_by_name |= {role.job: role.job for role in roles.values()}
+        if name in self.council.jobs and name not in job_by_name:
+            raise InputError(f"a host ignores overrides of {name}. Use a role: {', '.join(roles)}.")
+        return job_by_name[known_name("role", name, job_by_name)]
 
-    def _table(self, scenario: str) -> str:
-        return known_name("settings scenario", self.council.scenario_named(scenario), self.council.scenarios)
-
-    def blocks(self) -> list[Block]:
-        title = f"{self.path}, with unsaved edits" if self.changed else self.path
-        return [Text(title), *_fault_blocks(self.faults), *self.roles().blocks()]
+    def _scenario_to_edit(self, name: str) -> str:
+        return known_name("settings scenario", self.council.scenario_named(name), self.council.scenarios)
 
 
 def _bytes_of(path: str) -> bytes | None:
     return read_file(path).data if os.path.exists(path) else None
-
-
-def _drop(members: dict[str, Any], path: list[str]) -> bool:
-    """Delete what is at a path, and each object that this leaves empty. False if nothing is there."""
-    key, *rest = path
-    if key not in members or (rest and not _drop(members[key], rest)):
-        return False
-    if not rest or not members[key]:
-        del members[key]
-    return True
-
-
-def _with(members: dict[str, Any], key: str, after: Any) -> dict[str, Any]:
-    """An object that has `key`, placed where the host would write it: behind the keys that come before it."""
-    if key in members:
-        return members
-    pairs = list(members.items())
-    pairs.insert(max((n + 1 for n, (other, _) in enumerate(pairs) if other in after), default=0), (key, {}))
-    members.clear()
-    members.update(pairs)
-    return members
-
-
-def _dumped(value: Any, depth: int = 0) -> str:
-    """As `JSON.stringify(value, null, 2)` writes it."""
-    if depth > limits.NESTING:
-        raise InputError(TOO_DEEP)
-    if isinstance(value, Keyed):
-        raise InputError(f"the key {value.repeats[0][0]!r} is repeated, and saving would lose one. Remove one first.")
-    if isinstance(value, Literal):
-        return value
-    if not value or not isinstance(value, dict | list):
-        return json.dumps(value, ensure_ascii=False)
-    if isinstance(value, dict):
-        (opening, closing), lines = "{}", [f"{_dumped(k)}: {_dumped(v, depth + 1)}" for k, v in value.items()]
-    else:
-        (opening, closing), lines = "[]", [_dumped(item, depth + 1) for item in value]
-    indent = "\n" + "  " * depth
-    return opening + ",".join(f"{indent}  {line}" for line in lines) + indent + closing
-
-
-def _masked(value: Any, path: tuple[str, ...] = ()) -> Any:
-    """The document with an ellipsis for every value but the version and the overrides."""
-    if path == ("version",) or (len(path) == 5 and path[4] in FIELDS and isinstance(value, str)):
-        return value
-    if isinstance(value, dict) and len(path) < 5 and path[:2] == ("routing", "task")[: len(path)]:
-        return {key: _masked(child, (*path, key)) for key, child in value.items()}
-    return Literal("…")
-
-
-def _fault_blocks(faults: tuple[Fault, ...]) -> list[Block]:
-    if not faults:
-        return []
-    warning = Text("The host runs on the tables alone, until these cells are set or reset.", BAD)
-    return [warning, Items([[fault.message] for fault in faults])]

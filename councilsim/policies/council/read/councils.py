@@ -27,6 +27,7 @@ def council_in(file: File, document: Node | None = None) -> Council:
     """The council in a TypeScript file, or in a native one, whose `document` may have been parsed already."""
     if file.suffix != ".ts":
         return read_council(document or read_document(file, Problems()), file.origin)
+    # Most commands read no TypeScript, so they need not wait for its parser to load.
     from councilsim.policies.council.typescript.read import read_typescript
 
     return with_callers(read_typescript(file, built_in_council()), file)
@@ -38,7 +39,7 @@ def as_council(given: Policy | PathLike | None, question: str) -> Council:
         return built_in_council()
     if isinstance(given, str | os.PathLike):
         return council_in(file_at(given, None))
-    if not isinstance(given, Council):
-        kind = given.kind if isinstance(given, Policy) else type(given).__name__
-        raise InputError(f"{question} needs a council, and this is a {kind}.")
-    return given
+    if isinstance(given, Council):
+        return given
+    kind = given.kind if isinstance(given, Policy) else type(given).__name__
+    raise InputError(f"{question} needs a council, and this is a {kind}.")

@@ -1,25 +1,25 @@
-"""Override sets from documents, tables, settings files and folders of them."""
+"""Override sets from their files: documents, tables, hosts' settings, and folders of them."""
 
 import os
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from hashlib import sha256
-from typing import Any
+from typing import NamedTuple
 
-from councilsim.core.errors import NEAR_MISS, InputError, Problems, nearest, unknown_name
+from councilsim.core.errors import InputError, Problems
 from councilsim.core.file import DOCUMENTS, TABLES, CaseFiles, File, Files, Origin
-from councilsim.core.findings import DEFAULTS
 from councilsim.core.nodes import Node
 from councilsim.core.words import first_few
 from councilsim.io.documents import read_document
 from councilsim.io.folders import same_bytes
 from councilsim.io.tables import read_table
+from councilsim.policies.council.read.override_document import sets_in_document
 from councilsim.policies.council.read.settings import Fleet, is_settings, parse_maybe_settings
 from councilsim.policies.council.rules.names import look_up_names
-from councilsim.policies.council.rules.overrides import Ignored, Overrides, combine, from_entries, from_table, reserved
-from councilsim.policies.council.rules.spec import FIELDS, Spec
+from councilsim.policies.council.rules.overrides import Ignored, Overrides, combine, from_table
+from councilsim.policies.council.rules.spec import Spec
 from councilsim.policies.council.rules.tables import Vocabulary
 
 SUFFIXES = (*DOCUMENTS, *TABLES)
@@ -30,28 +30,46 @@ SETTINGS_KEY = re.compile(rb'"(version|routing)"')
 NO_OVERRIDES = b'{"version": 1}'
 
 
+class _SoundFiles(NamedTuple):
+    """Both sides' files without the faults that are in git already. `dropped` has the hosts that those cut off."""
+
+    old: Files
+    new: Files
+    dropped: dict[str, Ignored]
+
+
 def override_files(paths: Collection[str]) -> list[str]:
     """The files of a folder that hold overrides. Hidden files and other suffixes do not.
 
     Rennet's own folder, or a copy of it, gives its settings file and nothing else.
     """
-    listed = set(paths)
-    rennet_folders = tuple(
-        path.removesuffix(name)
-        for name in BESIDE_A_HOST_FILE
-        for path in paths
-        if f"/{path}".endswith(f"/{name}") and path.removesuffix(name) + HOST_FILE in listed
-    )
+    rennet_folders = _rennet_folders(paths)
 
     def is_chosen(path: str) -> bool:
         folder, _, name = f"/{path}".rpartition("/")
         if name == HOST_FILE:
-            return "/." not in folder.removesuffix(f"/{HOST_FOLDER}")
+            return not _is_hidden(folder.removesuffix(f"/{HOST_FOLDER}"))
         if name in BESIDE_A_HOST_FILE or path.startswith(rennet_folders):
             return False
-        return name.lower().endswith(SUFFIXES) and "/." not in f"/{path}"
+        return name.lower().endswith(SUFFIXES) and not _is_hidden(path)
 
     return [path for path in paths if is_chosen(path)]
+
+
+def _rennet_folders(paths: Collection[str]) -> tuple[str, ...]:
+    """The folders that hold a host's settings beside another of Rennet's files, each as the prefix of its paths."""
+    listed = set(paths)
+    folders = []
+    for path in paths:
+        name = path.rpartition("/")[2]
+        folder = path.removesuffix(name)
+        if name in BESIDE_A_HOST_FILE and folder + HOST_FILE in listed:
+            folders.append(folder)
+    return tuple(folders)
+
+
+def _is_hidden(path: str) -> bool:
+    return path.startswith(".") or "/." in path
 
 
 def overrides_in(given: CaseFiles, councils: Sequence[Spec], guessed: bool = False) -> Overrides:
@@ -63,137 +81,125 @@ def overrides_in(given: CaseFiles, councils: Sequence[Spec], guessed: bool = Fal
 
 
 def overrides_before_and_after(was: CaseFiles, now: CaseFiles, councils: Sequence[Spec]) -> tuple[Overrides, Overrides]:
-    """The sets of a branch's two sides. They are one object if the files are the same."""
-
-    def read(old_files: Files, new_files: Files) -> tuple[Overrides, Overrides]:
-        after = read_overrides(now.name, new_files, Problems(now.problems), councils)
-        is_unchanged = same_bytes(old_files, new_files)
-        before = after if is_unchanged else read_overrides(was.name, old_files, Problems(), councils)
-        before = replace(before, is_history=bool(was.versioned))
-        return before, before if is_unchanged else after
-
+    """The sets of a branch's two sides. They are one object if the files are the same, and sound."""
     with suppress(InputError):
-        return read(was.files, now.files)
-    versioned = {key: file for key, file in was.files.items() if key in was.versioned}
-    shared = {key: file for key, file in was.files.items() if key not in was.versioned}
-    sound_then, sound_now, dropped = _set_aside_faulty(versioned, now.files, councils)
-    before, after = read(sound_then | shared, sound_now)
-    still_dropped = [item for key, item in dropped.items() if sound_now.get(key) is not now.files.get(key)]
-    return replace(before, dropped=tuple(dropped.values())), replace(after, dropped=tuple(still_dropped))
+        return _read_both_sides(was, now, councils)
+
+    # History cannot be edited, so a fault in it must not block a change. Any other fault raises again.
+    in_git = {key: file for key, file in was.files.items() if key in was.versioned}
+    on_disk = {key: file for key, file in was.files.items() if key not in was.versioned}
+    sound = _set_aside_faulty(in_git, now.files, councils)
+    before, after = _read_both_sides(was._replace(files=sound.old | on_disk), now._replace(files=sound.new), councils)
+    still_dropped = [host for key, host in sound.dropped.items() if sound.new.get(key) is not now.files.get(key)]
+    return replace(before, dropped=tuple(sound.dropped.values())), replace(after, dropped=tuple(still_dropped))
 
 
-def _set_aside_faulty(was: Files, now: Files, councils: Sequence[Spec]) -> tuple[Files, Files, dict[str, Ignored]]:
-    """Both sides' files without the faults that are already in git, and the hosts that those faults cut off.
+def _read_both_sides(was: CaseFiles, now: CaseFiles, councils: Sequence[Spec]) -> tuple[Overrides, Overrides]:
+    after = read_overrides(now.name, now.files, Problems(now.problems), councils)
+    is_history = bool(was.versioned)
+    if same_bytes(was.files, now.files):
+        both = replace(after, is_history=is_history)
+        return both, both
+    before = read_overrides(was.name, was.files, Problems(), councils)
+    return replace(before, is_history=is_history), after
 
-    History cannot be edited, so it must not block a change. A host runs on the tables while it cannot read its file.
-    """
-    sound_then = dict(was)
-    sound_now = dict(now)
-    dropped = {}
-    for key, file in was.items():
+
+def _set_aside_faulty(old: Files, new: Files, councils: Sequence[Spec]) -> _SoundFiles:
+    """Leave out each old file that has a fault, unless it is a host's: that runs on the tables, as if it were empty."""
+    sound = _SoundFiles(old=dict(old), new=dict(new), dropped={})
+    for key, file in old.items():
         try:
             read_overrides("", {key: file}, Problems(), councils)
         except InputError as error:
-            is_unchanged = key in now and now[key].data == file.data
+            is_unchanged = key in new and new[key].data == file.data
             if file.suffix == ".json" and SETTINGS_KEY.search(file.data):
-                sound_then[key] = file._replace(data=NO_OVERRIDES)
-                dropped[key] = Ignored(_stem(key, file), file.name, "", error.problems[0])
+                sound.old[key] = file._replace(data=NO_OVERRIDES)
+                sound.dropped[key] = Ignored(_host_name(key, file), file.name, "", error.problems[0])
                 if is_unchanged:
-                    sound_now[key] = now[key]._replace(data=NO_OVERRIDES)
+                    sound.new[key] = new[key]._replace(data=NO_OVERRIDES)
             elif not is_unchanged:
-                del sound_then[key]
-    return sound_then, sound_now, dropped
+                del sound.old[key]
+    return sound
 
 
-def _stem(key: str, file: File) -> str:
+def _host_name(key: str, file: File) -> str:
     """The name of a host's set: its path within the folder, or its file's name, without the suffix."""
-    return (key or os.path.basename(file.path)).rpartition(".")[0]
+    path = key or os.path.basename(file.path)
+    return path.rpartition(".")[0]
 
 
 def read_overrides(
-    name: str, files: Mapping[str, File], problems: Problems, councils: Sequence[Spec], guessed: bool = False
+    name: str,
+    files: Mapping[str, File],
+    problems: Problems,
+    councils: Sequence[Spec],
+    guessed: bool = False,
 ) -> Overrides:
-    """If anything is wrong, names are checked against the councils as well, so that every fault comes at once.
+    """The sets in some files, with the hosts last. Every fault is reported at once.
 
-    `guessed` says that the sets may be meant for some other council.
+    Args:
+        name: What messages call the file, or the folder.
+        files: The files, by their path within the folder.
+        problems: Faults that are known already.
+        councils: If anything is wrong, the names in the sets are checked against these as well.
+        guessed: Whether the sets may be meant for some other council.
     """
-    fleet, parts, digest = Fleet(), [], sha256()
-    for relative, file in sorted(files.items()):
-        digest.update(b"%s\0%d\0%s" % (relative.encode(errors="replace"), len(file.data), file.data))
+    fleet = Fleet()
+    parts = []
+    for key, file in sorted(files.items()):
         try:
             if file.suffix != ".json":
-                parts.append(_read_sets(file, problems))
-            elif is_settings(document := parse_maybe_settings(file)):
-                fleet.add(_stem(relative, file), file, document)
-            elif document == {}:
-                raise InputError(f'{file.name}: it holds no sets, and a settings file needs "version": 1. Add either.')
+                parts.append(_sets_in_file(file, problems))
+                continue
+            document = parse_maybe_settings(file)
+            if is_settings(document):
+                fleet.add(_host_name(key, file), file, document)
             else:
-                parts.append(_from_document(Node(document, file.name, problems)))
+                parts.append(_sets_in_json(file, document, problems))
         except InputError as error:
             problems += error.problems
     try:
-        overrides = combine(parts + [fleet.overrides()] * bool(fleet.sets))
+        if fleet.sets:
+            parts.append(fleet.overrides())
+        overrides = combine(parts)
     except InputError as error:
         raise InputError(*problems, f"{name}: {error}") from None
     if problems:
-        misspelt = Problems()
-        coded = look_up_names(overrides, Vocabulary.of(*councils), misspelt)
-        if not guessed or (coded.job >= 0).any() or (coded.model >= 0).any() or (coded.scenario >= 0).any():
-            problems += misspelt
+        problems += _unknown_names(overrides, councils, guessed)
         problems.raise_any()
-    return replace(overrides, origins=(files[""].origin if "" in files else Origin(name, digest.hexdigest()),))
+    return replace(overrides, origins=(_origin_of(name, files),))
 
 
-def _read_sets(file: File, problems: Problems) -> Overrides:
+def _sets_in_file(file: File, problems: Problems) -> Overrides:
     if file.suffix in TABLES:
         return from_table(read_table(file), problems)
-    if file.suffix not in DOCUMENTS:
-        raise InputError(f"{file.name}: override sets are in a folder, or a file named {first_few(SUFFIXES, 8)}.")
-    return _from_document(read_document(file, problems))
+    if file.suffix in DOCUMENTS:
+        return sets_in_document(read_document(file, problems))
+    raise InputError(f"{file.name}: override sets are in a folder, or a file named {first_few(SUFFIXES, 8)}.")
 
 
-def _from_document(root: Node) -> Overrides:
-    if not isinstance(root.value, dict) or not any(isinstance(v, dict | None) for v in root.value.values()):
-        if root.value != {}:
-            raise InputError(
-                f"{root.source}: this is not a file of override sets, which maps each name to tier or task."
-            )
-    elif {"council", "jobs"} <= root.value.keys():
-        raise InputError(f"{root.source}: this is a council, not override sets. Give it as the policy.")
-    sets, entries = [], []
-    for written, node in root.entries().items():
-        if (name := node.child(written, written.strip()).name()) == DEFAULTS:
-            root.problems.append(reserved(node.where))
-        sets.append(name)
-        layers = node.fields((), ("tier", "task"))
-        for layer, targets in layers.items():
-            for target, body in targets.entries().items():
-                tier, job = (target.strip(), None) if layer == "tier" else (None, target.strip())
-                entries += [(name, tier, job, *cell) for cell in _cells(body)]
-    return from_entries(sets, entries)
+def _sets_in_json(file: File, document: object, problems: Problems) -> Overrides:
+    if document == {}:
+        raise InputError(f'{file.name}: it holds no sets, and a settings file needs "version": 1. Add either.')
+    return sets_in_document(Node(document, file.name, problems))
 
 
-def _cells(target: Node) -> Iterator[tuple[Any, ...]]:
-    """A target's overrides: its own model and effort for every scenario, and one for each scenario under it."""
-    everywhere: dict[str, Node] = {}
-    children = target.entries()
-    for key, child in children.items():
-        folded = key.strip().lower()
-        if folded in FIELDS and folded not in everywhere:
-            everywhere[folded] = child
-        elif not isinstance(child.value, dict) and nearest(key, FIELDS, NEAR_MISS):
-            child.fail(unknown_name("key", key, FIELDS))
-        elif not isinstance(child.value, dict):
-            child.fail(f"expected model, effort, or a scenario such as `{key}: {{model: ..., effort: ...}}`.")
-        else:
-            yield from _cell(child, key.strip(), child.fields((), FIELDS))
-    if everywhere or (not children and (isinstance(target.value, dict) or not target.given)):
-        yield from _cell(target, None, everywhere)
+def _unknown_names(overrides: Overrides, councils: Sequence[Spec], guessed: bool) -> list[str]:
+    """A problem for each name that the councils lack, unless the sets seem to be meant for another council."""
+    unknown = Problems()
+    coded = look_up_names(overrides, Vocabulary.of(*councils), unknown)
+    knows_some_name = any((codes >= 0).any() for codes in (coded.job, coded.model, coded.scenario))
+    if guessed and not knows_some_name:
+        return []
+    return unknown
 
 
-def _cell(node: Node, scenario: str | None, fields: Mapping[str, Node]) -> Iterator[tuple[Any, ...]]:
-    model, effort = (fields[f].name().strip() or None if f in fields and fields[f].given else None for f in FIELDS)
-    keys = node.value if node.given else ()
-    if not (model or effort or any(key.lower() not in FIELDS for key in keys)):
-        node.fail("neither model nor effort is given. Set one, or remove this.")
-    yield scenario, model, effort, node.source, node.spot
+def _origin_of(name: str, files: Mapping[str, File]) -> Origin:
+    """A lone file's origin, or for a folder one digest of every file's path and bytes."""
+    if "" in files:
+        return files[""].origin
+    digest = sha256()
+    for key in sorted(files):
+        data = files[key].data
+        digest.update(b"%s\0%d\0%s" % (key.encode(errors="replace"), len(data), data))
+    return Origin(name, digest.hexdigest())

@@ -1,0 +1,56 @@
+"""What saving an edit to a host's settings would change."""
+
+from dataclasses import dataclass
+from difflib import unified_diff
+
+import pandas as pd
+
+from councilsim.core.blocks import Block, Code, Heading, Text
+from councilsim.policies.council.read.settings_json import as_host_writes, masked, parse_exactly
+from councilsim.policies.council.settings_faults import Fault, fault_blocks
+from councilsim.policies.council.views.change import seat_changes
+from councilsim.render.result import Result
+
+CONTEXT_LINES = 5
+
+
+@dataclass(frozen=True, repr=False)
+class SettingsPreview(Result):
+    """What saving an edit to a host's settings would change.
+
+    Attributes:
+        path: The settings file.
+        seats: The seats that change, as in a diff.
+        text: A unified diff of the file, or "" if it does not change. Values outside the overrides are masked.
+        faults: The faults that are left to mend.
+    """
+
+    path: str
+    seats: pd.DataFrame
+    text: str
+    faults: tuple[Fault, ...] = ()
+
+    rows_key = "changes"
+
+    def frame(self) -> pd.DataFrame:
+        """The seats that change: their keys, the kind of `change`, and `X_old` and `X_new` for each outcome."""
+        return self.seats.copy()
+
+    def blocks(self) -> list[Block]:
+        if not self.text:
+            return [Text(f"No change to {self.path}."), *fault_blocks(self.faults)]
+        seats = seat_changes(self.seats, 1) or [Text("No seat changes.")]
+        return [*seats, Heading("The file, with other settings masked"), Code(self.text), *fault_blocks(self.faults)]
+
+    def details(self) -> dict[str, object]:
+        return {"text": self.text}
+
+
+def masked_diff(path: str, old: bytes | None, new: bytes) -> str:
+    """A unified diff of a settings file, which shows no value outside the overrides. A new file has no `old`."""
+
+    def lines_of(data: bytes) -> list[str]:
+        return as_host_writes(masked(parse_exactly(data, path))).split("\n")
+
+    old_lines = [] if old is None else lines_of(old)
+    return "\n".join(unified_diff(old_lines, lines_of(new), path, path, n=CONTEXT_LINES, lineterm=""))
