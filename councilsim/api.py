@@ -15,7 +15,7 @@ from councilsim.policies.council.ledger.replay import Replay as Replay
 from councilsim.policies.council.ledger.verbs import measure as measure
 from councilsim.policies.council.ledger.verbs import replay as replay
 from councilsim.policies.council.rules.overrides import Overrides as Overrides
-from councilsim.policies.council.settings import Settings as Settings
+from councilsim.policies.council.settings.settings import Settings as Settings
 from councilsim.policies.council.verbs import budget as budget
 from councilsim.policies.council.verbs import load_overrides as load_overrides
 from councilsim.policies.council.verbs import load_settings as load_settings

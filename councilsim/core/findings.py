@@ -48,7 +48,7 @@ class Finding(NamedTuple):
         return self.code, self.message, self.override_set
 
 
-class Sorted(NamedTuple):
+class FindingsByChange(NamedTuple):
     """The findings of a change's two sides: those of the new side alone, of both, and of the old side alone."""
 
     introduced: list[Finding]
@@ -56,11 +56,11 @@ class Sorted(NamedTuple):
     fixed: list[Finding]
 
 
-def sort_out(old: Sequence[Finding], new: Sequence[Finding]) -> Sorted:
+def sort_out(old: Sequence[Finding], new: Sequence[Finding]) -> FindingsByChange:
     """Which findings a change brings, leaves and mends."""
     old_identities = {finding.identity for finding in old}
     new_identities = {finding.identity for finding in new}
-    return Sorted(
+    return FindingsByChange(
         introduced=[finding for finding in new if finding.identity not in old_identities],
         existing=[finding for finding in new if finding.identity in old_identities],
         fixed=[finding for finding in old if finding.identity not in new_identities],

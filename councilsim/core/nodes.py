@@ -61,7 +61,7 @@ class Node:
     is_field: bool = False
 
     @property
-    def spot(self) -> str:
+    def place_in_file(self) -> str:
         """Its place within its file, to follow the file's name, such as `, line 3 (steps[0])`."""
         line = f", line {self.line}" if self.line else ""
         path = f" ({self.path})" if self.path else ""
@@ -70,7 +70,7 @@ class Node:
     @property
     def where(self) -> str:
         """Its file, and its place there."""
-        return self.source + self.spot
+        return self.source + self.place_in_file
 
     @property
     def given(self) -> bool:

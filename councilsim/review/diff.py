@@ -10,7 +10,7 @@ import pandas as pd
 from councilsim.core.answer import Answer
 from councilsim.core.blocks import BAD, GOOD, WARN, Block, Heading, Items, Verdict, section
 from councilsim.core.errors import known_name
-from councilsim.core.findings import ERROR, WARNING, Finding, Sorted, sort_out
+from councilsim.core.findings import ERROR, WARNING, Finding, FindingsByChange, sort_out
 from councilsim.core.policy import Change
 from councilsim.core.words import counted
 from councilsim.render.result import Gate
@@ -88,7 +88,7 @@ class Diff(Gate):
         return self.change.frame()
 
     @cached_property
-    def _sorted(self) -> Sorted:
+    def _sorted(self) -> FindingsByChange:
         before = self.change.before
         after = self.change.after
         introduced, existing, fixed = sort_out(
@@ -102,7 +102,7 @@ class Diff(Gate):
         if not self.saw_old_side:
             introduced += [finding._replace(certain=False) for finding in existing]
             existing = []
-        return Sorted([*self.other_findings, *self.change.findings(), *introduced], existing, fixed)
+        return FindingsByChange([*self.other_findings, *self.change.findings(), *introduced], existing, fixed)
 
     @cached_property
     def introduced(self) -> Findings:

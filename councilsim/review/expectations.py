@@ -12,7 +12,7 @@ import pandas as pd
 
 from councilsim.core.errors import InputError, Problems
 from councilsim.core.file import File, Origin, PathLike, as_path
-from councilsim.core.findings import ERROR, Finding, Sorted
+from councilsim.core.findings import ERROR, Finding, FindingsByChange
 from councilsim.core.frames import records
 from councilsim.core.nodes import Node
 from councilsim.core.policy import Run, Subject
@@ -113,11 +113,11 @@ class Expectations:
         offences_of = _judge(run, self.rules)
         return [finding for rule in self.rules for finding in rule.findings(offences_of(rule))]
 
-    def changes(self, before: Run, after: Run) -> Sorted:
+    def changes(self, before: Run, after: Run) -> FindingsByChange:
         """The findings of a change, row by row and condition by condition: a broken rule can still get worse."""
         offences_before = _judge(before, self.rules)
         offences_after = _judge(after, self.rules)
-        found = Sorted([], [], [])
+        found = FindingsByChange([], [], [])
         for rule in self.rules:
             old = offences_before(rule)
             new = offences_after(rule)

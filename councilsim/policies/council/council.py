@@ -14,8 +14,7 @@ from councilsim.core.policy import ReportPart, Run, Stated
 from councilsim.core.words import counted, first_few
 from councilsim.policies.council.change import CouncilChange
 from councilsim.policies.council.choices import Choice, possible_harnesses
-from councilsim.policies.council.questions import OverridesLike as OverridesLike
-from councilsim.policies.council.questions import Questions
+from councilsim.policies.council.questions import OverridesLike, Questions
 from councilsim.policies.council.read.native_writer import council_document
 from councilsim.policies.council.read.overrides import override_files, overrides_before_and_after, overrides_in
 from councilsim.policies.council.review.run import CouncilRun

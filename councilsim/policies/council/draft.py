@@ -16,8 +16,9 @@ from councilsim.io.documents import write_document
 from councilsim.io.files import write_text
 from councilsim.io.sources import DISK
 from councilsim.policies.council.budget.workload import Workload
-from councilsim.policies.council.council import Council, OverridesLike
+from councilsim.policies.council.council import Council
 from councilsim.policies.council.kind import COUNCIL
+from councilsim.policies.council.questions import OverridesLike
 from councilsim.policies.council.rules.overrides import Overrides, from_entries
 from councilsim.policies.council.rules.spec import TIERS
 from councilsim.policies.council.verbs import patch

@@ -14,12 +14,13 @@ from councilsim.policies.council.budget.budget import Budget
 from councilsim.policies.council.budget.plan import Plan
 from councilsim.policies.council.budget.simulate import Simulation
 from councilsim.policies.council.budget.workload import Workload
-from councilsim.policies.council.council import Council, OverridesLike
+from councilsim.policies.council.council import Council
+from councilsim.policies.council.questions import OverridesLike
 from councilsim.policies.council.read.councils import as_council
 from councilsim.policies.council.read.overrides import override_files, overrides_in
 from councilsim.policies.council.read.workload import DEFAULT_WORKLOAD, as_workload
 from councilsim.policies.council.rules.overrides import Overrides
-from councilsim.policies.council.settings import Settings
+from councilsim.policies.council.settings.settings import Settings
 from councilsim.policies.council.views.grid import grid_of
 from councilsim.render.result import Shown
 

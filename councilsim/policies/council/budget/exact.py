@@ -69,19 +69,19 @@ class Solution(NamedTuple):
 
 def solve(plan: Plan, patterns: Codes) -> Solution:
     """Solve a plan for some `patterns`, which are by pattern and step. Too much work is refused before it starts."""
-    most_gated = sum(most for step, most in zip(plan.steps, plan.most) if step.gated)
-    most_ungated = sum(plan.most) - most_gated
+    most_gated = sum(most for step, most in zip(plan.steps, plan.most_calls) if step.gated)
+    most_ungated = sum(plan.most_calls) - most_gated
     # One pattern's part of a spending.
     shape = (2, most_gated + 1, most_ungated + 1)
 
     state_counts = _count_states(plan, patterns)
-    operations = sum(count * (most + OPERATIONS_IN_A_STEP) for count, most in zip(state_counts, plan.most))
+    operations = sum(count * (most + OPERATIONS_IN_A_STEP) for count, most in zip(state_counts, plan.most_calls))
     work = operations * (len(patterns) * prod(shape) + OPERATION_OVERHEAD)
     cells_for_a_pattern = max(state_counts) * prod(shape)
     if work > limits.BUDGET_WORK or cells_for_a_pattern > limits.BUDGET_CELLS:
         raise InputError(
             f"{plan.workload.name}: too tangled to solve exactly: {max(state_counts):,} combinations of outcomes, "
-            f"{sum(plan.most):,} possible calls and {len(patterns):,} patterns of availability. "
+            f"{sum(plan.most_calls):,} possible calls and {len(patterns):,} patterns of availability. "
             "Use fewer turns, needs or sets."
         )
 

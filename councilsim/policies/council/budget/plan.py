@@ -45,8 +45,10 @@ class Plan:
         problems.raise_any()
 
         self.attempts = [step.attempts or seat.attempts for step, seat in zip(self.steps, self.seats)]
-        self.most = [step.turns * attempts for step, attempts in zip(self.steps, self.attempts)]
-        limits.within(sum(self.most), limits.CALLS, f"{workload.name}: possible calls", "Use fewer turns or attempts.")
+        self.most_calls = [step.turns * attempts for step, attempts in zip(self.steps, self.attempts)]
+        limits.within(
+            sum(self.most_calls), limits.CALLS, f"{workload.name}: possible calls", "Use fewer turns or attempts."
+        )
 
         makes_calls = [_makes_calls(step, council) for step in self.steps]
         # A seat of the other side may be pinned to a provider that this council lacks, so only its job is resolved.

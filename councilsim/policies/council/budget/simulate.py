@@ -100,7 +100,7 @@ class Simulation(Result):
         if not (is_whole_number(runs, low=1) and is_whole_number(seed)):
             raise InputError(f"runs is {runs!r} and the seed is {seed!r}. Give whole numbers, with at least one run.")
         run_count = int(runs)
-        possible_calls = run_count * sum(plan.most)
+        possible_calls = run_count * sum(plan.most_calls)
         limits.within(possible_calls, limits.TABLE_ROWS, "possible calls in all runs", "Ask for fewer runs.")
 
         best_outcomes = plan.best_outcome[_host_of(plan, scenario)].tolist()

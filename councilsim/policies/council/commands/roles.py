@@ -8,7 +8,7 @@ from councilsim.core.command import Call, Group, Takes, command, switch
 from councilsim.policies.council.commands.inputs import council_of
 
 if TYPE_CHECKING:
-    from councilsim.policies.council.settings import Settings
+    from councilsim.policies.council.settings.settings import Settings
 
 TAKES = Takes.POLICY_OPTION | Takes.PRINTING
 SETTINGS = click.Argument(["settings"])

@@ -11,7 +11,7 @@ from councilsim.core.numbers import as_share
 from councilsim.core.words import counted
 from councilsim.policies.council.budget.plan import Plan
 from councilsim.policies.council.budget.workload import TOKEN_KINDS, Workload
-from councilsim.policies.council.council import Council, OverridesLike
+from councilsim.policies.council.council import Council
 from councilsim.policies.council.ledger.compare import compared_calls
 from councilsim.policies.council.ledger.measure import Measurement, measure_calls
 from councilsim.policies.council.ledger.outcome import Scope
@@ -20,6 +20,7 @@ from councilsim.policies.council.ledger.read.batches import Ledger, each_batch, 
 from councilsim.policies.council.ledger.read.times import Moment, as_moment
 from councilsim.policies.council.ledger.replay import Replay
 from councilsim.policies.council.ledger.tally import KEYS, SKIPPED_LINES, UNSEEN_CALLS, merged, stacked, tally
+from councilsim.policies.council.questions import OverridesLike
 from councilsim.policies.council.read.councils import as_council
 from councilsim.policies.council.read.workload import as_workload
 

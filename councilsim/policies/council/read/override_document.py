@@ -17,7 +17,8 @@ from typing import NamedTuple
 from councilsim.core.errors import NEAR_MISS, InputError, nearest, unknown_name
 from councilsim.core.findings import DEFAULTS
 from councilsim.core.nodes import Node
-from councilsim.policies.council.rules.overrides import Overrides, from_entries, reserved
+from councilsim.policies.council.rules.entries import reserved
+from councilsim.policies.council.rules.overrides import Overrides, from_entries
 from councilsim.policies.council.rules.spec import FIELDS
 
 
@@ -85,7 +86,7 @@ def _entries_of(name: str, override_set: Node) -> Iterator[_Entry]:
                     model=cell.model,
                     effort=cell.effort,
                     prefix=cell.node.source,
-                    suffix=cell.node.spot,
+                    suffix=cell.node.place_in_file,
                 )
 
 

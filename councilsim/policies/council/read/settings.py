@@ -13,8 +13,9 @@ from councilsim.core.nodes import Keyed
 from councilsim.core.words import clipped
 from councilsim.io.documents import parse_json
 from councilsim.io.files import BYTE_ORDER_MARK
+from councilsim.policies.council.rules.entries import reserved
 from councilsim.policies.council.rules.names import HOST_DROPS_FILE
-from councilsim.policies.council.rules.overrides import Ignored, Overrides, from_entries, reserved
+from councilsim.policies.council.rules.overrides import Ignored, Overrides, from_entries
 from councilsim.policies.council.rules.spec import FIELDS
 
 HOST_COLUMNS = ("dual", "claudeOnly", "codexOnly")

@@ -112,7 +112,7 @@ class CouncilSides:
             `override_set`, `scenario` and `seat`, then `change`, then `X_old` and `X_new` for each of `job`, `model`,
             `effort`, `harness`, `source`, `second_opinion`, `status` and `fallback`.
         """
-        return with_formats(self.seat_changes.frame.copy(), FORMATS)
+        return with_formats(self.seat_blocks.frame.copy(), FORMATS)
 
     @cached_property
     def pick_changes(self) -> pd.DataFrame:
@@ -120,7 +120,7 @@ class CouncilSides:
         return changed_picks(self.before, self.after)
 
     @cached_property
-    def seat_changes(self) -> SeatChanges:
+    def seat_blocks(self) -> SeatChanges:
         """The rows that `seats` gives a copy of, and where each seat runs."""
         return changed_seats(self.before, self.after)
 
@@ -164,7 +164,7 @@ class CouncilSides:
             return ", ".join(phrases)
 
         # Seats follow their jobs, so they are worth a mention only when nothing else is.
-        seat_count = self.seat_changes.frame["seat"].nunique()
+        seat_count = self.seat_blocks.frame["seat"].nunique()
         return f"{counted(seat_count, 'seat')} changed" if seat_count else None
 
     def _jobs_with(self, change: str) -> set[str]:
@@ -187,7 +187,7 @@ class CouncilSides:
         """What is wrong with the change itself: live work that it stops, and code whose effect cannot be seen."""
         no_longer_live = _no_longer_live(self._old_as_given, self._new_as_given)
         return [
-            *stopped_work(self.before, self.after, self.seat_changes, no_longer_live),
+            *stopped_work(self.before, self.after, self.seat_blocks, no_longer_live),
             *unseen_code(self._old_as_given, self._new_as_given),
         ]
 

@@ -17,9 +17,7 @@ from councilsim.core.findings import DEFAULTS
 from councilsim.core.frames import categorical, positions, records, text_column, text_index, text_type
 from councilsim.core.precedence import ABSENT, Codes, Flags
 from councilsim.core.words import counted
-from councilsim.policies.council.rules.entries import COLUMNS, entries_frame, sets_and_entries
-from councilsim.policies.council.rules.entries import NAMES as NAMES
-from councilsim.policies.council.rules.entries import reserved as reserved
+from councilsim.policies.council.rules.entries import COLUMNS, NAMES, entries_frame, sets_and_entries
 from councilsim.policies.council.rules.formats import FORMATS
 from councilsim.policies.council.rules.spec import FIELDS
 from councilsim.render.result import Result

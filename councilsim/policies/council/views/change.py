@@ -25,7 +25,7 @@ def change_blocks(change: CouncilSides) -> list[Block]:
         *section("Added and removed", Items(_added_and_removed(change))),
         *_overrides_of_added_sets(change),
         *_masked(change),
-        *seat_changes(change.seat_changes.frame, change.after.layers.set_count, [*sets.added, *sets.removed]),
+        *seat_blocks(change.seat_blocks.frame, change.after.layers.set_count, [*sets.added, *sets.removed]),
         *_flipped_flags(change),
     ]
 
@@ -148,7 +148,7 @@ def _added_jobs(change: CouncilSides, jobs: list[str]) -> list[list[str]]:
     return [[f"Added the {change.new.jobs[job].tier} job {job}.", "; ".join(picks[job])] for job in jobs]
 
 
-def seat_changes(seats: pd.DataFrame, total: int, on_one_side: Sequence[str] = ()) -> list[Block]:
+def seat_blocks(seats: pd.DataFrame, total: int, on_one_side: Sequence[str] = ()) -> list[Block]:
     """The changed seats of `total` sets, those that break first. The sets that are `on_one_side` alone are left out."""
     is_shown = (seats["scenario"] != DEGRADED) & ~seats["override_set"].isin(on_one_side)
     distinct_by = ["seat", "scenario", *_both_sides(("model", "effort", "status", "second_opinion"))]

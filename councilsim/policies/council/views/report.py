@@ -184,7 +184,7 @@ def _budget_of(layers: Layers, workload: Workload | None) -> Budget | None:
 
 def _budget(budget: Budget, scenario: str) -> list[Block]:
     alone = without_sets(budget)
-    most_calls = sum(alone.plan.most)
+    most_calls = sum(alone.plan.most_calls)
     # From no allowance up to one more than any run can use.
     every_ceiling = Budget.of(alone.plan, range(most_calls + 2)).frame()
     verdict, table, *details = budget.blocks()

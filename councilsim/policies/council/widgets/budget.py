@@ -8,7 +8,8 @@ from councilsim.core.file import PathLike
 from councilsim.core.findings import DEFAULTS
 from councilsim.policies.council.budget.budget import Budget
 from councilsim.policies.council.budget.workload import Workload, assumed
-from councilsim.policies.council.council import Council, OverridesLike
+from councilsim.policies.council.council import Council
+from councilsim.policies.council.questions import OverridesLike
 from councilsim.policies.council.read.councils import as_council
 from councilsim.policies.council.read.workload import as_workload
 from councilsim.policies.council.rules.overrides import Overrides
@@ -50,7 +51,7 @@ class BudgetSliders(Panel):
         self._workload = as_workload(workload)
         self._overrides = self._council.layers(overrides).overrides
         # One more than any run can use, so that it refuses nothing.
-        self._ample_ceiling = sum(budget(self._council, self._workload).plan.most) + 1
+        self._ample_ceiling = sum(budget(self._council, self._workload).plan.most_calls) + 1
 
         self._make_sliders()
         self.own_rates = tick_box("The workload's own rates", True)

@@ -9,8 +9,9 @@ from councilsim.core.blocks import Block, Text
 from councilsim.core.file import PathLike
 from councilsim.core.findings import DEFAULTS
 from councilsim.policies.council.budget.workload import Workload
-from councilsim.policies.council.council import Council, OverridesLike
+from councilsim.policies.council.council import Council
 from councilsim.policies.council.draft import AS_COUNCIL, AS_OVERRIDE_SET, AS_PATCH, EXPORTS, Draft
+from councilsim.policies.council.questions import OverridesLike
 from councilsim.policies.council.read.councils import as_council
 from councilsim.policies.council.read.workload import as_workload
 from councilsim.policies.council.rules.overrides import Overrides

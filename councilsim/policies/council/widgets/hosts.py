@@ -5,10 +5,11 @@ import pandas as pd
 
 from councilsim.core.file import PathLike
 from councilsim.core.findings import DEFAULTS
-from councilsim.policies.council.council import Council, OverridesLike
+from councilsim.policies.council.council import Council
+from councilsim.policies.council.questions import OverridesLike
 from councilsim.policies.council.read.councils import as_council
 from councilsim.policies.council.rules.spec import DEGRADED, HEAVY
-from councilsim.policies.council.settings import Settings
+from councilsim.policies.council.settings.settings import Settings
 from councilsim.policies.council.verbs import load_settings
 from councilsim.policies.council.views.crossings import crossing_blocks
 from councilsim.render.panel import Panel, choice, row, scrolling, tick_box

@@ -7,8 +7,8 @@ import pandas as pd
 
 from councilsim.core.blocks import Block, Code, Heading, Text
 from councilsim.policies.council.read.settings_json import as_host_writes, masked, parse_exactly
-from councilsim.policies.council.settings_faults import Fault, fault_blocks
-from councilsim.policies.council.views.change import seat_changes
+from councilsim.policies.council.settings.faults import Fault, fault_blocks
+from councilsim.policies.council.views.change import seat_blocks
 from councilsim.render.result import Result
 
 CONTEXT_LINES = 5
@@ -39,7 +39,7 @@ class SettingsPreview(Result):
     def blocks(self) -> list[Block]:
         if not self.text:
             return [Text(f"No change to {self.path}."), *fault_blocks(self.faults)]
-        seats = seat_changes(self.seats, 1) or [Text("No seat changes.")]
+        seats = seat_blocks(self.seats, 1) or [Text("No seat changes.")]
         return [*seats, Heading("The file, with other settings masked"), Code(self.text), *fault_blocks(self.faults)]
 
     def details(self) -> dict[str, object]:

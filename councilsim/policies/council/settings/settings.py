@@ -26,8 +26,8 @@ from councilsim.policies.council.read.settings_json import (
 from councilsim.policies.council.rules.overrides import Overrides
 from councilsim.policies.council.rules.roles import RoleView
 from councilsim.policies.council.rules.spec import FIELDS, Pick
-from councilsim.policies.council.settings_faults import Fault, fault_blocks, faults_in
-from councilsim.policies.council.settings_preview import SettingsPreview, masked_diff
+from councilsim.policies.council.settings.faults import Fault, fault_blocks, faults_in
+from councilsim.policies.council.settings.preview import SettingsPreview, masked_diff
 from councilsim.render.result import Result
 
 NEW_FILE = b'{\n  "version": 1\n}\n'
