@@ -108,7 +108,7 @@ def diff(
     Returns:
         The diff, with its `outcome` (`safe`, `unsafe` or `unknown`), `verdict` and `reason`, and the findings
         `introduced`, `existing` and `fixed`. Its frame has the keys of each row that differs, the kind of `change`,
-        and `X_old` and `X_new` for each column `X` that a sweep resolves.
+        and `X_old` and `X_new` for each column `X` of the pick, such as `model`.
 
     Example:
         >>> change = cs.diff("data/model-council.ts", "data/model-council-proposed.ts", "data/hosts")

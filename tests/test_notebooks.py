@@ -97,7 +97,7 @@ def test_why_did_this_model_win(council, what_ifs):
 
 
 def test_which_light_jobs_cross(council, what_ifs):
-    assert council.crossings().groupby("scenario")["really_crosses"].sum().to_dict() == {
+    assert council.crossings().groupby("scenario", observed=True)["really_crosses"].sum().to_dict() == {
         "both": 20,
         "claude-only": 0,
         "codex-only": 0,

@@ -61,7 +61,10 @@ class Table(NamedTuple):
 
 
 class GridCell(NamedTuple):
-    """What one row of a grid gets in one column, and from which layer. `marks` say in words what is notable."""
+    """What one row of a grid gets in one column, and from which layer. `marks` say in words what is notable.
+
+    It `is_broken` if the work fails or does not run.
+    """
 
     model: str | None
     effort: str | None

@@ -11,7 +11,7 @@ from councilsim.core.errors import InputError
 from councilsim.core.frames import categorical, code_type, look_up, text_index, text_type
 from councilsim.core.precedence import ABSENT, Codes, Flags, only_where
 
-MANY_NULLS = 0.25
+SHARE_THAT_IS_MANY_NULLS = 0.25
 
 
 def encode(column: "pd.Series[Any]", trim: bool = False) -> pd.Categorical:
@@ -41,8 +41,8 @@ def text_codes(column: "pd.Series[Any]", trim: bool = False) -> "tuple[Codes, pd
 def _dictionary(texts: pa.Array) -> tuple[Codes, pa.Array]:
     """Each text's code, `ABSENT` for a null, and the distinct texts."""
     is_present = texts.is_valid().to_numpy(zero_copy_only=False)
-    if texts.null_count > MANY_NULLS * len(texts):
-        # Hashing around scattered nulls takes nearly twice as long, which is a sixth of a large sweep.
+    if texts.null_count > SHARE_THAT_IS_MANY_NULLS * len(texts):
+        # Arrow hashes text with scattered nulls at half speed. Taking them out first saves a sixth of a large sweep.
         rows = np.flatnonzero(is_present)
         present_codes, names = _dictionary(_without_nulls(texts, is_present, rows))
         codes = np.full(len(texts), ABSENT, present_codes.dtype)
@@ -77,6 +77,8 @@ def _as_text(values: "pd.Series[Any] | pd.Index[Any]", column_name: object) -> p
         array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()
     if array.null_count == len(array):
         return pa.nulls(len(array), pa.large_string())
+    if pa.types.is_dictionary(array.type):
+        array = array.dictionary_decode()
     is_text = array.type in (pa.string(), pa.large_string(), pa.string_view())
     if not is_text and not pa.types.is_integer(array.type):
         raise InputError(problem)

@@ -3,7 +3,7 @@
 import json
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVar, overload
 
@@ -130,7 +130,8 @@ class Node:
 
     def items(self) -> list["Node"]:
         """A list's children. One value stands for a list of one."""
-        if isinstance(self.value, list | tuple):
+        # In Python, a list may be a set, an array or a Series.
+        if isinstance(self.value, Collection) and not isinstance(self.value, str | bytes | Mapping):
             return [self.child(index, value) for index, value in enumerate(self.value)]
         return [self] if self.given else []
 

@@ -10,7 +10,7 @@ ROUNDING_ERROR = 1e-12
 
 
 def printable(text: str) -> str:
-    """Spell out control characters, which would otherwise act on a terminal."""
+    """Spell out whatever cannot be seen: control characters, which would act on a terminal, and unusual spaces."""
     if text.isprintable():
         return text
     return "".join(character if character.isprintable() else repr(character).strip("'") for character in text)
@@ -58,8 +58,10 @@ def dollars(cost: float | None) -> str:
 
 
 def pick_text(model: str | None, effort: str | None) -> str:
-    """A model and its effort, such as `haiku low`."""
-    return f"{model} {effort}" if model else "no model"
+    """A model and its effort if it has one, such as `haiku low`."""
+    if not model:
+        return "no model"
+    return f"{model} {effort}" if effort else model
 
 
 def left_out(total: int, shown: int, noun: str = "row") -> str:

@@ -48,8 +48,8 @@ class Base:
             return None
         if repository not in self._revisions:
             tip = Revision(repository, repository.commit_of(self.rev), self.rev)
-            shared = repository.merge_base(tip.commit, self.rev)
-            base = tip if shared == tip.commit else Revision(repository, shared, f"the merge base with {self.rev}")
+            shared = repository.merge_base(tip.commit_id, self.rev)
+            base = tip if shared == tip.commit_id else Revision(repository, shared, f"the merge base with {self.rev}")
             self._revisions[repository] = base, tip
         return self._revisions[repository][0]
 

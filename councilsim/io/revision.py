@@ -1,6 +1,9 @@
 """Files as they were at a git revision, read without a checkout.
 
 Links are followed as they were then, and a submodule is read at the commit that the revision names for it.
+
+A file that git ignores, or that lies outside the repository, is *unversioned*: no revision can hold it. It is read from
+the disk as it is today, and its `File` has no `commit`. A file that is merely not yet added was not there.
 """
 
 import os
@@ -21,7 +24,7 @@ MOST_LINKS = 40
 
 
 class Entry(NamedTuple):
-    """A file, folder, link or submodule. `commit` is the revision itself, or that of a submodule above."""
+    """A file, folder, link or submodule. `commit` holds it: the revision, or that of the submodule that it is in."""
 
     mode: str
     id: str
@@ -36,10 +39,10 @@ class Entry(NamedTuple):
 class Revision:
     """One commit of a repository. `label` is what messages call it, such as "main (3f2a9c1)"."""
 
-    def __init__(self, repository: Repository, commit: str, name: str) -> None:
+    def __init__(self, repository: Repository, commit_id: str, name: str) -> None:
         self.repository = repository
-        self.commit = commit
-        self.label = commit[:7] if commit.startswith(name) else f"{name} ({commit[:7]})"
+        self.commit_id = commit_id
+        self.label = commit_id[:7] if commit_id.startswith(name) else f"{name} ({commit_id[:7]})"
         self._listings: dict[Path, dict[str, Entry]] = {}
 
     @classmethod
@@ -49,11 +52,11 @@ class Revision:
         return cls(repository, repository.commit_of(rev), rev)
 
     def file(self, path: str) -> File | None:
-        """The file that a path led to, or None if there was none."""
+        """The file that a path led to. None if it led to nothing, or to a folder."""
         return self.files(path, no_folder).get("")
 
     def files(self, path: str, choose: Chooser) -> Files:
-        """One file, or the chosen files of a folder. What a link leads to outside the repository is read from disk."""
+        """The chosen files of a folder, by their paths within it. A path that is itself a file gives the key ""."""
         found = dict(self._files_under(self.real_path(path), "", ()))
         chosen = list(found) if "" in found else choose(list(found))
         paths = {relative: os.path.join(path, relative) if relative else path for relative in chosen}
@@ -90,8 +93,8 @@ class Revision:
     def _link_target(self, path: Path) -> str | None:
         entry = self._entry(path)
         if entry is None:
-            is_on_both_sides = path.is_symlink() and self.repository.unversioned([path])
-            return os.readlink(path) if is_on_both_sides else None
+            is_unversioned_link = path.is_symlink() and self.repository.unversioned([path])
+            return os.readlink(path) if is_unversioned_link else None
         if entry.mode != LINK:
             return None
         name = os.path.relpath(path)
@@ -100,7 +103,7 @@ class Revision:
     def _entry(self, path: Path) -> Entry | None:
         root = self.repository.root
         if path == root:
-            return Entry(FOLDER, self.commit, 0, Commit(root, self.commit))
+            return Entry(FOLDER, self.commit_id, 0, Commit(root, self.commit_id))
         return self._listing(path.parent).get(path.name) if path.is_relative_to(root) else None
 
     def _listing(self, folder: Path, deep: bool = False) -> dict[str, Entry]:
@@ -126,7 +129,10 @@ class Revision:
         return listings[""]
 
     def _files_under(self, path: Path, relative: str, above: tuple[Path, ...]) -> Iterator[tuple[str, Entry | Path]]:
-        """Each file at or below a real path: its entry, or where it is on disk if it lies outside the repository."""
+        """Each file at or below a real path: its entry, or where it is on disk if it is unversioned.
+
+        `above` are the folders that led here, so that a link back to one of them is not followed for ever.
+        """
         entry = self._entry(path)
         prefix = f"{relative}/" if relative else ""
         if entry is None:
@@ -145,7 +151,7 @@ class Revision:
                     yield prefix + name, child
 
     def _every_file(self, folder: Path) -> Iterator[tuple[Path, Entry]]:
-        # A submodule that is not checked out holds none of the inputs.
+        # A folder that this clone lacks, such as a submodule that is not checked out, holds none of the inputs.
         with suppress(Unreadable):
             for name, entry in self._listing(folder, deep=True).items():
                 if entry.is_folder:

@@ -1,6 +1,8 @@
-"""Blocks as HTML that takes its text colour from the page, so that it suits any theme."""
+"""Blocks as HTML that takes its text colour from the page, so that it suits any theme.
 
-import re
+A *layer* is where a pick came from, such as a table or an override. Each has its colour.
+"""
+
 from base64 import b64encode
 from collections.abc import Iterable, Sequence
 from functools import cache
@@ -19,7 +21,7 @@ SHORT_CELL = 40
 
 
 class _Column(NamedTuple):
-    name: str
+    heading: str
     is_number: bool = False
     format: Format | None = None
 
@@ -99,12 +101,19 @@ def _list(block: Items) -> str:
 
 
 def _table(table: Table) -> str:
-    columns = [
-        _Column(str(name), is_number=dtype.kind in "iuf", format=table.format_of(str(name)))
-        for name, dtype in table.frame.dtypes.items()
-    ]
+    columns = []
+    for name, dtype in table.frame.dtypes.items():
+        format = table.format_of(str(name))
+        columns.append(_Column(_in_words(str(name), format), is_number=dtype.kind in "iuf", format=format))
     rows = [[_cell(column, text) for column, text in zip(columns, row)] for row in cells_of(table, table.most)]
     return _table_element(columns, rows, note=left_out(len(table.frame), table.most))
+
+
+def _in_words(column: str, format: Format | None) -> str:
+    """A column's name with spaces, so that it can wrap. The `p_` of a chance is written out."""
+    if format == "chance" and column.startswith("p_"):
+        column = f"chance {column.removeprefix('p_')}"
+    return column.replace("_", " ")
 
 
 def _grid(grid: Grid) -> str:
@@ -125,7 +134,7 @@ def _table_element(columns: Iterable[_Column], rows: Iterable[Iterable[str]], no
 
 
 def _column_heading(column: _Column) -> str:
-    words = _safe(re.sub("^p_", "chance ", column.name).replace("_", " "))
+    words = _safe(column.heading)
     return f'<th class="number">{words}</th>' if column.is_number else f"<th>{words}</th>"
 
 
@@ -141,12 +150,12 @@ def _cell(column: _Column, text: str) -> str:
 
 def _text_cell(text: str, swatch: str = "") -> str:
     if len(text) <= SHORT_CELL:
-        return f'<td class="name">{swatch}{_safe(text)}</td>'
+        return f'<td class="one-line">{swatch}{_safe(text)}</td>'
     return f"<td>{swatch}{_safe(text)}</td>"
 
 
 def _layer_cell(layer: str, html: str) -> str:
-    return f'<td class="name" style="background:{tint(layer_colour(layer))}">{html}</td>'
+    return f'<td class="one-line" style="background:{tint(layer_colour(layer))}">{html}</td>'
 
 
 def _swatch(model: str) -> str:

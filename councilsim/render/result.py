@@ -7,6 +7,7 @@ import pandas as pd
 
 from councilsim.core.answer import Answer
 from councilsim.core.blocks import Block, Grid, Table
+from councilsim.core.cases import out_of_index
 from councilsim.core.errors import known_name
 from councilsim.core.frames import frame_with
 from councilsim.render.html import as_html
@@ -84,4 +85,12 @@ def show(frame: pd.DataFrame | Answer, most: int = 100) -> Shown:
         both      opus-4.8
         3 more rows left out. JSON output and .frame() have them all.
     """
-    return Shown(Table(frame_with(frame, (), "a frame, or a result that has .frame()"), most))
+    given = frame_with(frame, (), "a frame, or a result that has .frame()")
+    return Shown(Table(_with_row_labels(given), most))
+
+
+def _with_row_labels(frame: pd.DataFrame) -> pd.DataFrame:
+    """The frame with its index as columns, where that says more than which row is which."""
+    if frame.index.names == [None] and frame.index.dtype.kind not in "iu":
+        return frame.reset_index(names="", allow_duplicates=True)
+    return out_of_index(frame, lambda name: True)

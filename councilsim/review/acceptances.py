@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple
 
-from councilsim.core.errors import Problems
+import pandas as pd
+
+from councilsim.core.errors import InputError, Problems
 from councilsim.core.findings import Finding
 from councilsim.core.nodes import Node
 
@@ -47,6 +49,8 @@ AcceptancesLike = Iterable[Acceptance | Mapping[str, str]] | Mapping[str, str] |
 
 def as_acceptances(given: AcceptancesLike) -> tuple[Acceptance, ...]:
     """A project's acceptances, or the same entries as dicts, checked."""
+    if isinstance(given, pd.DataFrame | str):
+        raise InputError("accept takes a project's accept, or a list of dicts with code, subject and reason.")
     entries = [given] if isinstance(given, Mapping) else given or ()
     root = Node(
         [entry._asdict() if isinstance(entry, Acceptance) else entry for entry in entries], "accept", Problems()

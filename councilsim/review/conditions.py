@@ -110,7 +110,7 @@ def flattened(column: pd.Series) -> pd.Series:
 def read_conditions(columns: Mapping[str, Node]) -> Iterator[Condition]:
     """The conditions of a `where`, an `except` or an `expect`."""
     for column, node in columns.items():
-        if node.value in ({}, []):
+        if isinstance(node.value, dict | list) and not node.value:
             node.fail("this is empty. Give a value, a list of values or an operator.")
         operands = node.entries() if isinstance(node.value, dict) else {"is": node}
         for operator, operand in operands.items():

@@ -47,3 +47,8 @@ def test_a_later_edit_of_the_column_does_not_reach_its_codes():
     encoded = encode(column)
     column.iloc[0] = "b"
     assert encoded.tolist() == ["a", "b"]
+
+
+def test_arrows_own_categories_are_text():
+    column = pd.Series(pd.arrays.ArrowExtensionArray(pa.array(["b", None, "a"]).dictionary_encode()))
+    assert plain_values(encode(column)).tolist() == ["b", None, "a"]

@@ -63,6 +63,7 @@ READ = [
     (".map(", '.filter((entry) => entry.tier !== "heavy").map('),
     ('job("ingest"', 'job("titles"'),
     ('"Titles"', r'"\u{1F600}\x41\ud83d\ude00\q\0" + "😀".length + `a' + "\r\nb\\\nc`"),
+    ('"Titles"', '"Tit\\\u2028les"'),
     row('{ ...BOTH.review, effort: "low" }'),
     row("BOTH.missing?.model.length ?? BOTH.review"),
     row('((model, effort = "xhigh") => ({ model, effort }))(CHEAP, undefined)'),

@@ -1,4 +1,6 @@
-from councilsim.core.blocks import Code
+import pandas as pd
+
+from councilsim.core.blocks import Code, Table
 from councilsim.render.html import as_html, as_page
 from tests.render.samples import BLOCKS, GRID, TABLE, everywhere
 
@@ -21,8 +23,8 @@ def test_blocks_of_text():
 def test_a_tables_formats_give_its_colours_and_numbers():
     html = as_html([TABLE])
     assert '<th>model</th><th>source</th><th class="number">chance done</th>' in html
-    assert '<td class="name"><span style="color:#F0E442">■</span> haiku</td>' in html
-    assert '<td class="name" style="background:#4477AA40">rule</td><td class="number">50%</td>' in html
+    assert '<td class="one-line"><span style="color:#F0E442">■</span> haiku</td>' in html
+    assert '<td class="one-line" style="background:#4477AA40">rule</td><td class="number">50%</td>' in html
     assert "<small>1 more row left out." in html
     assert "■" not in as_html([TABLE._replace(formats={})])
 
@@ -30,3 +32,7 @@ def test_a_tables_formats_give_its_colours_and_numbers():
 def test_a_grid_marks_what_is_broken_or_empty():
     ending = 'haiku low<small class="broken">cannot run</small></td><td><small>no model</small></td><td></td></tr>'
     assert ending in as_html([GRID])
+
+
+def test_only_a_chance_is_called_one():
+    assert ">p value</th>" in as_html([Table(pd.DataFrame({"p_value": [1]}))])

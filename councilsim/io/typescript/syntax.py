@@ -10,7 +10,7 @@ from councilsim.core import limits
 from councilsim.core.errors import InputError
 from councilsim.core.words import clipped
 
-# Code nests deeper than data does: each `else if` is two levels.
+# How deep code may nest, and how deep its calls may go when it is evaluated. Each `else if` is two levels.
 DEEPEST = 2 * limits.NESTING
 FUNCTIONS = {
     "arrow_function",
@@ -22,8 +22,11 @@ FUNCTIONS = {
 }
 VARIABLES = {"lexical_declaration", "variable_declaration"}
 
+# `0\d` is an octal escape, which is matched so that it can be refused.
 ESCAPE = re.compile(r"\\(u\{[0-9a-fA-F]+\}|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|0\d|.)", re.DOTALL)
-ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "0": "\0", "\n": ""}
+ESCAPED = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "v": "\v", "0": "\0"}
+# A backslash before one of these continues the string on the next line.
+LINE_ENDS = ("\n", "\r", "\u2028", "\u2029")
 BEYOND_16_BITS = re.compile("[\U00010000-\U0010ffff]")
 
 
@@ -51,7 +54,7 @@ class Syntax:
         return keyword in self.text.split()
 
     def walk(self) -> Iterator["Syntax"]:
-        """This piece and everything inside it."""
+        """This piece and everything inside it, in no set order."""
         stack = [self]
         while stack:
             syntax = stack.pop()
@@ -60,7 +63,10 @@ class Syntax:
 
 
 class Refusal(Exception):
-    """Code that is not understood, or that would throw. Whoever knows the `node` adds it on the way out."""
+    """Code that is not understood, or that would throw. Whoever knows the `node` adds it on the way out.
+
+    With no `problem`, the message says that the code cannot be evaluated.
+    """
 
     def __init__(self, problem: str = "", node: Node | None = None) -> None:
         super().__init__(problem)
@@ -96,6 +102,8 @@ def string_value(written: str, node: Node) -> str:
         code = escape[1]
         if code in ESCAPED:
             return ESCAPED[code]
+        if code in LINE_ENDS:
+            return ""
         if code[0] not in "ux0123456789":
             return code
         if code[0] in "ux" and len(code) > 1 and (point := int(code[1:].strip("{}"), 16)) <= 0x10FFFF:

@@ -59,7 +59,10 @@ class TableChange(Change):
         return list(self.work_out_edits())
 
     def side_by_side(self, rows: Codes, change: Codes, outcomes: Sequence[str]) -> pd.DataFrame:
-        """The cases at the positions `rows`, each with its code of `change`, and its old and new outcomes."""
+        """The cases at the positions `rows`, with their old and new outcomes.
+
+        `change` has a code for each, such as `CHANGED` from `core/compare.py`.
+        """
         new = self.after.swept
         changes = changes_frame(self.before.swept, new, outcomes, rows, change)
         changes.index = new.index[rows]

@@ -25,10 +25,10 @@ class TablePolicy(Policy):
     """A policy that is given a table, and answers each row apart from the others.
 
     Attributes:
-        set_column: The input in which one case may hold several names.
+        set_column: The input in which one case may hold several names, if there is one.
     """
 
-    set_column: ClassVar[str]
+    set_column: ClassVar[str | None] = None
 
     @abstractmethod
     def explain(self, case: Case | None = None, /, **values: object) -> Answer:
@@ -71,7 +71,7 @@ class TablePolicy(Policy):
         for word in words:
             key, equals, value = word.partition("=")
             if not key or not equals:
-                raise InputError(f"{word!r} is not KEY=VALUE. Write it like phase=triage.")
+                raise InputError(f"{word!r} is not KEY=VALUE. Join each name to its value with =.")
             if key not in pairs:
                 pairs[key] = value
             elif key == self.set_column:

@@ -23,8 +23,8 @@ class TableRun(Run):
         given: The user's cases, checked. With None, the policy makes up its own.
     """
 
-    noun: ClassVar[str]
-    formats: ClassVar[Mapping[str, Format]]
+    noun: ClassVar[str] = "case"
+    formats: ClassVar[Mapping[str, Format]] = {}
 
     def __init__(self, policy_origins: tuple[Origin, ...], given: pd.DataFrame | None) -> None:
         self._policy_origins = policy_origins

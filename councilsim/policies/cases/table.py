@@ -122,7 +122,9 @@ def one_case(given: Case | None, keywords: Mapping[str, object]) -> dict[str, ob
 
 def as_one_row(case: Mapping[str, object]) -> pd.DataFrame:
     """A table of one case, whose values keep their Python types."""
-    return pd.DataFrame([dict(case)], dtype=object)
+    row = pd.DataFrame([dict(case)], dtype=object)
+    row.attrs["name"] = "the given values"
+    return row
 
 
 def name_sets(cases: pd.DataFrame, column: str, never_split: Collection[str] = ()) -> NameSets:

@@ -66,6 +66,7 @@ class Council(Questions):
         "efforts",
         "scenarios",
         "picks",
+        "default",
         "catalogue",
         "scenario_for",
         # What runs where.

@@ -11,6 +11,7 @@ import pandas as pd
 from pandas.api.types import union_categoricals
 
 from councilsim.core.blocks import Block, Table, Text, with_formats
+from councilsim.core.cases import as_list
 from councilsim.core.errors import InputError, Problems, known_name
 from councilsim.core.file import Origin
 from councilsim.core.findings import DEFAULTS
@@ -97,17 +98,18 @@ class Overrides(Result):
         columns |= {name: self.column(name) for name in NAMES}
         return with_formats(pd.DataFrame(columns, copy=True), FORMATS)
 
-    def select(self, *names: str) -> "Overrides":
+    def select(self, *names: str | Iterable[str]) -> "Overrides":
         """Some of the sets.
 
         Args:
-            names: The sets to keep, in the order wanted.
+            names: The sets to keep, in the order wanted, one by one or as a list.
 
         Example:
             >>> list(cs.load_overrides("data/overrides").select("sol-drafts").sets)
             ['sol-drafts']
         """
-        chosen = [self.sets.get_loc(known_name("override set", name, self.sets)) for name in dict.fromkeys(names)]
+        listed = [name for given in names for name in as_list(given)]
+        chosen = [self.sets.get_loc(known_name("override set", name, self.sets)) for name in dict.fromkeys(listed)]
         return self._take(np.array(chosen, int))
 
     def only(self, name: str) -> "Overrides":

@@ -7,6 +7,7 @@ from typing import NamedTuple, Self
 
 from councilsim.core.errors import known_name
 from councilsim.core.file import Origin
+from councilsim.core.frozen import FrozenDict
 
 # A job's tier. A deterministic job takes no model.
 LIGHT = "light"
@@ -149,6 +150,10 @@ class Spec:
     typescript: TypeScript | None = field(default=None, compare=False)
     live_sources: Mapping[str, str] = field(default_factory=dict, compare=False)
     host_harnesses: Mapping[str, frozenset[str]] = field(default_factory=dict, compare=False)
+
+    def __post_init__(self) -> None:
+        for name in ("providers", "models", "scenarios", "jobs", "picks"):
+            object.__setattr__(self, name, FrozenDict(getattr(self, name)))
 
     @property
     def name(self) -> str:

@@ -8,6 +8,7 @@ from typing import BinaryIO, TypeVar
 
 import pandas as pd
 
+from councilsim.core.cases import out_of_index
 from councilsim.core.errors import InputError
 from councilsim.core.file import TABLES, PathLike, as_path, suffix_of
 from councilsim.core.frames import in_threads
@@ -16,7 +17,7 @@ from councilsim.io.export import write_csv, write_parquet
 from councilsim.io.files import cannot, replacing
 from councilsim.io.progress import progress
 from councilsim.policies.council.ledger.read.benchmarks import holds_runs, stage_records
-from councilsim.policies.council.ledger.read.columns import as_records, flattened
+from councilsim.policies.council.ledger.read.columns import as_records, column_meant, flattened
 from councilsim.policies.council.ledger.read.csv import csv_batches
 from councilsim.policies.council.ledger.read.json_lines import json_batches
 from councilsim.policies.council.ledger.read.json_writer import write_json_ledger
@@ -57,6 +58,7 @@ def each_batch(
         return _each_batch_of_file(as_path(ledger), wanted, work, since)
     if since is not None:
         raise no_times(ledger_name(ledger))
+    ledger = out_of_index(ledger, lambda name: column_meant(name) is not None)
     # An empty frame is one empty batch.
     starts = range(0, max(len(ledger), 1), BATCH_ROWS)
     parts = [ledger.iloc[start : start + BATCH_ROWS] for start in starts]
