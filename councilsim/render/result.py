@@ -93,4 +93,5 @@ def _with_row_labels(frame: pd.DataFrame) -> pd.DataFrame:
     """The frame with its index as columns, where that says more than which row is which."""
     if frame.index.names == [None] and frame.index.dtype.kind not in "iu":
         return frame.reset_index(names="", allow_duplicates=True)
-    return out_of_index(frame, lambda name: True)
+    # The lines of a file are only numbers too.
+    return out_of_index(frame, lambda name: name != "line")

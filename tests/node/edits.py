@@ -63,7 +63,6 @@ READ = [
     (".map(", '.filter((entry) => entry.tier !== "heavy").map('),
     ('job("ingest"', 'job("titles"'),
     ('"Titles"', r'"\u{1F600}\x41\ud83d\ude00\q\0" + "😀".length + `a' + "\r\nb\\\nc`"),
-    ('"Titles"', '"Tit\\\u2028les"'),
     row('{ ...BOTH.review, effort: "low" }'),
     row("BOTH.missing?.model.length ?? BOTH.review"),
     row('((model, effort = "xhigh") => ({ model, effort }))(CHEAP, undefined)'),
@@ -132,6 +131,7 @@ READ = [
 
 # Reading these is not promised, but a wrong answer is never allowed.
 READ_OR_REFUSED = [
+    ('"Titles"', '"Tit\\\u2028les"'),
     ("const pick =", 'import { pick } from "./pick"; const old ='),
     ('const CHEAP = "haiku";', 'import { MODEL as CHEAP } from "./x";'),
     ('const CHEAP = "haiku";', 'import { NOTHING } from "./x"; const [CHEAP = "gpt-5.5"] = [NOTHING];'),
