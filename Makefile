@@ -4,8 +4,10 @@ READY := .venv/ready
 NODE_READY := tests/node/node_modules/ready
 
 OLDEST := build/oldest
+LITELLM := build/litellm
+LITELLM_VERSION := 1.115.1
 
-.PHONY: demo test oldest-test lint lab refresh browser-test wheel-test bench pin
+.PHONY: demo test oldest-test lint lab refresh browser-test wheel-test litellm-test providers bench pin
 
 demo: $(READY)
 	@$(BIN)/councilsim sweep data/model-council.ts --overrides data/overrides -o build/sweep.csv
@@ -25,7 +27,7 @@ oldest-test: $(READY) $(NODE_READY)
 	$(BIN)/uv pip install -q --python $(OLDEST) -c $(OLDEST)/pins.txt pandas==2.2.2 numpy==2.0.0 pyarrow==21.0.0 \
 		".[lab,dask]" hypothesis mypy simpy
 	PATH="$(CURDIR)/$(OLDEST)/bin:$$PATH" $(OLDEST)/bin/pytest -q -o addopts= --nbval-lax -W error::FutureWarning \
-		--ignore=tests/browser --ignore=tests/install
+		--ignore=tests/browser --ignore=tests/install --ignore=tests/real_litellm
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -44,6 +46,13 @@ browser-test: $(READY)
 wheel-test: $(READY)
 	$(BIN)/pytest -q -o addopts= tests/install
 
+litellm-test: $(READY) $(LITELLM)/$(LITELLM_VERSION)
+	$(BIN)/pytest -q -s -o addopts= tests/real_litellm
+
+providers: $(LITELLM)/$(LITELLM_VERSION)
+	LITELLM_LOCAL_MODEL_COST_MAP=True $(LITELLM)/bin/python tests/real_litellm/write_providers.py > build/providers.json
+	mv build/providers.json councilsim/models/providers.json
+
 bench: $(READY)
 	$(BIN)/python -m benchmarks
 
@@ -53,6 +62,12 @@ pin: $(READY)
 $(READY): requirements.txt pyproject.toml $(wildcard notebooks/*.* data/*.* data/*/*)
 	test -x $(BIN)/uv || ($(PYTHON) -m venv .venv && $(BIN)/pip install -q -c requirements.txt uv)
 	$(BIN)/uv pip install -q --python $(BIN)/python -r requirements.txt --reinstall-package councilsim -e .
+	touch $@
+
+# LiteLLM is never a dependency, so it has an environment of its own.
+$(LITELLM)/$(LITELLM_VERSION): | $(READY)
+	$(BIN)/uv venv -q --clear --python $(BIN)/python $(LITELLM)
+	$(BIN)/uv pip install -q --python $(LITELLM) litellm==$(LITELLM_VERSION)
 	touch $@
 
 # The tests ask Node what TypeScript files really hold. A lock file would name the registry.

@@ -23,6 +23,7 @@ __all__ = [
     "Project",
     "Replay",
     "Report",
+    "Router",
     "Settings",
     "Thresholds",
     "Workload",

@@ -24,6 +24,7 @@ from councilsim.policies.council.verbs import patch as patch
 from councilsim.policies.council.verbs import show_grid as show_grid
 from councilsim.policies.council.verbs import simulate as simulate
 from councilsim.policies.matrix.matrix import Matrix as Matrix
+from councilsim.policies.router.router import Router as Router
 from councilsim.project.project import Project as Project
 from councilsim.project.project import load_project as load_project
 from councilsim.render.result import show as show

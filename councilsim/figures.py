@@ -3,6 +3,7 @@
 from councilsim.policies.council.budget.figures import allowance, call_distribution, cost_by_model, refusals
 from councilsim.policies.council.views.figures import changes, light_jobs, precedence_grid
 from councilsim.policies.matrix.figures import winners
+from councilsim.policies.router.views.figures import outages
 from councilsim.render.ladder import ladder
 
 __all__ = [
@@ -12,6 +13,7 @@ __all__ = [
     "cost_by_model",
     "ladder",
     "light_jobs",
+    "outages",
     "precedence_grid",
     "refusals",
     "winners",

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Mapping
+from functools import cache
 from typing import TYPE_CHECKING, cast, overload
 
 from councilsim.core.errors import InputError, Problems
-from councilsim.core.file import DOCUMENTS, File, FileSource, PathLike
+from councilsim.core.file import File, FileSource, PathLike
 from councilsim.core.kind import Kind, Source, options_by_name
 from councilsim.core.options import Options
 from councilsim.core.policy import Policy
@@ -49,7 +50,7 @@ def load(
         capabilities: A table of what each model can do.
 
     Returns:
-        A `Council`, a `Matrix` or a `Chain`.
+        A `Council`, a `Router`, a `Matrix` or a `Chain`.
 
     Example:
         >>> cs.load("data/matrix/rules.yaml").kind
@@ -86,8 +87,8 @@ def read_policy(file: File, options: Options | None = None) -> Policy:
     readers = [reader for kind in KINDS for reader in kind.readers if file.suffix in reader.suffixes]
     if not readers:
         suffixes = ", ".join(policy_suffixes())
-        raise InputError(f"{file.name}: a policy is a file named {suffixes}. Is this a file of cases?")
-    source = Source(file, read_document(file, Problems()) if file.suffix in DOCUMENTS else None)
+        raise InputError(f"{file.name}: a policy is a file named {suffixes}. Save a spreadsheet as CSV.")
+    source = Source(file, cache(lambda: read_document(file, Problems())))
     for reader in readers:
         if reader.recognises(source):
             return reader.read(source, options or options_of({}))
@@ -127,6 +128,6 @@ def refuse_foreign_options(policy: Policy, given: Mapping[str, object]) -> None:
     own = options_by_name([kind_of(policy)])
     for name, value in given.items():
         if value is not None and name not in own:
-            owner = next(kind for kind in KINDS if name in options_by_name([kind]))
-            flag = options_by_name([owner])[name].flag
-            raise InputError(f"{flag} needs a {owner.name}, and this is a {policy.kind}. Leave it out.")
+            owners = " or ".join(f"a {kind.name}" for kind in KINDS if name in options_by_name([kind]))
+            flag = options_by_name(KINDS)[name].flag
+            raise InputError(f"{flag} needs {owners}, and this is a {policy.kind}. Leave it out.")

@@ -8,6 +8,7 @@ from councilsim.core.file import PathLike, as_path
 from councilsim.core.policy import Policy, Run
 from councilsim.core.thresholds import Thresholds
 from councilsim.io.documents import write_document
+from councilsim.io.files import refuse_overwrite
 from councilsim.io.sources import loaded_cases
 from councilsim.loading import as_policy, options_of, refuse_foreign_options
 from councilsim.review.acceptances import AcceptancesLike, as_acceptances
@@ -191,6 +192,7 @@ def save(thing: Saveable, path: PathLike) -> None:
     """
     if not isinstance(thing, Saveable):
         raise InputError(f"a {type(thing).__name__} has no format of councilsim's own, so it cannot be saved.")
+    refuse_overwrite(path, getattr(thing, "files_to_keep", ()))
     write_document(thing.as_document(), as_path(path))
 
 

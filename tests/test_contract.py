@@ -116,6 +116,17 @@ class Example(NamedTuple):
 
 
 EXAMPLES = {
+    "router": Example(
+        "fallbacks.csv",
+        "job,model,fallback\ndraft,a/big,b/other\ntag,a/small,\n",
+        "overrides",
+        "override_set,job,model\nkeen,draft,a/huge\n",
+        ("tag",),
+        "a/small",
+        "a/tiny",
+        "a/small",
+        "a/tiny",
+    ),
     "council": Example(
         "council.ts",
         (DATA / "model-council.ts").read_text(),

@@ -37,6 +37,9 @@ STAGES = (
 READERS = {
     "tables.ts": ((ROOT / "tests/written-every-way.ts").read_bytes(), policy),
     "council.yaml": (read("team-council.yaml"), policy),
+    "litellm.yaml": (read("router/litellm-proposed.yaml"), policy),
+    "fallbacks.csv": (read("router/fallbacks.csv"), policy),
+    "router.yaml": (b"router: 1\njobs:\n  a: [x/y, {share: [{model: gpt-5, weight: 2}, z/w]}]\n  b: []\n", policy),
     "matrix.yaml": (read("matrix/rules.yaml"), policy),
     "config.toml": (read("chain/config.toml"), policy),
     "sets.yaml": (read("overrides/what-ifs.yaml"), overrides),

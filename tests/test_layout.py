@@ -11,7 +11,7 @@ from tests.support import ROOT
 
 PACKAGE = ROOT / "councilsim"
 # From the lowest up. Each may import those before it.
-LAYERS = ["core", "io", "render", "review", "policies", "loading", "verbs", "project", "cli", "__main__"]
+LAYERS = ["core", "models", "io", "render", "review", "policies", "loading", "verbs", "project", "cli", "__main__"]
 # These only list the public names, so they may name any kind.
 PUBLIC_NAMES = {"councilsim", "councilsim.api", "councilsim.figures", "councilsim.widgets"}
 LISTS_OF_KINDS = {"councilsim.policies", "councilsim.policies.types"}
@@ -104,9 +104,10 @@ def test_shared_code_names_no_kind(name):
     assert [(module, text) for module in SHARED for text in words_in(TREES[module]) if word.search(text)] == []
 
 
-def test_the_councils_rules_import_no_reader_or_view():
-    rules = "councilsim.policies.council.rules"
-    allowed = (rules, "councilsim.core", "councilsim.render.result", "councilsim.io.progress")
+@pytest.mark.parametrize("kind", ["council", "router"])
+def test_rules_import_no_reader_or_view(kind):
+    rules = f"councilsim.policies.{kind}.rules"
+    allowed = (rules, "councilsim.core", "councilsim.models", "councilsim.render.result", "councilsim.io.progress")
     assert [
         (module, other)
         for module in PATHS

@@ -11,7 +11,7 @@ import councilsim as cs
 from tests.support import DATA, ROOT, codes, rows_of
 
 NOTEBOOKS = sorted((ROOT / "notebooks").glob("*.ipynb"))
-WHY = NOTEBOOKS[1].name
+WHY = "2-why-did-this-model-win.ipynb"
 
 
 @pytest.fixture(scope="module")

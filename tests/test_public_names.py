@@ -19,7 +19,7 @@ from tests.support import DATA, ROOT
 PUBLIC = {name: getattr(cs, name) for name in cs.__all__}
 PUBLIC |= {f"figures.{name}": getattr(cs.figures, name) for name in cs.figures.__all__}
 PUBLIC |= {f"widgets.{name}": getattr(cs.widgets, name) for name in cs.widgets.__all__}
-POLICIES = (cs.Council, cs.Matrix, cs.Chain)
+POLICIES = (cs.Council, cs.Router, cs.Matrix, cs.Chain)
 METHODS = {
     f"{kind.__name__}.{name}": getattr(kind, name)
     for kind in POLICIES
@@ -61,7 +61,7 @@ def test_examples_run(module, tmp_path, monkeypatch):
     assert (result.failed, result.attempted > 0) == (0, True)
 
 
-@pytest.mark.parametrize("path", ["model-council.ts", "matrix/rules.yaml", "chain/config.toml"])
+@pytest.mark.parametrize("path", ["model-council.ts", "router/litellm.yaml", "matrix/rules.yaml", "chain/config.toml"])
 def test_tab_completion_shows_what_the_manual_names(path):
     policy = cs.load(DATA / path)
     shell = InteractiveShell.instance()
@@ -90,5 +90,7 @@ def test_a_type_checker_sees_real_types(write):
         for line in ran.stdout.splitlines()
         if "program.py" in line
     ]
-    assert said[:3] == [f'Revealed type is "{name}"' for name in ("Council", "Council | Matrix | Chain", "Diff")]
+    assert said[:3] == [
+        f'Revealed type is "{name}"' for name in ("Council", "Council | Router | Matrix | Chain", "Diff")
+    ]
     assert [text.rpartition(" ")[2] for text in said[3:]] == ["[arg-type]", "[attr-defined]"]

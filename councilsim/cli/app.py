@@ -71,6 +71,7 @@ def _as_click_option(option: Option) -> click.Option:
         [option.flag, option.name],
         metavar=option.metavar,
         is_flag=option.metavar is None,
+        nargs=len(option.metavar.split()) if option.metavar else 1,
         multiple=option.repeats,
         help=option.help,
     )

@@ -5,7 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
-from councilsim.core.command import Call, Takes, command
+from councilsim.core.command import Call, Takes, command, output_file
+from councilsim.core.errors import InputError
 
 if TYPE_CHECKING:
     from councilsim.cli.call import CommandCall
@@ -19,7 +20,7 @@ def sweep(call: Call) -> None:
 
 @command(
     Takes.POLICY_OPTION | Takes.OVERRIDES | Takes.REV | Takes.PRINTING,
-    click.Argument(["words"], nargs=-1, required=True, metavar="[POLICY] JOB SCENARIO | POLICY KEY=VALUE..."),
+    click.Argument(["words"], nargs=-1, required=True, metavar="[POLICY] JOB [SCENARIO] | POLICY KEY=VALUE..."),
 )
 def explain(call: "CommandCall", words: Sequence[str]) -> None:
     """What every layer offered one job, context or request, and what won."""
@@ -38,4 +39,15 @@ def catalogue(call: Call) -> None:
     call.print(call.policy().catalogue())
 
 
-COMMANDS = (sweep, explain, catalogue)
+@command(Takes.POLICY, output_file("The copy (.yaml, .json), or a .patch for TypeScript."), writes=("output",))
+def edit(call: Call, output: str) -> None:
+    """Write a copy of a policy with what-if edits, or a patch for its TypeScript."""
+    from councilsim.loading import kind_of
+
+    kind = kind_of(call.policy())
+    if kind.edit is None:
+        raise InputError(f"a {kind.name} has no what-if edits. Edit a copy of its file, and compare the two.")
+    kind.edit(call.policy(), call.options(), output)
+
+
+COMMANDS = (sweep, explain, catalogue, edit)

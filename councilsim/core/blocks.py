@@ -13,7 +13,8 @@ BAD = "bad"
 ROWS = 40
 
 # A `ceiling` is a number that is "none" where it is missing. A `model` and a `layer` come with their colours.
-Format = Literal["chance", "dollars", "ceiling", "model", "layer"]
+# An `uptime` is a chance whose nines all count.
+Format = Literal["chance", "uptime", "dollars", "ceiling", "model", "layer"]
 
 
 class Heading(NamedTuple):

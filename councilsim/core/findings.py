@@ -11,6 +11,7 @@ SEVERITIES = (ERROR, WARNING, NOTE)
 DEFAULTS = "defaults"
 WORK_REMOVED = "work-removed"
 UNSEEN_INPUT = "unseen-input"
+UNSEEN_SETTING = "unseen-setting"
 
 
 class Finding(NamedTuple):

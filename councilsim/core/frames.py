@@ -140,6 +140,11 @@ def from_rows(rows: Iterable[Sequence[object]], columns: Sequence[str]) -> pd.Da
     return pd.DataFrame({name: _column(values) for name, values in zip(columns, values_by_column)})
 
 
+def with_numbers(frame: pd.DataFrame, **types: str) -> pd.DataFrame:
+    """Give some columns from `from_rows` their types. One with no value in it would otherwise pass for text."""
+    return frame.astype(dict.fromkeys(types, object)).astype(types)
+
+
 def _column(values: Sequence[Any]) -> pd.Categorical | list[Any]:
     is_text = set(map(type, values)) <= {str, type(None)}
     return text_column(values) if is_text else list(values)

@@ -17,10 +17,16 @@ if TYPE_CHECKING:
 
 
 class Source(NamedTuple):
-    """A file that may hold a policy. `document` is what it parses as, if it is YAML or JSON."""
+    """A file that may hold a policy. For YAML or JSON, `document` parses it, once."""
 
     file: File
-    document: Node | None
+    document: Callable[[], Node]
+
+    @property
+    def top_keys(self) -> set[str]:
+        """The keys at the top of its document, in lower case."""
+        top = self.document().value
+        return {key.strip().lower() for key in top} if isinstance(top, dict) else set()
 
 
 class Reader(NamedTuple):
@@ -36,14 +42,14 @@ class Reader(NamedTuple):
 
 
 class ProjectTable(NamedTuple):
-    """A table of the project file that states one thing about each of some names, as `[jobs.NAME] live = true` does.
+    """A table of the project file that states things about some names, as `[jobs.NAME] live = true` does.
 
-    If `was_always_so`, a name's first entry holds for the old side of a diff too.
+    `keys` says how to read each key. If `was_always_so`, a name's first entry holds for
+    the old side of a diff too.
     """
 
     name: str
-    key: str
-    read: Callable[[Node], object]
+    keys: Mapping[str, Callable[[Node], object]]
     was_always_so: bool = False
 
 
@@ -51,7 +57,8 @@ class ProjectTable(NamedTuple):
 class Kind:
     """A kind of policy. Its `name` is the `kind` of the policies that its readers give.
 
-    `built_in` gives the policy that stands in where a user names none.
+    `built_in` gives the policy that stands in where a user names none. `edit` does `councilsim edit`: it makes the
+    edits that the options ask for, and writes the result to a path.
     """
 
     name: str
@@ -60,6 +67,7 @@ class Kind:
     commands: Sequence[Command | Group] = ()
     project_tables: Sequence[ProjectTable] = ()
     built_in: "Callable[[], Policy] | None" = None
+    edit: "Callable[[Policy, Options, str], None] | None" = None
 
 
 def options_by_name(kinds: Iterable[Kind]) -> Mapping[str, Option]:

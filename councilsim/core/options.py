@@ -16,7 +16,7 @@ class Option:
         flag: What the command line calls it.
         help: One sentence for `--help`.
         commands: The commands that take it.
-        metavar: What `--help` calls its value. An option with none is a switch.
+        metavar: What `--help` calls its values, a word for each. An option with none is a switch.
         repeats: Whether it may be given more than once.
         is_path: Whether its value is a file, which no output may then replace.
         built_in_names: Values that are not paths after all.
@@ -36,6 +36,18 @@ class Option:
     load: Callable[[Any, FileSource], object] | None = None
     in_project: bool = False
     picks_cases: bool = False
+
+
+# Options that several kinds take.
+ONE_SET = Option(
+    "override_set",
+    "--set",
+    "One override set.",
+    commands=("sweep", "explain", "seats", "simulate"),
+    metavar="NAME",
+    picks_cases=True,
+)
+REMOVE_JOB = Option("remove_job", "--remove-job", "Remove a job.", commands=("edit",), metavar="JOB", repeats=True)
 
 
 class Options:

@@ -33,6 +33,7 @@ class Subject:
         closed: Columns whose categories are all the values there can be, so that any other is a misspelling.
         orders: For each column that has an order, its values from the lowest up.
         sets: Columns in which a cell holds a set of names.
+        check_value: Given any other column and a value that a rule names, raises `InputError` if that is a slip.
     """
 
     frame: pd.DataFrame
@@ -40,13 +41,18 @@ class Subject:
     closed: tuple[str, ...] = ()
     orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     sets: tuple[str, ...] = ()
+    check_value: Callable[[str, str], None] = lambda column, value: None
 
 
 class Stated(NamedTuple):
-    """What the project file called `source` states in the kinds' own tables: a value by table, then by name."""
+    """What the project file called `source` states in the kinds' own tables: a value by table, name and key."""
 
     source: str
-    tables: Mapping[str, Mapping[str, Any]]
+    tables: Mapping[str, Mapping[str, Mapping[str, Any]]]
+
+    def values(self, table: str, key: str) -> dict[str, Any]:
+        """What one key says, for each name that has it."""
+        return {name: entry[key] for name, entry in self.tables.get(table, {}).items() if key in entry}
 
 
 class ReportPart(NamedTuple):

@@ -44,6 +44,14 @@ def percent(chance: float) -> str:
     return f"{chance:.1%}".replace(".0%", "%")
 
 
+def uptime(chance: float) -> str:
+    """A chance as a percentage with enough decimals to count its nines, such as `99.9975%`."""
+    if chance > 1 - 1e-9:
+        return "100%" if chance == 1 else ">99.9999999%"
+    nines = math.floor(-math.log10(1 - chance))
+    return f"{chance * 100:.{max(nines, 1)}f}".rstrip("0").rstrip(".") + "%"
+
+
 def dollars(cost: float | None) -> str:
     """A sum of money to the cent, or to three significant digits if it is less than a cent."""
     if cost is None or math.isnan(cost):

@@ -76,11 +76,17 @@ def read_document(file: File, problems: Problems) -> Node:
 
 
 def parse_yaml(text: str, name: str) -> Any:
-    """The value that YAML text holds, or None if it holds none.
+    """The value that YAML text holds, or None if it holds none."""
+    documents = yaml_documents(text, name, several=False)
+    return documents[0] if documents else None
 
-    It is built from the parser's events, because PyYAML's loaders recurse without bound and drop lines and repeats.
+
+def yaml_documents(text: str, name: str, several: bool = True) -> list[Any]:
+    """The value of each document in YAML text that is not empty.
+
+    They are built from the parser's events, because PyYAML's loaders recurse without bound and drop lines and repeats.
     """
-    builder = _Builder()
+    builder = _Builder(several)
     try:
         for event in yaml.parse(text, LOADER):
             builder.take(event)
@@ -91,7 +97,7 @@ def parse_yaml(text: str, name: str) -> Any:
         raise InputError(f"{name}: this is not valid YAML: it holds a control character. Remove it.") from None
     except InputError as error:
         raise InputError(f"{name}, line {builder.line}: {error}") from None
-    return builder.document
+    return builder.documents
 
 
 # A finished value, and the line that it starts on. There is one for every value, so it is a bare tuple.
@@ -117,8 +123,9 @@ class _Anchored(NamedTuple):
 class _Builder:
     """Makes a document from YAML events. `size` counts its values as if every alias were written out."""
 
-    def __init__(self) -> None:
-        self.document: object = None
+    def __init__(self, several: bool) -> None:
+        self.several = several
+        self.documents: list[object] = []
         self.line = 0
         self.size = 0
         self.unfinished: list[_Unfinished] = []
@@ -136,7 +143,10 @@ class _Builder:
             self._finish(is_mapping=isinstance(event, yaml.MappingEndEvent))
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
-                raise InputError(f"the alias *{event.anchor} has no finished anchor above it. Define it first.")
+                # It is not named, since it may be a password that starts with a star.
+                raise InputError(
+                    "an alias has no finished anchor above it. Define it first, or put the text in quotes."
+                )
             anchored = self.anchors[event.anchor]
             self._add(anchored.value, self.line, None, anchored.size)
 
@@ -157,9 +167,9 @@ class _Builder:
         if self.unfinished:
             self.unfinished[-1].members.append((value, line))
         elif value is not None:
-            if self.document is not None:
+            if self.documents and not self.several:
                 raise InputError("the file holds more than one YAML document. Keep one.")
-            self.document = value
+            self.documents.append(value)
 
     def _mapping(self, members: list[_Member]) -> Keyed:
         mapping = Keyed()

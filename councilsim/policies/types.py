@@ -8,10 +8,12 @@ from councilsim.policies.council.budget.workload import Workload
 from councilsim.policies.council.council import Council
 from councilsim.policies.council.rules.overrides import Overrides
 from councilsim.policies.matrix.matrix import Matrix
+from councilsim.policies.router.router import Router
+from councilsim.policies.router.rules.lists import OverrideSets
 
-AnyPolicy = Council | Matrix | Chain
+AnyPolicy = Council | Router | Matrix | Chain
 BuiltInPolicy = Council
-LoadedCases = Overrides | pd.DataFrame
+LoadedCases = Overrides | OverrideSets | pd.DataFrame
 CasesLike = LoadedCases | PathLike
 LoadedWorkload = Workload
 WorkloadLike = Workload | PathLike

@@ -26,7 +26,7 @@ PROJECT_VARIABLE = "COUNCILSIM_PROJECT"
 SHARED_KEYS = ("policy", "overrides", "cases", "expect")
 THRESHOLD_KEYS = ("max_calls_rise", "max_refusal_rise", "max_cost_rise")
 # Keys that are checked, and that nothing reads.
-RESERVED_KEYS = ("traffic", "as_of", "providers", "models")
+RESERVED_KEYS = ("traffic", "as_of", "models")
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class ProjectFile:
 
     file: File | None = None
     values: Mapping[str, Any] = field(default_factory=dict)
-    tables: Mapping[str, Mapping[str, object]] = field(default_factory=dict)
+    tables: Mapping[str, Mapping[str, Mapping[str, object]]] = field(default_factory=dict)
     accept: tuple[Acceptance, ...] = ()
     thresholds: Thresholds = field(default_factory=Thresholds)
     # False where the user asked for no project file.
@@ -113,8 +113,13 @@ def _project_tables() -> dict[str, ProjectTable]:
     return {table.name: table for kind in KINDS for table in kind.project_tables}
 
 
-def _statements_in(node: Node, table: ProjectTable) -> dict[str, object]:
-    return {name: table.read(entry.fields([table.key])[table.key]) for name, entry in node.entries().items()}
+def _statements_in(node: Node, table: ProjectTable) -> dict[str, dict[str, object]]:
+    statements = {}
+    for name, entry in node.entries().items():
+        # A table's only key must be there. Of several, any may be left out.
+        keys = entry.fields(table.keys if len(table.keys) == 1 else (), table.keys)
+        statements[name] = {key: read(keys[key]) for key, read in table.keys.items() if keys[key].given}
+    return statements
 
 
 def _path(node: Node, file: File, built_in_names: Collection[str]) -> str:
@@ -138,11 +143,6 @@ def _threshold(node: Node, name: str) -> float | None:
 def _check_reserved(top: Mapping[str, Node]) -> None:
     top["traffic"].name()
     dates = [top["as_of"]]
-    for provider in top["providers"].entries().values():
-        keys = provider.fields((), ("includes", "availability"))
-        keys["availability"].number(None, 0, 1)
-        for item in keys["includes"].items():
-            item.name()
     for model in top["models"].entries().values():
         keys = model.fields((), ("efforts", "retires"))
         dates.append(keys["retires"])
@@ -169,8 +169,8 @@ def _statements(project: ProjectFile) -> dict[str, str]:
     statements: dict[str, object] = dict(project.values)
     statements |= {key: f"{limit:g}" for key, limit in zip(THRESHOLD_KEYS, project.thresholds) if limit is not None}
     for table in _project_tables().values():
-        for name, value in project.tables.get(table.name, {}).items():
-            statements[f"{table.name}.{name}.{table.key}"] = value
+        for name, entry in project.tables.get(table.name, {}).items():
+            statements |= {f"{table.name}.{name}.{key}": value for key, value in entry.items()}
     return {key: _as_toml(value) for key, value in statements.items()}
 
 

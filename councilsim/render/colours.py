@@ -4,7 +4,9 @@
 """
 
 import json
+from collections.abc import Sequence
 from functools import cache
+from itertools import cycle
 from pathlib import Path
 from zlib import crc32
 
@@ -22,6 +24,7 @@ OTHER_MODELS = (
     "#EE8866",
     "#BBCC33",
 )
+DISTINCT = ("#0072B2", "#009E73", "#E69F00", "#AA4499", "#56B4E9", "#999933", "#332288", "#777777")
 GREY = "#BBBBBB"
 INK = "#222222"
 FAINT_INK = "#666666"
@@ -41,6 +44,11 @@ def model_colour(model: str) -> str:
     if model in chosen:
         return chosen[model]
     return OTHER_MODELS[crc32(model.encode(errors="replace")) % len(OTHER_MODELS)]
+
+
+def distinct_colours(names: Sequence[str]) -> dict[str, str]:
+    """A colour for each name in one figure. Red is left out, so that it can mean a failure there."""
+    return dict(zip(names, cycle(DISTINCT)))
 
 
 def layer_colour(layer: str) -> str:

@@ -111,7 +111,7 @@ def _table(table: Table) -> str:
 
 def _in_words(column: str, format: Format | None) -> str:
     """A column's name with spaces, so that it can wrap. The `p_` of a chance is written out."""
-    if format == "chance" and column.startswith("p_"):
+    if format in ("chance", "uptime") and column.startswith("p_"):
         column = f"chance {column.removeprefix('p_')}"
     return column.replace("_", " ")
 

@@ -19,7 +19,7 @@ FLAGS = ("false", "true")
 BOUNDS = ("at_least", "at_most")
 OPERATORS = ("is", "not", *BOUNDS)
 # The columns that are missing where a row uses no model.
-ABOUT_THE_MODEL = ("model", "effort", "harness", "source", "model_source", "effort_source")
+ABOUT_THE_MODEL = ("model", "effort", "provider", "rank", "share", "harness", "source", "model_source", "effort_source")
 
 Test = Callable[[str | None], bool]
 
@@ -68,6 +68,8 @@ class Condition:
             return [value and known_name(self.column, value.lower(), FLAGS) for value in self.values]
         if self.column in subject.closed:
             return [None if value is None else known_name(self.column, value, present) for value in self.values]
+        for value in filter(None, self.values):
+            subject.check_value(self.column, value)
         return list(self.values)
 
     def _choice(self, subject: Subject, values: list[str | None]) -> Test:

@@ -9,7 +9,7 @@ import pandas as pd
 
 from councilsim.core.blocks import Format, Table, with_formats
 from councilsim.core.compare import changes_frame
-from councilsim.core.findings import ERROR, Finding
+from councilsim.core.findings import ERROR, UNSEEN_SETTING, Finding
 from councilsim.core.frames import grouped, records
 from councilsim.core.policy import Change
 from councilsim.core.precedence import Codes
@@ -114,7 +114,7 @@ def unseen_setting(
         shape: What a summary of many findings groups this one by.
     """
     return Finding(
-        code="unseen-setting",
+        code=UNSEEN_SETTING,
         severity=ERROR,
         message=f"{name} goes from {was} to {now}, and councilsim does not model it.",
         where=where,

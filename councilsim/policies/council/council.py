@@ -208,15 +208,15 @@ class Council(Questions):
         return council_part(self.layers(run.layers.without_orphans()), options.get("workload"))
 
     def with_stated(self, stated: Stated) -> Self:
-        council = self.with_live(stated.tables.get("jobs", {}), stated.source)
-        hosts = stated.tables.get("hosts")
+        council = self.with_live(stated.values("jobs", "live"), stated.source)
+        hosts = stated.values("hosts", "installed")
         return replace(council, host_harnesses=hosts) if hosts else council
 
     def misnamed(self, stated: Stated, cases: Overrides | None) -> dict[tuple[str, str], str]:
-        jobs = stated.tables.get("jobs", {})
+        jobs = stated.values("jobs", "live")
         problems = {("jobs", job): unknown_name("job", job, self.jobs) for job in jobs if job not in self.jobs}
         harnesses = possible_harnesses(self)
-        for host, installed in stated.tables.get("hosts", {}).items():
+        for host, installed in stated.values("hosts", "installed").items():
             if cases is not None and host not in cases.sets:
                 problems["hosts", host] = unknown_name("host", host, cases.sets.tolist())
             for harness in sorted(installed.difference(harnesses)):

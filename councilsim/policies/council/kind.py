@@ -6,7 +6,7 @@ from councilsim.core.errors import InputError
 from councilsim.core.file import DOCUMENTS, FileSource, PathLike
 from councilsim.core.kind import Kind, ProjectTable, Reader, Source
 from councilsim.core.nodes import Node
-from councilsim.core.options import Option, Options
+from councilsim.core.options import ONE_SET, REMOVE_JOB, Option, Options
 from councilsim.policies.council.builtin import WORKLOADS
 from councilsim.policies.council.commands import budget, ledgers, roles, tables
 
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def _read(source: Source, options: Options) -> "Council":
     from councilsim.policies.council.read.councils import council_in
 
-    return council_in(source.file, source.document)
+    return council_in(source.file, source.document() if source.file.suffix in DOCUMENTS else None)
 
 
 def _built_in() -> "Council":
@@ -33,17 +33,12 @@ def _load_workload(given: "Workload | PathLike", files: FileSource) -> "Workload
     return as_workload(given, files)
 
 
-def _top_keys(source: Source) -> set[str]:
-    document = source.document.value if source.document else None
-    return {key.strip().lower() for key in document} if isinstance(document, dict) else set()
-
-
 def _is_native(source: Source) -> bool:
-    return not _top_keys(source).isdisjoint(("council", "providers", "jobs"))
+    return not source.top_keys.isdisjoint(("council", "providers", "jobs"))
 
 
 def _is_workload(source: Source) -> bool:
-    return "steps" in _top_keys(source)
+    return "steps" in source.top_keys
 
 
 def _refuse_workload(source: Source, options: Options) -> NoReturn:
@@ -56,14 +51,7 @@ def _harnesses(node: Node) -> frozenset[str]:
 
 
 OPTIONS = (
-    Option(
-        "override_set",
-        "--set",
-        "One override set.",
-        commands=("sweep", "explain", "seats", "simulate"),
-        metavar="NAME",
-        picks_cases=True,
-    ),
+    ONE_SET,
     Option("scenario", "--scenario", "One scenario.", commands=("sweep", "seats", "simulate"), metavar="NAME"),
     Option("scenario", "--scenario", "For records that name no scenario.", commands=("diff", "replay"), metavar="NAME"),
     Option(
@@ -101,6 +89,10 @@ OPTIONS = (
         metavar="FILE",
         is_path=True,
     ),
+    Option("add_job", "--add-job", "Council: add a job.", ("edit",), "JOB TIER", repeats=True),
+    Option("pick", "--pick", "Council: set a pick.", ("edit",), "JOB SCENARIO MODEL EFFORT", repeats=True),
+    Option("retire", "--retire", "Council: retire a model.", ("edit",), "MODEL SUCCESSOR", repeats=True),
+    REMOVE_JOB,
 )
 
 COUNCIL = Kind(
@@ -113,8 +105,9 @@ COUNCIL = Kind(
     options=OPTIONS,
     commands=(*tables.COMMANDS, *budget.COMMANDS, *ledgers.COMMANDS, roles.ROLES),
     project_tables=(
-        ProjectTable("jobs", "live", lambda node: node.flag(True)),
-        ProjectTable("hosts", "installed", _harnesses, was_always_so=True),
+        ProjectTable("jobs", {"live": lambda node: node.flag(True)}),
+        ProjectTable("hosts", {"installed": _harnesses}, was_always_so=True),
     ),
     built_in=_built_in,
+    edit=tables.edit,
 )

@@ -11,14 +11,13 @@ if TYPE_CHECKING:
 
 
 def _is_a_list(source: Source) -> bool:
-    return source.document is not None and isinstance(source.document.value, list)
+    return isinstance(source.document().value, list)
 
 
 def _read(source: Source, options: Options) -> "Matrix":
     from councilsim.policies.matrix.read import read_matrix
 
-    assert source.document is not None
-    return read_matrix(source.document, source.file.origin)
+    return read_matrix(source.document(), source.file.origin)
 
 
 MATRIX = Kind(

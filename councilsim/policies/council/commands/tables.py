@@ -1,11 +1,15 @@
 """Commands about a council's tables and seats."""
 
-from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import click
 
-from councilsim.core.command import Call, Takes, command, output_file, switch
+from councilsim.core.command import Call, Takes, command, switch
+from councilsim.core.options import Options
 from councilsim.policies.council.commands.inputs import COUNCIL_AND_SETS, council_of
+
+if TYPE_CHECKING:
+    from councilsim.core.policy import Policy
 
 
 @command(
@@ -38,36 +42,22 @@ def crossings(call: Call, beside: str | None, disagreeing: bool) -> None:
     call.print(frame)
 
 
-@command(
-    Takes.POLICY,
-    click.Option(["--add-job"], nargs=2, multiple=True, metavar="JOB TIER", help="Add a job."),
-    click.Option(["--pick"], nargs=4, multiple=True, metavar="JOB SCENARIO MODEL EFFORT", help="Set a pick."),
-    click.Option(["--retire"], nargs=2, multiple=True, metavar="MODEL SUCCESSOR", help="Retire a model."),
-    click.Option(["--remove-job"], multiple=True, metavar="JOB", help="Remove a job."),
-    output_file("A council (.yaml, .json) or a .patch."),
-    writes=("output",),
-)
-def edit(
-    call: Call,
-    add_job: Sequence[Sequence[str]],
-    pick: Sequence[Sequence[str]],
-    retire: Sequence[Sequence[str]],
-    remove_job: Sequence[str],
-    output: str,
-) -> None:
+def edit(policy: "Policy", options: Options, output: str) -> None:
     """Write a copy of a council with what-if edits, or a patch for its TypeScript."""
     from councilsim.io.documents import write_document
     from councilsim.io.files import write_text
+    from councilsim.policies.council.council import Council
     from councilsim.policies.council.verbs import patch
 
-    council = council_of(call, "edit")
-    for job, tier in add_job:
+    assert isinstance(policy, Council)
+    council = policy
+    for job, tier in options.get("add_job") or ():
         council = council.with_job(job, tier)
-    for job, scenario, model, effort in pick:
+    for job, scenario, model, effort in options.get("pick") or ():
         council = council.with_pick(job, scenario, model, effort)
-    for model, successor in retire:
+    for model, successor in options.get("retire") or ():
         council = council.retire(model, successor)
-    for job in remove_job:
+    for job in options.get("remove_job") or ():
         council = council.without_job(job)
     if output.endswith((".patch", ".diff")):
         write_text(output, patch(council))
@@ -75,4 +65,4 @@ def edit(
         write_document(council.as_document(), output)
 
 
-COMMANDS = (seats, crossings, edit)
+COMMANDS = (seats, crossings)

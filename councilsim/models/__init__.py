@@ -1,0 +1,1 @@
+"""What is known about models and their providers, for every kind of policy."""

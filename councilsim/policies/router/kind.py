@@ -1,0 +1,125 @@
+"""The router as a kind of policy: its files, options and command. Whatever needs pandas is imported late."""
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from councilsim.core.command import Call, Takes, command
+from councilsim.core.errors import InputError
+from councilsim.core.file import DOCUMENTS, TABLES, FileSource
+from councilsim.core.kind import Kind, ProjectTable, Reader, Source
+from councilsim.core.nodes import Node
+from councilsim.core.options import ONE_SET, REMOVE_JOB, Option, Options
+
+if TYPE_CHECKING:
+    from councilsim.core.policy import Policy
+    from councilsim.policies.router.router import Router
+
+# A config is told by its text, since a file of Kubernetes objects may hold several documents.
+# The key starts a line, or one inside a quoted string, or it is in quotes itself.
+LITELLM_KEY = re.compile(
+    rb"""(?:^[ \t]*|\A\xef\xbb\xbf|\\n|["'{])(?:model_list|router_settings|litellm_settings)\\?["']? *:""",
+    re.MULTILINE,
+)
+
+
+def _is_litellm(source: Source) -> bool:
+    return LITELLM_KEY.search(source.file.data) is not None or "include" in source.top_keys
+
+
+def _read_litellm(source: Source, options: Options) -> "Router":
+    from councilsim.policies.router.read.litellm.lists import read_litellm
+    from councilsim.policies.router.router import Router
+
+    return Router.of(read_litellm(source.file, options.files))
+
+
+def _read_native(source: Source, options: Options) -> "Router":
+    from councilsim.policies.router.read.native import read_native
+    from councilsim.policies.router.router import Router
+
+    return Router.of(read_native(source.document(), source.file.origin))
+
+
+def _read_table(source: Source, options: Options) -> "Router":
+    from councilsim.io.tables import read_table
+    from councilsim.policies.router.read.table import read_lists
+    from councilsim.policies.router.router import Router
+
+    return Router.of(read_lists(read_table(source.file)))
+
+
+def _edit(policy: "Policy", options: Options, output: str) -> None:
+    from councilsim.io.documents import write_document
+    from councilsim.policies.router.router import Router
+
+    assert isinstance(policy, Router)
+    router = policy
+    for job, models in options.get("lists") or ():
+        router = router.with_list(job, [model for model in models.split(",") if model.strip()])
+    for job in options.get("remove_job") or ():
+        router = router.without_job(job)
+    write_document(router.as_document(), output)
+
+
+def _how_many(text: str, files: FileSource) -> int:
+    if not re.fullmatch("[0-9]{1,9}", text):
+        raise InputError("--outages takes how many providers may be down at once, such as 2.")
+    return int(text)
+
+
+def _members(node: Node) -> frozenset[str]:
+    return frozenset(item.name() for item in node.items())
+
+
+@command(
+    Takes.POLICY | Takes.REV | Takes.PRINTING,
+    click.Option(
+        ["--availability"],
+        multiple=True,
+        metavar="[PROVIDER=]CHANCE",
+        help="A provider's chance of being up, such as openai=99.5%, or every provider's.",
+    ),
+)
+def resilience(call: Call, availability: Sequence[str]) -> None:
+    """How many outages it takes to stop each of a router's jobs."""
+    from councilsim.policies.router.router import Router
+    from councilsim.policies.router.rules.resilience import availability_in
+
+    router = call.policy()
+    if not isinstance(router, Router):
+        raise InputError(f"resilience needs a router, and this is a {router.kind}. Name a LiteLLM config or a table.")
+    call.print(router.resilience(availability_in(availability, router.providers)))
+
+
+ROUTER = Kind(
+    "router",
+    readers=(
+        Reader(DOCUMENTS, "a LiteLLM config, which has a `model_list`", _read_litellm, _is_litellm),
+        Reader(
+            DOCUMENTS,
+            "a router, which starts with `router: 1`",
+            _read_native,
+            lambda source: "router" in source.top_keys,
+        ),
+        Reader(TABLES, "a table of fallbacks", _read_table),
+    ),
+    options=(
+        ONE_SET,
+        REMOVE_JOB,
+        Option("down", "--down", "Router: the providers that are down.", ("sweep", "explain"), metavar="A,B"),
+        Option("outages", "--outages", "Router: up to this many providers down.", ("sweep",), "N", load=_how_many),
+        Option("lists", "--list", "Router: give a job this list.", ("edit",), metavar="JOB MODEL,MODEL", repeats=True),
+    ),
+    commands=(resilience,),
+    edit=_edit,
+    project_tables=(
+        ProjectTable(
+            "providers",
+            {"includes": _members, "availability": lambda node: node.number(1.0, 0, 1)},
+            was_always_so=True,
+        ),
+    ),
+)

@@ -1,0 +1,1 @@
+"""The files that hold a router: a table, a native document, or a LiteLLM config."""

@@ -1,0 +1,77 @@
+"""councilsim's own format for a router: `router: 1`, and under `jobs` each job's candidates, one to a line."""
+
+from collections.abc import Iterator
+from itertools import groupby
+
+from councilsim.core.file import Origin
+from councilsim.core.nodes import Node
+from councilsim.policies.router.read.written import Written, as_lists
+from councilsim.policies.router.rules.candidates import Candidate, Candidates
+from councilsim.policies.router.rules.lists import Lists
+
+VERSION = 1
+SHARE = "share"
+
+
+def read_native(root: Node, origin: Origin) -> Lists:
+    """The lists in a document."""
+    top = root.fields(["router", "jobs"])
+    if top["router"].number(VERSION, whole=True) != VERSION:
+        top["router"].fail(f"this version of councilsim reads `router: {VERSION}`. Upgrade it.")
+    nodes = top["jobs"].entries()
+    jobs = as_lists({job: list(written_in(node)) for job, node in nodes.items()}, root.problems)
+    root.problems.raise_any()
+    places = {job: _where(node) for job, node in nodes.items()}
+    return Lists(jobs, places, origins=(origin,), is_native=True)
+
+
+def written_in(node: Node) -> Iterator[Written]:
+    """One job's list. Each item is a rank: a candidate, or `share` with a list of them."""
+    for rank, item in enumerate(node.items()):
+        is_shared = isinstance(item.value, dict) and SHARE in item.value
+        for each in item.fields([SHARE])[SHARE].items() if is_shared else [item]:
+            written = _candidate(each, rank)
+            if written.model:
+                yield written
+
+
+def _candidate(node: Node, rank: int) -> Written:
+    if not isinstance(node.value, dict):
+        return Written(rank, node.name().strip(), _where(node))
+    keys = node.fields(["model"], ["provider", "effort", "weight"])
+    return Written(
+        rank,
+        keys["model"].name().strip(),
+        _where(node),
+        provider=keys["provider"].name().strip() or None,
+        effort=keys["effort"].name().strip().lower() or None,
+        weight=keys["weight"].number(None, low=0),
+    )
+
+
+def _where(node: Node) -> str:
+    return f"{node.source}, line {node.line}" if node.line else node.where
+
+
+def native_document(lists: Lists) -> dict[str, object]:
+    """The same format, as plain data."""
+    return {"router": VERSION, "jobs": {job: _ranks(candidates) for job, candidates in lists.jobs.items()}}
+
+
+def _ranks(candidates: Candidates) -> list[object]:
+    ranks: list[object] = []
+    for _, group in groupby(candidates, key=lambda candidate: candidate.rank):
+        sharing = [_entry(candidate) for candidate in group]
+        ranks.append(sharing[0] if len(sharing) == 1 else {SHARE: sharing})
+    return ranks
+
+
+def _entry(candidate: Candidate) -> dict[str, object]:
+    weight = candidate.weight
+    entry = {
+        "provider": candidate.provider,
+        "model": candidate.model,
+        "effort": candidate.effort,
+        "weight": int(weight) if weight is not None and weight == int(weight) else weight,
+    }
+    return {key: value for key, value in entry.items() if value is not None}

@@ -1,0 +1,185 @@
+"""A router, or its override sets, as a spreadsheet saves it: a row for each candidate, or a row for each job."""
+
+import math
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import pandas as pd
+
+from councilsim.core.cases import origins_of, out_of_index, row_prefix, source_of
+from councilsim.core.errors import InputError, Problems, unknown_name
+from councilsim.core.findings import DEFAULTS
+from councilsim.core.frames import plain_values
+from councilsim.core.nodes import NUMBER
+from councilsim.core.words import clipped, first_few
+from councilsim.policies.router.read.headers import Headers, read_headers
+from councilsim.policies.router.read.written import Providers, Written, as_lists
+from councilsim.policies.router.rules.lists import Lists, OverrideSets, check_size
+
+# What people type in a cell that has no model.
+NOTHING = ("", "-", "--", "–", "—", "n/a", "na", "none", "null", "(none)", "no fallback")
+# Between the models of a cell that holds several.
+SEPARATOR = re.compile(r"[,;|\n→]|[-=]?>|\bthen\b")
+# Headers that may mean `rank`, in either direction.
+RANK_LIKE = ("priority", "order", "position", "preference")
+
+
+class _Row(NamedTuple):
+    cells: Sequence[str]
+    where: str
+
+
+# The rows of each job, by override set and then by job. A table with no sets has the one set "".
+_Groups = dict[str, dict[str, list[_Row]]]
+
+
+def read_lists(table: pd.DataFrame) -> Lists:
+    """The router in a table."""
+    source = source_of(table)
+    headers = read_headers(map(str, table.columns), source)
+    if "override_set" in headers.of_row:
+        raise InputError(f"{source}: this holds override sets, not a policy. Give it with --overrides.")
+    problems = Problems()
+    rows = _grouped(table, headers, problems).get("", {})
+    written = {job: list(_candidates(job, own, headers, problems)) for job, own in rows.items()}
+    jobs = as_lists(written, problems)
+    if not rows:
+        problems.append(f"{source}: there are no jobs below the header. Add a row for each.")
+    problems.raise_any()
+
+    assumptions = []
+    if any(each.provider is None and "/" not in each.model for own in written.values() for each in own):
+        assumptions.append("A model with no provider and no prefix is taken to be served by its maker.")
+    places = {job: own[0].where for job, own in rows.items()}
+    return Lists(jobs, places, assumptions=tuple(assumptions), origins=origins_of(table))
+
+
+def read_override_sets(given: pd.DataFrame, routers: Sequence[Lists], lenient: bool = False) -> OverrideSets:
+    """The sets in a table. Each job must be one that some of the routers has, unless reading is `lenient`."""
+    table = out_of_index(given, lambda name: name != "line")
+    if table.columns.empty:
+        return OverrideSets()
+    source = source_of(table)
+    headers = read_headers(map(str, table.columns), source)
+    if "override_set" not in headers.of_row:
+        raise InputError(f"{source}: override sets need the column override_set, which names each set. Add it.")
+    problems = Problems()
+    known = {job: None for router in routers for job in router.jobs}
+    written: dict[str, dict[str, list[Written]]] = {}
+    for name, rows in _grouped(table, headers, problems).items():
+        for job, own in rows.items():
+            if name == DEFAULTS:
+                problems.append(f"{own[0].where}: {DEFAULTS!r} stands for no overrides. Give the set another name.")
+            if job not in known and not lenient:
+                problems.append(f"{own[0].where}: {unknown_name('job', job, known)}")
+            written.setdefault(name, {})[job] = list(_candidates(job, own, headers, problems))
+
+    existing = [candidate for candidates in routers[0].jobs.values() for candidate in candidates]
+    providers = Providers([each for jobs in written.values() for own in jobs.values() for each in own], existing)
+    sets = {name: as_lists(jobs, problems, providers) for name, jobs in written.items()}
+    problems.raise_any()
+    for jobs in sets.values():
+        check_size(jobs, source)
+    return OverrideSets(sets, origins_of(table))
+
+
+def _grouped(table: pd.DataFrame, headers: Headers, problems: Problems) -> _Groups:
+    """In a table with a row for each candidate, a blank job or set is the one above, as merged cells are saved."""
+    columns = [[_text(value) for value in plain_values(column)] for _, column in table.items()]
+    _refuse_unclear_ranks(columns, headers, source_of(table))
+    prefix = row_prefix(table)
+    is_long = len(headers.slots) == 1
+    set_column = headers.of_row.get("override_set")
+    groups: _Groups = {}
+    name = job = ""
+    for label, cells in zip(table.index.tolist(), zip(*columns)):
+        row = _Row(cells, f"{prefix}{label}")
+        own_job = cells[headers.of_row["job"]]
+        if not own_job and not any(cells[slot["model"]] for slot in headers.slots):
+            continue
+        job = own_job or (job if is_long else "")
+        name = "" if set_column is None else cells[set_column] or name
+        if not job or (set_column is not None and not name):
+            problems.append(f"{row.where}: this row names no {'override set' if job else 'job'}. Fill it in.")
+            continue
+        groups.setdefault(name, {}).setdefault(job, []).append(row)
+    for jobs in groups.values():
+        _refuse_near_twins(jobs, problems)
+    return groups
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return "|".join(map(str, value))
+    return "" if value is None else str(value).strip()
+
+
+def _refuse_unclear_ranks(columns: Sequence[Sequence[str]], headers: Headers, source: str) -> None:
+    if "rank" in headers.of_row and len(headers.slots) > 1:
+        raise InputError(f"{source}: a table has ranks or fallback columns, and not both. Keep one.")
+    if "rank" in headers.of_row or len(headers.slots) > 1:
+        return
+    for header, position in headers.ignored.items():
+        if header.strip().casefold() in RANK_LIKE and any(map(NUMBER.fullmatch, columns[position])):
+            raise InputError(
+                f"{source}: the column {header!r} may order the models. If the lowest is tried first, name it rank. "
+                "If it does not order them, add the word note."
+            )
+
+
+def _refuse_near_twins(jobs: dict[str, list[_Row]], problems: Problems) -> None:
+    """`Chat` below `chat` is more likely its fallback than a job of its own."""
+    first_spellings: dict[str, str] = {}
+    for job, rows in jobs.items():
+        first = first_spellings.setdefault(job.casefold(), job)
+        if first != job:
+            problems.append(f"{rows[0].where}: {job!r} differs from {first!r} in letter case alone. Spell them alike.")
+
+
+def _candidates(job: str, rows: Sequence[_Row], headers: Headers, problems: Problems) -> Iterator[Written]:
+    if len(headers.slots) > 1 and len(rows) > 1:
+        problems.append(f"{rows[1].where}: {job} already has a row, at {rows[0].where}. Keep one.")
+    rank = 0.0
+    follows_a_weight = False
+    for row in rows:
+        for slot in headers.slots:
+            cells = {field: row.cells[position] for field, position in slot.items()}
+            provider = _unless_nothing(cells.get("provider", ""))
+            weight = _number(cells.get("weight", "").removesuffix("%"), "weight", row.where, problems)
+            effort = cells.get("effort", "").lower()
+            models = [model.strip() for model in SEPARATOR.split(cells["model"]) if _unless_nothing(model.strip())]
+            if len(models) > 1 and (provider or "rank" in headers.of_row):
+                problems.append(f"{row.where}: the cell holds {first_few(models)}. Give each model a cell of its own.")
+            if provider and not models:
+                problems.append(f"{row.where}: there is a provider, {clipped(provider)}, and no model. Add the model.")
+            for model in models:
+                if "rank" in headers.of_row:
+                    rank = _stated_rank(row, headers, problems)
+                elif weight is None or not follows_a_weight:
+                    rank += 1
+                follows_a_weight = weight is not None
+                # `none` is an effort of its own.
+                own_effort = effort if effort == "none" else _unless_nothing(effort)
+                yield Written(rank, model, row.where, provider, own_effort, weight)
+
+
+def _unless_nothing(text: str) -> str | None:
+    return None if text.casefold() in NOTHING else text
+
+
+def _stated_rank(row: _Row, headers: Headers, problems: Problems) -> float:
+    text = row.cells[headers.of_row["rank"]]
+    if _unless_nothing(text) is None:
+        problems.append(f"{row.where}: the rank is missing. Give 1 for a first choice, 2 for its fallback, and so on.")
+    return _number(text, "rank", row.where, problems) or 0
+
+
+def _number(text: str, column: str, where: str, problems: Problems) -> float | None:
+    text = text.strip()
+    if _unless_nothing(text) is None:
+        return None
+    if NUMBER.fullmatch(text) and 0 <= float(text) < math.inf:
+        return float(text)
+    problems.append(f"{where}: the {column} is {clipped(text, 30)!r}. Give a number from 0, such as 2 or 0.5.")
+    return None

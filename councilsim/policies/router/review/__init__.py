@@ -1,0 +1,1 @@
+"""What is wrong with a router, and what a change to it does."""

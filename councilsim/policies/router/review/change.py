@@ -1,0 +1,212 @@
+"""What changes between two routers, in every outage."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+import pandas as pd
+
+from councilsim.core import limits
+from councilsim.core.blocks import Block, with_formats
+from councilsim.core.findings import DEFAULTS, ERROR, UNSEEN_SETTING, WORK_REMOVED, Finding
+from councilsim.core.frames import from_rows
+from councilsim.core.policy import Change
+from councilsim.core.words import counted, percent
+from councilsim.policies.router.review.proof import Move, moves
+from councilsim.policies.router.review.run import RouterRun
+from councilsim.policies.router.rules.candidates import Candidates, Pick, list_in_words, providers_of, turns_of
+from councilsim.policies.router.views.change import change_blocks
+
+COLUMNS = (
+    *("override_set", "job", "change"),
+    *("provider_old", "model_old", "effort_old"),
+    *("provider_new", "model_new", "effort_new"),
+    "down",
+)
+NO_PICK = (None, None, None)
+
+
+class EditedList(NamedTuple):
+    """One job's list under one set, where it differs between the sides. A side that lacks the job has None."""
+
+    override_set: str
+    job: str
+    old: Candidates | None
+    new: Candidates | None
+
+    def change_of(self, move: Move) -> str:
+        """What the frame calls one of its moves."""
+        if self.old is None:
+            return "added"
+        if self.new is None:
+            return "removed"
+        if move.new is None:
+            return "lost"
+        return "gained" if move.old is None else "changed"
+
+
+class RouterChange(Change):
+    """Two routers. Its rows are the pairs of an old winner and a different new one, each with its smallest outage."""
+
+    before: RouterRun
+    after: RouterRun
+
+    def __init__(self, before: RouterRun, after: RouterRun) -> None:
+        self.before = before
+        self.after = after
+        before.rival = after
+        after.rival = before
+
+    @cached_property
+    def _edited(self) -> list[EditedList]:
+        edited = []
+        for name in {**self.after.sets, **self.before.sets}:
+            # Where one side lacks a set, its users have the defaults there.
+            old = self.before.sets.get(name, self.before.lists.jobs)
+            new = self.after.sets.get(name, self.after.lists.jobs)
+            edited += [
+                EditedList(name, job, old.get(job), new.get(job))
+                for job in {**new, **old}
+                if old.get(job) != new.get(job)
+            ]
+        return edited
+
+    @cached_property
+    def _written(self) -> list[EditedList]:
+        """The edited lists, without those that a set only takes from the defaults."""
+        return [
+            edit
+            for edit in self._edited
+            if edit.override_set == DEFAULTS
+            or any(edit.job in run.overrides.sets.get(edit.override_set, ()) for run in (self.before, self.after))
+        ]
+
+    @cached_property
+    def _rows(self) -> list[tuple[object, ...]]:
+        remedy = "Compare fewer jobs or sets at a time."
+        pairs = sum(_distinct_picks(edit.old) * _distinct_picks(edit.new) for edit in self._written)
+        limits.within(pairs, limits.PROOF_ROWS, "pairs of candidates to compare", remedy)
+        moves_of = {(edit.override_set, edit.job): moves(edit.old or (), edit.new or ()) for edit in self._written}
+        rows: list[tuple[object, ...]] = []
+        for edit in self._edited:
+            key = (edit.override_set, edit.job)
+            for move in moves_of[key if key in moves_of else (DEFAULTS, edit.job)]:
+                picks = (*(move.old or NO_PICK), *(move.new or NO_PICK))
+                rows.append((*key, edit.change_of(move), *picks, tuple(sorted(move.down))))
+            limits.within(len(rows), limits.PROOF_ROWS, "rows of a diff", remedy)
+        return rows
+
+    def frame(self) -> pd.DataFrame:
+        return with_formats(from_rows(self._rows, COLUMNS), {"model_old": "model", "model_new": "model"})
+
+    def summary(self) -> str | None:
+        jobs: dict[str, set[object]] = {"added": set(), "removed": set(), "at once": set(), "in an outage": set()}
+        for _, job, change, *_, down in self._rows:
+            if change in ("added", "removed"):
+                jobs[str(change)].add(job)
+            else:
+                jobs["in an outage" if down else "at once"].add(job)
+        parts = {
+            "changed with every provider up": jobs["at once"],
+            "changed only in an outage": jobs["in an outage"] - jobs["at once"],
+            "added": jobs["added"],
+            "removed": jobs["removed"],
+        }
+        return ", ".join(f"{counted(len(names), 'job')} {what}" for what, names in parts.items() if names) or None
+
+    def unchanged(self) -> str:
+        return "every job is served as before, in every outage"
+
+    def edits(self) -> list[str]:
+        sentences: list[str] = []
+        for edit in self._written:
+            subject = edit.job if edit.override_set == DEFAULTS else f"{edit.job}, in the set {edit.override_set},"
+            sentences += _edits_that_no_row_shows(subject, edit.old, edit.new)
+        old = self.before.lists.assumptions
+        new = self.after.lists.assumptions
+        sentences += [f"No longer so: {sentence}" for sentence in old if sentence not in new]
+        sentences += [f"Now so: {sentence}" for sentence in new if sentence not in old]
+        return sentences
+
+    def findings(self) -> list[Finding]:
+        found = [finding for edit in self._written for finding in self._losses(edit)]
+        return [*found, *self._unseen_settings()]
+
+    def _losses(self, edit: EditedList) -> Iterator[Finding]:
+        name, job, old, new = edit
+        if old and new is None and name == DEFAULTS:
+            yield Finding(
+                WORK_REMOVED,
+                ERROR,
+                message=f"The job {job} is gone, so its callers will fail.",
+                where=self.before.lists.places.get(job, self.before.lists.name),
+                subject=job,
+                example=f"Its list was {list_in_words(old)}.",
+                remedy="Keep it until nothing asks for it. If nothing does, accept this.",
+            )
+        elif old and new and len(providers_of(old)) > 1 and len(providers_of(new)) == 1:
+            is_overridden = job in self.after.overrides.sets.get(name, ())
+            yield Finding(
+                "lost-fallback",
+                ERROR,
+                message=f"{job} survived any one outage, and now stops when {new[0].provider} is down.",
+                where=self.after.place_of_override(name, job) if is_overridden else self.after.lists.places[job],
+                subject=job,
+                example=f"Its list goes from {list_in_words(old)}, to {list_in_words(new)}.",
+                remedy="Keep a fallback on another provider.",
+                override_set=None if name == DEFAULTS else name,
+            )
+
+    def _unseen_settings(self) -> Iterator[Finding]:
+        if not self.before.lists.origins:
+            # The file is new, so no setting has changed.
+            return
+        old = self.before.lists.unmodelled
+        new = self.after.lists.unmodelled
+        for name, setting in {**old, **new}.items():
+            if name in old and name in new and old[name].digest == new[name].digest:
+                continue
+            how = "removed" if name not in new else "changed" if name in old else "added"
+            yield Finding(
+                UNSEEN_SETTING,
+                ERROR,
+                message=f"The setting {name} is {how}, and councilsim does not model it.",
+                where=setting.where,
+                subject=f"{name} {new[name].digest if name in new else how}",
+                example="It may change who serves a call, or whether anyone does.",
+                remedy="Review this setting yourself, then accept it.",
+                certain=False,
+            )
+
+    def blocks(self) -> list[Block]:
+        return change_blocks(self.frame())
+
+
+def _distinct_picks(candidates: Candidates | None) -> int:
+    """Not being served counts as one."""
+    return len({candidate.pick for candidate in candidates or ()}) + 1
+
+
+def _edits_that_no_row_shows(subject: str, old: Candidates | None, new: Candidates | None) -> Iterator[str]:
+    if old is None or new is None:
+        if not (old or new):
+            yield f"{subject} is {'added' if old is None else 'removed'}. Nothing can serve it."
+        return
+    if _never_serving(old) != _never_serving(new):
+        yield (
+            f"{subject} has other fallbacks on a provider that is already in its list. They help when one model "
+            f"fails, and never in an outage. Its list is now {list_in_words(new)}."
+        )
+    for was in (turn.shares() for turn in turns_of(old) if len(turn.candidates) > 1):
+        for now in (turn.shares() for turn in turns_of(new)):
+            kept = [pick for pick in was if pick in now]
+            if any(not math.isclose(now[pick] / was[pick], now[kept[0]] / was[kept[0]]) for pick in kept):
+                parts = ", ".join(f"{pick} {percent(was[pick])} → {percent(now[pick])}" for pick in kept)
+                yield f"{subject} shares its calls differently: {parts}."
+
+
+def _never_serving(candidates: Candidates) -> list[Pick]:
+    """The picks that wait behind another on their own provider."""
+    serving = {candidate.pick for turn in turns_of(candidates) for candidate in turn.candidates}
+    return list(dict.fromkeys(candidate.pick for candidate in candidates if candidate.pick not in serving))

@@ -1,0 +1,308 @@
+"""The router that users hold, and the questions that it answers."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from functools import cached_property
+from typing import Self
+
+import pandas as pd
+
+from councilsim.core.blocks import with_formats
+from councilsim.core.errors import InputError, Problems, known_name, unknown_name
+from councilsim.core.file import CaseFiles, PathLike
+from councilsim.core.findings import DEFAULTS
+from councilsim.core.frames import from_rows, with_numbers
+from councilsim.core.nodes import Node
+from councilsim.core.options import Options
+from councilsim.core.policy import Policy, ReportPart, Run, Stated
+from councilsim.core.words import counted, first_few
+from councilsim.io.sources import loaded_cases
+from councilsim.policies.router.read.native import native_document, written_in
+from councilsim.policies.router.read.overrides import override_files, override_sets_in
+from councilsim.policies.router.read.table import read_override_sets
+from councilsim.policies.router.read.written import Providers, as_lists
+from councilsim.policies.router.review.change import RouterChange
+from councilsim.policies.router.review.run import RouterRun
+from councilsim.policies.router.rules.candidates import Outage
+from councilsim.policies.router.rules.explain import RouterExplanation, explain
+from councilsim.policies.router.rules.lists import Jobs, Lists, OverrideSets, providers_in, with_providers_merged
+from councilsim.policies.router.rules.outages import (
+    Down,
+    Scenarios,
+    ScenariosLike,
+    as_outage,
+    as_scenarios,
+    outages_of,
+    scenario_name,
+)
+from councilsim.policies.router.rules.resilience import Availability, resilience
+from councilsim.policies.router.rules.sweep import FORMATS, Sweeper, effort_type
+from councilsim.policies.router.views.report import router_report
+
+OverridesLike = OverrideSets | pd.DataFrame | PathLike | None
+CandidatesLike = Iterable[str | Mapping[str, object]] | str
+EDIT = "a what-if edit"
+
+
+@dataclass(frozen=True, repr=False)
+class Router(Lists, Policy):
+    """A fallback list for each job. `cs.load` reads one from a LiteLLM config, a spreadsheet or a native document.
+
+    A job has ranked *candidates*, each of them a model on a *provider*, which is whatever goes down as one. The best
+    rank that has a candidate up serves the job, and candidates of one rank share its calls.
+
+    Wherever `overrides` is taken, it is a table of lists with a column `override_set`: a DataFrame, or its path.
+
+    Attributes:
+        jobs: Each job's candidates, best first, by job.
+        providers: The providers that the jobs use.
+    """
+
+    kind = "router"
+    cases_name = "overrides"
+    manual = ("jobs", "providers", "catalogue", "outages", "sweep", "explain", "resilience", "with_list", "without_job")
+
+    @classmethod
+    def of(cls, lists: Lists) -> Self:
+        """The router with what a reader found."""
+        return cls(**{field.name: getattr(lists, field.name) for field in fields(lists)})
+
+    def __repr__(self) -> str:
+        providers = first_few(self.providers, 6) or "nothing"
+        return f"<Router from {self.name}: {counted(len(self.jobs), 'job')} on {providers}>"
+
+    def catalogue(self) -> pd.DataFrame:
+        """List every job's candidates, best first.
+
+        Returns:
+            `job`, `rank` (from 1), `provider`, `model`, `effort`, `weight`, and `where` it is written.
+
+        Example:
+            >>> cs.load("data/router/litellm.yaml").catalogue().query("job == 'chat'")["provider"].tolist()
+            ['anthropic', 'bedrock/us-east-1', 'openai']
+        """
+        rows = [(job, each.rank, *each.pick, each.weight, each.where) for job, own in self.jobs.items() for each in own]
+        frame = from_rows(rows, ("job", "rank", "provider", "model", "effort", "weight", "where"))
+        frame["effort"] = frame["effort"].astype(object).astype(effort_type(frame["effort"].cat.categories))
+        return with_formats(with_numbers(frame, rank="int64", weight="float64"), FORMATS)
+
+    def outages(self, most: int = 1) -> Scenarios:
+        """Name every outage of a few providers, to sweep.
+
+        Args:
+            most: How many providers may be down at once.
+
+        Returns:
+            The providers that are down, by scenario: `all-up`, then `no-A` for each provider, then `no-A+B`, and so on.
+
+        Example:
+            >>> cs.load("data/router/fallbacks.csv").outages(2)["no-anthropic+openai"]
+            ('anthropic', 'openai')
+        """
+        return outages_of(self.providers, most)
+
+    def sweep(self, overrides: OverridesLike = None, scenarios: ScenariosLike | None = None) -> pd.DataFrame:
+        """Find who serves every job in every scenario.
+
+        Args:
+            overrides: Sets that replace some jobs' lists. The set `defaults` is the router alone.
+            scenarios: The providers that are down, by name, as `outages` gives them. Names such as `no-openai` will do
+                alone. By default, every provider up and then each one down.
+
+        Returns:
+            `override_set`, `scenario`, `job`, `rank`, `provider`, `model`, `effort`, `share` and `runnable`. There is a
+            row for each candidate that serves, or one with no model where none does.
+
+        Example:
+            >>> swept = cs.load("data/router/litellm.yaml").sweep(scenarios="no-openai")
+            >>> swept.query("not runnable")["job"].tolist()
+            ['general', 'embed']
+        """
+        applied = self._sets(overrides).applied_to(self)
+        sweeper = Sweeper(applied) if len(applied) > 1 else self._sweeper
+        if scenarios is None:
+            return sweeper.sweep(outages_of(self._providers_with(applied), 1))
+        return sweeper.sweep(as_scenarios(scenarios, self._providers_with(applied), self.idle_providers))
+
+    def _providers_with(self, applied: Mapping[str, Jobs]) -> tuple[str, ...]:
+        return providers_in(applied.values()) if len(applied) > 1 else self.providers
+
+    def _outage(self, down: Down, applied: Mapping[str, Jobs]) -> Outage:
+        return as_outage(down, self._providers_with(applied), self.idle_providers)
+
+    @cached_property
+    def _sweeper(self) -> Sweeper:
+        return Sweeper({DEFAULTS: self.jobs})
+
+    def explain(
+        self,
+        job: str,
+        down: Down = (),
+        overrides: OverridesLike = None,
+        override_set: str | None = None,
+    ) -> RouterExplanation:
+        """Show one job's candidates, why each is in its list, and whether it is down, serves or waits.
+
+        Args:
+            job: The job.
+            down: The providers that are down.
+            overrides: Override sets.
+            override_set: The one of them to use. It need not be named if there is only one.
+
+        Returns:
+            An explanation, with `summary`, `model`, `provider` and `runnable`. Its frame has `rank`, `provider`,
+            `model`, `effort`, `status`, `share`, `why` and `where`.
+
+        Example:
+            >>> cs.load("data/router/litellm.yaml").explain("chat", down="anthropic").frame()["status"].tolist()
+            ['down', 'serves', 'waits']
+        """
+        applied = self._sets(overrides).applied_to(self)
+        if override_set is None and len(applied) > 2:
+            raise InputError(f"there are several override sets. Name one of: {first_few(applied, 8)}.")
+        jobs = applied[known_name("override set", override_set or list(applied)[-1], applied)]
+        return explain(job, jobs[known_name("job", job, jobs)], self._outage(down, applied))
+
+    def resilience(self, availability: Availability = None) -> pd.DataFrame:
+        """Find what it takes to stop each job, and how likely it is to be served.
+
+        Args:
+            availability: Each provider's chance of being up, or one chance for all. These add to the project file's.
+                Providers are taken to fail independently.
+
+        Returns:
+            `job`, its `providers`, and `outages_to_break`, which is how many those are. With availabilities, also
+            `p_served` and `p_first_choice`. A chance is missing if it rests on a provider that has no figure.
+
+        Example:
+            >>> chat = cs.load("data/router/litellm.yaml").resilience(0.9).set_index("job").loc["chat"]
+            >>> print(chat["outages_to_break"], chat["p_served"])
+            3 0.999
+        """
+        return resilience(self, availability)
+
+    def with_list(self, job: str, candidates: CandidatesLike) -> Self:
+        """Give a job another list, or add a job. Only that job changes, even if others fell back to it in LiteLLM.
+
+        Args:
+            job: The job.
+            candidates: Its list, best first, as a native document writes it: models' names, or dicts with `model` and
+                any of `provider`, `effort` and `weight`. A model that the router has on one provider stays there.
+
+        Returns:
+            A new router.
+
+        Example:
+            >>> router = cs.load("data/router/litellm.yaml")
+            >>> cs.diff(router, router.with_list("chat", ["openai/gpt-5"])).outcome
+            'unsafe'
+        """
+        root = Node(candidates if isinstance(candidates, str | Mapping) else list(candidates), EDIT, Problems())
+        name = Node(job, "the job", root.problems).name()
+        written = [each._replace(where=EDIT) for each in written_in(root)]
+        providers = Providers(written, [candidate for own in self.jobs.values() for candidate in own])
+        edited = with_providers_merged(as_lists({name: written}, root.problems, providers), self.merged)
+        root.problems.raise_any()
+        return replace(self, jobs={**self.jobs, **edited}, places={**self.places, name: EDIT})
+
+    def without_job(self, job: str) -> Self:
+        """Remove a job.
+
+        Args:
+            job: The job.
+
+        Returns:
+            A new router.
+
+        Example:
+            >>> "embed" in cs.load("data/router/litellm.yaml").without_job("embed").jobs
+            False
+        """
+        known_name("job", job, self.jobs)
+        return replace(self, jobs={name: own for name, own in self.jobs.items() if name != job})
+
+    def as_document(self) -> dict[str, object]:
+        """The router in the native format, for `cs.save`."""
+        return native_document(self)
+
+    @property
+    def files_to_keep(self) -> list[str]:
+        """The files that `cs.save` must not replace, because they hold more than it would write."""
+        return [] if self.is_native else [origin.name for origin in self.origins]
+
+    def _sets(self, given: OverridesLike, others: Sequence[Self] = ()) -> OverrideSets:
+        if isinstance(given, str | os.PathLike):
+            given = loaded_cases(given, self, others)
+        if isinstance(given, pd.DataFrame):
+            return read_override_sets(given, [self, *others])
+        if not isinstance(given, OverrideSets | None):
+            raise InputError(
+                f"a router's overrides are a DataFrame or the path of a table, not {type(given).__name__}."
+            )
+        return given or OverrideSets()
+
+    def run(self, overrides: OverridesLike = None) -> RouterRun:
+        return RouterRun(self, self._sets(overrides))
+
+    def change_from(self, old: Self, cases: OverridesLike, old_cases: OverridesLike) -> RouterChange:
+        return RouterChange(RouterRun(old, old._sets(old_cases, [self])), RouterRun(self, self._sets(cases, [old])))
+
+    def blank(self) -> Self:
+        return type(self)({})
+
+    def choose_case_files(self, paths: Iterable[str]) -> list[str]:
+        return override_files(paths)
+
+    def read_cases(self, files: CaseFiles, others: Sequence[Self] = ()) -> OverrideSets:
+        return override_sets_in(files, [self, *others])
+
+    def read_changed_cases(self, old: Self, was: CaseFiles, now: CaseFiles) -> tuple[OverrideSets, OverrideSets]:
+        old_sets = override_sets_in(was, [old, self]) if was.files else OverrideSets()
+        return old_sets, self.read_cases(now, [old]) if now.files else OverrideSets()
+
+    def explain_words(self, words: Sequence[str], cases: OverridesLike, options: Options) -> RouterExplanation:
+        if len(words) != 1:
+            raise InputError("name one job, and give the providers that are down with --down A,B.")
+        return self.explain(words[0], options.get("down") or (), cases, options.get("override_set"))
+
+    def sweep_frames(self, cases: OverridesLike, options: Options) -> Iterator[pd.DataFrame]:
+        applied = self._sets(cases).applied_to(self)
+        most = options.get("outages")
+        if options.get("down") is None:
+            scenarios = outages_of(self._providers_with(applied), 1 if most is None else most)
+        elif most is None:
+            down = self._outage(options.get("down"), applied)
+            scenarios = {scenario_name(down): tuple(down)}
+        else:
+            raise InputError("give --down or --outages, not both.")
+        if (chosen := options.get("override_set")) is not None:
+            applied = {chosen: applied[known_name("override set", chosen, applied)]}
+        yield Sweeper(applied).sweep(scenarios)
+
+    def report_part(self, run: Run, options: Options) -> ReportPart:
+        assert isinstance(run, RouterRun)
+        return router_report(run)
+
+    def with_stated(self, stated: Stated) -> Self:
+        includes = stated.values("providers", "includes")
+        merged = {**self.merged, **{member: name for name, members in includes.items() for member in members}}
+        return replace(
+            self,
+            jobs=with_providers_merged(self.jobs, merged),
+            merged=merged,
+            written_providers=self.written_providers.union(self.providers),
+            availability={**self.availability, **stated.values("providers", "availability")},
+        )
+
+    def misnamed(self, stated: Stated, cases: OverrideSets | None) -> dict[tuple[str, str], str]:
+        known = sorted(self.written_providers.union(self.providers))
+        includes = stated.values("providers", "includes")
+        problems = {}
+        for name in stated.tables.get("providers", {}):
+            for member in includes.get(name) or [name]:
+                if member not in known:
+                    problems["providers", name] = unknown_name("provider", member, known)
+                elif self.merged.get(member, name) != name:
+                    problems["providers", name] = f"{member} is included in {self.merged[member]}. Name it only there."
+        return problems

@@ -1,0 +1,1 @@
+"""Who serves a job in an outage."""

@@ -1,0 +1,122 @@
+"""Everything that a router's file says, and the override sets that replace some of it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import NamedTuple
+
+from councilsim.core import limits
+from councilsim.core.file import Origin
+from councilsim.core.findings import DEFAULTS, Finding
+from councilsim.core.frozen import FrozenDict
+from councilsim.models.providers import litellm_table
+from councilsim.policies.router.rules.candidates import Candidates, providers_of
+
+Jobs = Mapping[str, Candidates]
+
+
+class Unmodelled(NamedTuple):
+    """A setting that may change who serves a call, in a way that councilsim does not work out.
+
+    Only a `digest` of its value is kept. It is `in_report` unless it is merely a key that councilsim does not know.
+    """
+
+    digest: str
+    where: str
+    in_report: bool = True
+
+
+@dataclass(frozen=True)
+class Lists:
+    """Each job's list of candidates, and what the reader noticed on the way.
+
+    Attributes:
+        jobs: The lists, by job.
+        places: Where each job is written.
+        faults: Findings about the file itself.
+        unmodelled: The settings that are not modelled, by name.
+        assumptions: Sentences about how the file was understood.
+        availability: Each provider's chance of being up, where the project file states it.
+        merged: The name that the project file gives to each provider that it merges or renames.
+        written_providers: The providers' names before that.
+        origins: The files that it was read from.
+        is_native: Whether those are in councilsim's own format, so that saving over them loses nothing.
+    """
+
+    jobs: Jobs
+    places: Mapping[str, str] = field(default_factory=dict, compare=False)
+    faults: tuple[Finding, ...] = field(default=(), compare=False)
+    unmodelled: Mapping[str, Unmodelled] = field(default_factory=dict, compare=False)
+    assumptions: tuple[str, ...] = field(default=(), compare=False)
+    availability: Mapping[str, float] = field(default_factory=dict, compare=False)
+    merged: Mapping[str, str] = field(default_factory=dict, compare=False)
+    written_providers: frozenset[str] = field(default=frozenset(), compare=False)
+    origins: tuple[Origin, ...] = field(default=(), compare=False)
+    is_native: bool = field(default=False, compare=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "jobs", FrozenDict(self.jobs))
+        check_size(self.jobs, self.name)
+
+    @property
+    def name(self) -> str:
+        """What messages call the router."""
+        return self.origins[0].name if self.origins else "the router"
+
+    @cached_property
+    def providers(self) -> tuple[str, ...]:
+        """The providers that its jobs use, in the order of their names."""
+        return providers_in([self.jobs])
+
+    @cached_property
+    def idle_providers(self) -> list[str]:
+        """Vendors that the router has nothing to do with. They may be said to be down, and that changes nothing.
+
+        `bedrock` is not one of them if there is a `bedrock/us-east-1`, since the user may mean that.
+        """
+        models = {candidate.model.casefold() for candidates in self.jobs.values() for candidate in candidates}
+        openings = {model.partition("/")[0] for model in models}
+        related = " ".join((*self.providers, *self.merged, *openings)).casefold()
+        return sorted(vendor for vendor in litellm_table().prefixes if vendor not in related)
+
+
+@dataclass(frozen=True)
+class OverrideSets:
+    """For each set, the lists that replace those of the jobs that it names."""
+
+    sets: Mapping[str, Jobs] = field(default_factory=dict)
+    origins: tuple[Origin, ...] = ()
+
+    def applied_to(self, lists: Lists) -> dict[str, Jobs]:
+        """What every job's list is with no overrides, and then under each set. A set never adds a job."""
+        limits.within(len(self.sets) * len(lists.jobs), limits.TABLE_ROWS, "sets times jobs", "Give fewer sets.")
+        applied = {DEFAULTS: lists.jobs}
+        for name, replaced in self.sets.items():
+            known = {job: candidates for job, candidates in replaced.items() if job in lists.jobs}
+            applied[name] = {**lists.jobs, **with_providers_merged(known, lists.merged)}
+        return applied
+
+
+def check_size(jobs: Jobs, name: str) -> None:
+    """Refuse lists that are past the limits."""
+    limits.within(sum(map(len, jobs.values())), limits.CANDIDATES, f"{name}: candidates", "Split the router.")
+    for job, candidates in jobs.items():
+        if len(candidates) > limits.JOB_PROVIDERS:
+            count = len(providers_of(candidates))
+            limits.within(count, limits.JOB_PROVIDERS, f"{name}: providers of {job}", "Shorten its list.")
+
+
+def providers_in(sets: Iterable[Jobs]) -> tuple[str, ...]:
+    """The providers of all these lists, in the order of their names."""
+    lists = {id(candidates): candidates for jobs in sets for candidates in jobs.values()}
+    return tuple(sorted({candidate.provider for candidates in lists.values() for candidate in candidates}))
+
+
+def with_providers_merged(jobs: Jobs, merged: Mapping[str, str]) -> Jobs:
+    """The same lists, with some providers under other names."""
+    if not merged:
+        return jobs
+    return {
+        job: tuple(replace(each, provider=merged.get(each.provider, each.provider)) for each in candidates)
+        for job, candidates in jobs.items()
+    }

@@ -1,0 +1,81 @@
+"""Outages, and their names as scenarios: `all-up`, `no-openai`, `no-anthropic+openai`."""
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from itertools import combinations
+from math import comb
+
+from councilsim.core import limits
+from councilsim.core.cases import as_list
+from councilsim.core.errors import InputError, known_name, unknown_name
+from councilsim.core.numbers import is_whole_number
+from councilsim.policies.router.rules.candidates import Outage
+
+ALL_UP_NAME = "all-up"
+DOWN = "no-"
+AND = "+"
+
+Down = str | Iterable[str]
+ScenariosLike = Mapping[str, Down] | Iterable[str] | str
+Scenarios = dict[str, tuple[str, ...]]
+
+
+def scenario_name(down: Iterable[str]) -> str:
+    """The name of the scenario in which these providers are down."""
+    names = sorted(down)
+    return DOWN + AND.join(names) if names else ALL_UP_NAME
+
+
+def outage_in_words(down: Iterable[str]) -> str:
+    """Such as `anthropic and openai down`."""
+    names = sorted(down)
+    if not names:
+        return "every provider up"
+    *others, last = names
+    return f"{', '.join(others)} and {last} down" if others else f"{last} down"
+
+
+def outages_of(providers: Sequence[str], most: int) -> Scenarios:
+    """Every outage of up to `most` of the providers, the smallest first."""
+    if not is_whole_number(most, low=0):
+        raise InputError(f"{most!r} is not a number of providers. Give a whole number from 0.")
+    sizes = range(min(int(most), len(providers)) + 1)
+    count = 0
+    for size in sizes:
+        count += comb(len(providers), size)
+        limits.within(count, limits.OUTAGES, "outages", "Ask for fewer providers down at once.")
+    return {scenario_name(down): down for size in sizes for down in combinations(providers, size)}
+
+
+def as_outage(down: Down, providers: Collection[str], idle: Collection[str] = ()) -> Outage:
+    """The providers that a user says are down: a list of names, or names joined by commas. Any may be `idle`."""
+    if isinstance(down, str) and down not in providers:
+        down = [name.strip() for name in down.split(",") if name.strip()]
+    return frozenset(name if name in idle else known_name("provider", name, providers) for name in as_list(down))
+
+
+def outage_named(name: str, providers: Collection[str], idle: Collection[str] = ()) -> Outage:
+    """The outage that a scenario's name stands for."""
+    if name == ALL_UP_NAME:
+        return frozenset()
+    if not isinstance(name, str) or not name.startswith(DOWN):
+        raise InputError(unknown_name("scenario", name, outages_of(list(providers), 1)))
+    down = name.removeprefix(DOWN)
+    return as_outage([down] if down in providers else down.split(AND), providers, idle)
+
+
+def as_scenarios(
+    given: ScenariosLike, providers: Sequence[str], idle: Collection[str]
+) -> Mapping[str, Collection[str]]:
+    """The scenarios that a user asks for, by name or as a mapping."""
+    known = dict.fromkeys(providers)
+    if not isinstance(given, Mapping):
+        return {name: outage_named(name, known, idle) for name in as_list(given)}
+    known_set = frozenset(providers)
+    scenarios: dict[str, Collection[str]] = {}
+    for name, down in given.items():
+        # What `outages` gives needs no more work, and there may be thousands of those.
+        if isinstance(down, tuple) and known_set.issuperset(down):
+            scenarios[str(name)] = down
+        else:
+            scenarios[str(name)] = as_outage(down, known, idle)
+    return scenarios

@@ -1,0 +1,127 @@
+"""What a report says of a router."""
+
+from collections.abc import Iterator
+from itertools import groupby, islice
+from typing import NamedTuple
+
+import pandas as pd
+
+from councilsim.core.blocks import Block, Items, Picture, Table, Text
+from councilsim.core.findings import DEFAULTS
+from councilsim.core.frames import from_rows
+from councilsim.core.policy import ReportPart
+from councilsim.core.words import counted, first_few
+from councilsim.policies.router.review.run import RouterRun
+from councilsim.policies.router.rules.candidates import has_fallbacks, list_in_words, providers_of, turns_of
+from councilsim.policies.router.rules.lists import Lists
+from councilsim.policies.router.rules.outages import scenario_name
+from councilsim.policies.router.rules.resilience import resilience
+from councilsim.policies.router.rules.sweep import Sweeper
+
+MOST_ROWS = 2_000
+MOST_NAMES = 6
+FIGURE_JOBS = 40
+FIGURE_PROVIDERS = 6
+LASTING = (
+    "An outage is a lasting one, in which every model of a provider fails. A fallback on the same provider can still "
+    "help when one model fails or is rate-limited."
+)
+
+
+class Impact(NamedTuple):
+    """The jobs that one provider's outage `stops`, and those that it `moves` to other candidates."""
+
+    provider: str
+    stops: list[str]
+    moves: list[str]
+
+
+def router_report(run: RouterRun) -> ReportPart:
+    """What each outage does, each job's list, and what the override sets replace."""
+    lists = run.lists
+    impacts = _impacts(lists)
+    rows = [(each.provider, len(each.stops), _names(each.stops), _names(each.moves)) for each in impacts]
+    table = from_rows(rows, ("provider down", "stopped", "jobs that stop", "jobs that move"))
+    sections: dict[str, list[Block]] = {
+        "If one provider goes down": [Table(table, MOST_ROWS), *_figure(lists, impacts)],
+        "Each job's list": [Text("The first candidate whose provider is up serves."), Table(_lists(lists), MOST_ROWS)],
+    }
+    if lists.availability:
+        note = "These rest on the availabilities in the project file, and take providers to fail independently."
+        sections["Chances"] = [Text(note), Table(resilience(lists, None), MOST_ROWS)]
+    if run.overrides.sets:
+        items = [
+            [name, *(f"{job}: {list_in_words(run.sets[name].get(job, ()))}" for job in replaced)]
+            for name, replaced in run.overrides.sets.items()
+        ]
+        sections["What the override sets replace"] = [Items(items, MOST_ROWS)]
+    assumptions = [LASTING, *lists.assumptions, *_not_modelled(lists)]
+    return ReportPart(list(_summary(lists, impacts)), sections, assumptions=assumptions)
+
+
+def _impacts(lists: Lists) -> list[Impact]:
+    """The worst first."""
+    impacts = {provider: Impact(provider, [], []) for provider in lists.providers}
+    for job, candidates in lists.jobs.items():
+        if len(providers_of(candidates)) == 1:
+            impacts[candidates[0].provider].stops.append(job)
+        else:
+            for provider in providers_of(turns_of(candidates)[0].candidates):
+                impacts[provider].moves.append(job)
+    return sorted(impacts.values(), key=lambda impact: (-len(impact.stops), -len(impact.moves)))
+
+
+def _names(names: list[str]) -> str:
+    return first_few(names, MOST_NAMES)
+
+
+def _summary(lists: Lists, impacts: list[Impact]) -> Iterator[str]:
+    providers = f"{counted(len(lists.providers), 'provider')}: {_names(list(lists.providers)) or 'none'}"
+    yield f"A job is a name that callers ask for. This router has {counted(len(lists.jobs), 'job')}, on {providers}."
+    survivors = sum(len(providers_of(candidates)) > 1 for candidates in lists.jobs.values())
+    yield f"Jobs that survive any one provider's outage: {survivors:,} of {len(lists.jobs):,}."
+    if impacts and impacts[0].stops:
+        worst = impacts[0]
+        stopped = f"{counted(len(worst.stops), 'job')}: {_names(worst.stops)}"
+        yield f"The worst single outage is {worst.provider}. It stops {stopped}."
+    alone = [
+        job
+        for job, candidates in lists.jobs.items()
+        if len(providers_of(candidates)) == 1 and not has_fallbacks(candidates)
+    ]
+    if alone:
+        yield f"With no fallback at all: {_names(alone)}."
+
+
+def _lists(lists: Lists) -> pd.DataFrame:
+    rows = []
+    for job, candidates in lists.jobs.items():
+        if not candidates:
+            rows.append((job, "0", "", "nothing", lists.places[job]))
+        for rank, group in groupby(candidates, key=lambda candidate: candidate.rank):
+            sharing = list(group)
+            heading = (job, str(len(providers_of(candidates)))) if rank == 1 else (job, "")
+            rows.append((*heading, str(rank), list_in_words(sharing), sharing[0].where))
+    return from_rows(rows, ("job", "outages to break it", "rank", "served by", "where"))
+
+
+def _figure(lists: Lists, impacts: list[Impact]) -> list[Block]:
+    # Only a report needs matplotlib, which is slow to import.
+    from councilsim.policies.router.views.figures import outages
+
+    if not impacts:
+        return []
+    jobs = dict(islice(lists.jobs.items(), FIGURE_JOBS))
+    downs = [(), *((impact.provider,) for impact in impacts[:FIGURE_PROVIDERS])]
+    swept = Sweeper({DEFAULTS: jobs}).sweep({scenario_name(down): down for down in downs})
+    blocks: list[Block] = [Picture(lambda: outages(swept), "Who serves each job as providers go down")]
+    if len(jobs) < len(lists.jobs) or len(impacts) > FIGURE_PROVIDERS:
+        blocks.append(Text(f"The figure has room for {FIGURE_JOBS} jobs and the {FIGURE_PROVIDERS} worst outages."))
+    return blocks
+
+
+def _not_modelled(lists: Lists) -> Iterator[str]:
+    # `rpm of chat` and `rpm of embed` are one kind of setting.
+    names = {name.partition(" of ")[0]: None for name, setting in lists.unmodelled.items() if setting.in_report}
+    if names:
+        yield f"The file has settings that are not modelled: {first_few(names, 20)}."

@@ -1,0 +1,224 @@
+import json
+import textwrap
+
+import pytest
+import yaml
+
+import councilsim as cs
+from tests.policies.router.samples import EXAMPLE, config_from, deployment
+from tests.support import codes, edited, found, policy_from, refusal
+
+A = deployment("a", "anthropic/claude-haiku-4-5")
+B = deployment("b", "openai/gpt-5")
+C = deployment("c", "groq/llama")
+TEXT = EXAMPLE.read_text()
+
+
+def providers(router, job):
+    return [candidate.provider for candidate in router.jobs[job]]
+
+
+@pytest.mark.parametrize(
+    ("model", "params", "provider"),
+    [
+        ("openai/x", {"api_base": "https://user:pw@Proxy.example.com:8443/v1?key=1"}, "proxy.example.com:8443"),
+        ("openai/x", {"api_base": "https://proxy.example.com:443/v1"}, "proxy.example.com"),
+        ("openai/x", {"api_base": "http://127.0.0.1:8000"}, "localhost:8000"),
+        ("openai/x", {"api_base": "os.environ/BASE"}, "BASE"),
+        ("openai/x", {"api_base": "${BASE:-http://a:1}/v1"}, "BASE"),
+        ("openai/x", {"api_base": "http://${HOST}:8080/v1"}, "HOST:8080"),
+        ("openai/x", {"api_base": "https://api.openai.com/v1"}, "openai"),
+        ("openai/x", {"api_base": "https://api.groq.com/openai/v1"}, "api.groq.com"),
+        ("bedrock/x", {"aws_region_name": "eu-west-1"}, "bedrock/eu-west-1"),
+        ("vertex_ai/x", {"vertex_location": "os.environ/REGION"}, "vertex_ai/REGION"),
+        ("gpt-4o", {}, "openai"),
+        ("claude-3-opus-20240229", {}, "anthropic"),
+        ("x", {"custom_llm_provider": "groq"}, "groq"),
+        ("os.environ/MODEL", {}, "MODEL"),
+    ],
+)
+def test_a_deployments_provider(model, params, provider):
+    assert config_from(deployment("a", model, **params)).providers == (provider,)
+
+
+def test_two_names_for_one_provider_are_one():
+    through_openai = deployment("c", "openai/x", api_base="https://api.groq.com/openai/v1", order=2)
+    assert found(cs.check(config_from(deployment("c", "groq/x", order=1), through_openai)), "single-provider") == ["c"]
+    assert config_from(deployment("a", "ollama/x"), deployment("a", "ollama_chat/y")).providers == ("ollama",)
+
+
+def test_a_named_credential_gives_the_server():
+    credential = {"credential_name": "ours", "credential_values": {"api_base": "http://gpu:1", "api_key": "k"}}
+    router = config_from(deployment("a", "openai/x", litellm_credential_name="ours"), credential_list=[credential])
+    assert router.providers == ("gpu:1",)
+
+
+def test_shares_go_by_weight_then_rpm_and_only_under_the_default_strategy():
+    group = [deployment("a", "openai/x", weight=3), deployment("a", "groq/x", weight=1)]
+    group += [deployment("a", "mistral/x", rpm=10), deployment("a", "xai/x")]
+
+    def shares(router, down):
+        frame = router.sweep(scenarios={"s": down})
+        return dict(zip(frame["provider"], frame["share"]))
+
+    router = config_from(*group)
+    assert shares(router, []) == {"openai": 0.75, "groq": 0.25}
+    assert shares(router, ["openai", "groq"]) == {"mistral": 1}
+    assert shares(router, ["openai", "groq", "mistral"]) == {"xai": 1}
+    busy = config_from(*group, router_settings={"routing_strategy": "least-busy"})
+    assert set(shares(busy, []).values()) == {0.25}
+    assert "shares within a rank are not known" in cs.report(busy).markdown()
+
+
+@pytest.mark.parametrize(
+    ("sections", "code", "subject"),
+    [
+        ({"router_settings": {"fallbacks": {"a": ["b"]}}}, "broken-fallback", "router_settings.fallbacks"),
+        ({"fallbacks": [{"a": ["b"]}]}, "broken-fallback", "fallbacks"),
+        ({"general_settings": {"fallbacks": [{"a": ["b"]}]}}, "broken-fallback", "general_settings.fallbacks"),
+        ({"litellm_settings": {"fallback_models": ["b"]}}, "broken-fallback", "litellm_settings.fallback_models"),
+        ({"router_settings": {"fallbacks": [{"a": ["b", "bb"]}]}}, "broken-fallback", "bb"),
+        ({"router_settings": {"context_window_fallbacks": [{"a": ["big"]}]}}, "broken-fallback", "big"),
+        ({"router_settings": {"content_policy_fallbacks": ["b"]}}, "broken-fallback", "content_policy_fallbacks"),
+        ({"router_settings": {"model_group_alias": {"x": ["a", "b"]}}}, "no-candidate", "x"),
+        ({"router_settings": {"model_group_alias": {"x": "gone"}}}, "no-candidate", "x"),
+        ({"router_settings": {"fallbacks": [{"a": ["b"]}, {"a": ["c"]}]}}, "unreachable", "a"),
+        ({"router_settings": {"fallbacks": [{"gone": ["b"]}]}}, "unreachable", "gone"),
+        ({"router_settings": {"fallbacks": [{"a": ["b"]}, {"b": ["c"]}], "max_fallbacks": 1}}, "unreachable", "c"),
+        (
+            {"router_settings": {"fallbacks": [{"a": ["b"]}]}, "litellm_settings": {"fallbacks": [{"b": ["c"]}]}},
+            "unreachable",
+            "litellm_settings.fallbacks",
+        ),
+    ],
+)
+def test_findings(sections, code, subject):
+    (finding,) = cs.check(config_from(A, B, C, **sections))
+    assert (finding.code, finding.subject) == (code, subject)
+    assert int(finding.where.removeprefix("config.yaml, line ")) > 10
+
+
+def test_lists_that_lead_to_each_other_are_sound():
+    settings = {"fallbacks": [{"a": ["b"]}, {"b": ["a"]}], "default_fallbacks": ["a", "c"]}
+    assert codes(cs.check(config_from(A, B, C, router_settings=settings))) == []
+
+
+def test_a_deployment_with_an_unknown_prefix_is_dropped():
+    router = config_from(A, deployment("a", "google/gemini-2.5-pro"))
+    (finding,) = cs.check(router)
+    assert (finding.code, finding.remedy, router.providers) == (
+        "unknown-provider",
+        "Write gemini/ for google/.",
+        ("anthropic",),
+    )
+
+
+@pytest.mark.parametrize("fallbacks", [["b"], [{"a": ["b"], "b": ["a"]}], [{"a": "b"}], [{"a": None}]])
+def test_a_file_that_litellm_would_not_start_with_is_refused(fallbacks):
+    said = refusal(config_from, A, B, router_settings={"fallbacks": fallbacks})
+    assert said.startswith("config.yaml, line 10: LiteLLM will not start")
+
+
+def test_of_a_repeated_key_the_last_counts():
+    text = edited(TEXT, "\ngeneral_settings:", "  fallbacks: [{chat: [embed]}]\n\ngeneral_settings:")
+    with pytest.warns(cs.InputWarning, match="line 63: The key fallbacks is repeated"):
+        router = policy_from(text, "config.yaml")
+    assert providers(router, "code-review") == ["anthropic"]
+    assert found(cs.check(router), "repeated-key") == ["fallbacks"]
+
+
+CONFIG_MAP = "apiVersion: v1\nkind: ConfigMap\ndata:\n  config.yaml: |\n" + textwrap.indent(TEXT, "    ")
+WRAPPED = {
+    "a ConfigMap": (CONFIG_MAP, 4),
+    "among other objects": (f"kind: Service\n---\n{CONFIG_MAP}---\nkind: Deployment\n", 6),
+    "Windows line ends": (CONFIG_MAP.replace("\n", "\r\n"), 4),
+    "Helm values": ("replicaCount: 2\nproxy_config:\n" + textwrap.indent(TEXT, "  "), 2),
+}
+
+
+@pytest.mark.parametrize("name", WRAPPED)
+def test_a_config_inside_another_file_keeps_that_files_lines(name):
+    text, lines_before = WRAPPED[name]
+    router = policy_from(text, "outer.yaml")
+    assert router == cs.load(EXAMPLE)
+    assert router.jobs["chat"][0].where == f"outer.yaml, line {5 + lines_before}"
+
+
+def test_a_config_in_a_quoted_string_or_in_json():
+    router = policy_from(f"kind: ConfigMap\ndata:\n  config.yaml: {json.dumps(TEXT)}\n", "outer.yaml")
+    assert (router, set(router.catalogue()["where"])) == (cs.load(EXAMPLE), {"outer.yaml, line 3"})
+    assert policy_from(json.dumps(yaml.safe_load(TEXT), indent=2), "config.json") == router
+
+
+def test_includes_extend_lists_and_replace_the_rest_at_a_revision_too(git, write, cli):
+    root = {"include": ["parts/more.yaml"], "model_list": [A], "router_settings": {"fallbacks": [{"a": ["gone"]}]}}
+    more = {"include": ["last.yaml", "../config.yaml"], "model_list": [B]}
+    write("config.yaml", yaml.safe_dump(root))
+    write("parts/more.yaml", yaml.safe_dump(more))
+    write("parts/last.yaml", "router_settings: {fallbacks: [{a: [b]}]}")
+    git.commit()
+    write("parts/last.yaml", "router_settings: {}")
+    assert providers(cs.load("config.yaml", "main"), "a") == ["anthropic", "openai"]
+    assert providers(cs.load("config.yaml"), "a") == ["anthropic"]
+    ran = cli("diff", "--base", "main", "config.yaml", "--format", "json")
+    assert (ran.code, [finding["code"] for finding in ran.json["findings"]]) == (1, ["lost-fallback"])
+    assert "line 2: the included file is not there" in refusal(cs.load, write("lost.yaml", "include:\n- gone.yaml\n"))
+
+
+def test_a_config_map_includes_its_other_keys():
+    data = {"config.yaml": "include: [/etc/litellm/models.yaml]\n", "models.yaml": yaml.safe_dump({"model_list": [A]})}
+    assert list(policy_from(yaml.safe_dump({"data": data}, default_style="|"), "map.yaml").jobs) == ["a"]
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "outcome"),
+    [
+        ("  num_retries: 2", "  context_window_fallbacks: [{chat: [general]}]", "unknown"),
+        ("  num_retries: 2", "  enable_tag_filtering: true", "unknown"),
+        ("  num_retries: 2", "  a_setting_from_the_future: 1", "unknown"),
+        ("      order: 2", "      order: 2\n      tags: [paid]", "unknown"),
+        ("      order: 2", "      order: 2\n      rpm: 5", "unknown"),
+        ("      order: 2", "      order: 2\n      fallbacks: [embed]", "unknown"),
+        ("general_settings:", "general_settings:\n  store_model_in_db: true", "unknown"),
+        ("general_settings:", "litellm_settings: {max_budget: 5}\ngeneral_settings:", "unknown"),
+        ("  num_retries: 2", "  num_retries: 5\n  timeout: 9\n  redis_password: x", "quiet"),
+        ("general_settings:", "litellm_settings: {success_callback: [langfuse]}\ngeneral_settings:", "quiet"),
+        ("VLLM_API_KEY", "OTHER_KEY", "quiet"),
+        ("weight: 3", "weight: 9", "safe"),
+        ("  num_retries: 2", "  routing_strategy: least-busy", "safe"),
+        ("summarise: [summarise-long]", "summarise: []", "safe"),
+        ("model_name: embed", "model_name: embeddings", "unsafe"),
+    ],
+)
+def test_what_an_edit_does_to_the_outcome(old, new, outcome):
+    before = cs.load(EXAMPLE)
+    after = policy_from(edited(TEXT, old, new), "config.yaml")
+    diff = cs.diff(before, after)
+    assert ("quiet" if diff.is_quiet else diff.outcome) == outcome
+    assert outcome != "unknown" or cs.diff(after, before).outcome == "unknown"
+
+
+def test_what_the_real_router_does_with_wildcards_and_two_default_lists():
+    wildcard = deployment("groq/*", "groq/*", api_base="http://gateway:1")
+    router = config_from(A, C, wildcard, router_settings={"fallbacks": [{"a": ["groq/llama"]}]})
+    assert providers(router, "a") == ["anthropic", "gateway:1"]
+    settings = {"model_group_alias": {"x": "gone"}, "fallbacks": [{"*": ["b"]}], "default_fallbacks": ["c"]}
+    assert providers(config_from(B, C, router_settings=settings), "x") == ["openai", "groq"]
+
+
+def test_the_list_of_a_name_that_only_a_wildcard_serves_is_not_passed_over():
+    def with_targets(*targets):
+        return config_from(
+            deployment("groq/*", "groq/*"), A, router_settings={"fallbacks": [{"groq/x": list(targets)}]}
+        )
+
+    assert cs.diff(with_targets("a"), with_targets()).outcome == "unknown"
+
+
+def test_a_long_chain_is_walked_and_one_past_the_limit_is_refused(monkeypatch):
+    count = 1_100
+    settings = {"fallbacks": [{f"g{n}": [f"g{n + 1}"]} for n in range(count)], "max_fallbacks": count}
+    groups = [deployment("g0", "openai/x"), deployment(f"g{count}", "groq/x")]
+    assert providers(config_from(*groups, router_settings=settings), "g0") == ["openai", "groq"]
+    monkeypatch.setattr("councilsim.core.limits.CANDIDATES", 1_000)
+    assert "steps in following the fallbacks" in refusal(config_from, *groups, router_settings=settings)

@@ -1,0 +1,96 @@
+import pandas as pd
+import pytest
+
+import councilsim as cs
+from tests.policies.router.samples import EXAMPLE
+from tests.support import policy_from, refusal
+
+WANTED = [(1, "anthropic", "claude-opus-4-8"), (2, "openai", "gpt-5"), (3, "google", "gemini-2.5-pro")]
+
+
+def table(text):
+    return policy_from(text, "sheet.csv")
+
+
+def listed(router, job="chat"):
+    return [(each.rank, each.provider, each.model) for each in router.jobs[job]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "job,model\nchat,claude-opus-4-8\nchat,gpt-5\nchat,gemini-2.5-pro\n",
+        "Task,Model\nchat,claude-opus-4-8\n,gpt-5\n,gemini-2.5-pro\n,\n",
+        "job,model,rank\nchat,gemini-2.5-pro,30\nchat,claude-opus-4-8,0\nchat,gpt-5,2\n",
+        "job,model,fallback,fallback 2,fallback 3\nchat,claude-opus-4-8,gpt-5,gemini-2.5-pro,-\n",
+        "\ufeffTask;Fallback 10;Primary model;Fallback #2;Owner\nchat; gemini-2.5-pro ;claude-opus-4-8;gpt-5;x\n",
+        "job,model,1st fallback,second backup,Fallback notes\nchat,claude-opus-4-8,gpt-5,gemini-2.5-pro,x\n",
+        'job,model,fallbacks\nchat,claude-opus-4-8,"gpt-5, gemini-2.5-pro"\n',
+        "job,models\nchat,claude-opus-4-8 -> gpt-5 → gemini-2.5-pro\n",
+    ],
+)
+def test_a_sheet_in_any_shape(text):
+    assert listed(table(text)) == WANTED
+
+
+def test_a_provider_is_the_column_then_the_prefix_then_the_vendor():
+    router = table(
+        "job,model,provider\nchat,openai/x,Azure\nchat,groq/openai/x,\nchat,Claude Sonnet 5,\nchat,y,azure\n"
+    )
+    assert [provider for _, provider, _ in listed(router)] == ["Azure", "groq", "anthropic", "Azure"]
+    assert table("job,model,fallback\nchat,gemini/gemini-2.5-pro,gemini-2.5-flash\n").providers == ("gemini",)
+    assert table("job,model,provider\nchat,x,OpenAI\nchat,gpt-5,\n").providers == ("OpenAI",)
+
+
+def test_fallbacks_have_providers_and_efforts_of_their_own():
+    router = table("job,model,provider,effort,fallback,fallback provider\nchat,gpt-5,azure,High,gpt-5,\n")
+    assert [tuple(each.pick) for each in router.jobs["chat"]] == [("azure", "gpt-5", "high"), ("openai", "gpt-5", None)]
+
+
+def test_with_no_ranks_neighbouring_weights_share_one():
+    router = table("job,model,weight\nchat,a/x,70%\nchat,b/x,30%\nchat,c/x,\n")
+    assert [(each.rank, each.weight) for each in router.jobs["chat"]] == [(1, 70), (1, 30), (2, None)]
+
+
+@pytest.mark.parametrize(
+    ("text", "said"),
+    [
+        ("job,model,fallbak\nchat,a/x,b/y\n", "the column 'fallbak' is not understood"),
+        ("job,model,Model 2\nchat,a/x,b/y\n", "the column 'Model 2' is not understood"),
+        ("job,model,priority\nchat,a/x,2\nchat,b/x,1\n", "If the lowest is tried first, name it rank"),
+        ("job,model\nchat,house-model\n", "line 2: councilsim cannot tell who serves 'house-model'"),
+        ("job,model,rank\nchat,a/x,first\n", "line 2: the rank is 'first'"),
+        ("job,model,rank\nchat,a/x,1\nchat,b/x,\n", "line 3: the rank is missing"),
+        ("job,model,weight\nchat,a/x,-1\n", "line 2: the weight is '-1'"),
+        ("job,model,fallback\nchat,a/x,\nchat,b/x,\n", "line 3: chat already has a row"),
+        ("job,model\nchat,a/x\nChat,b/x\n", "in letter case alone"),
+        ("job,model\n,a/x\n", "line 2: this row names no job"),
+        ("job,model\n", "there are no jobs"),
+        ("phase,region\na,b\n", "needs the columns job (or task) and model"),
+        ("override_set,job,model\ns,chat,a/x\n", "Give it with --overrides"),
+    ],
+)
+def test_what_is_unclear_is_refused(text, said):
+    assert said in refusal(table, text)
+
+
+def test_a_catalogue_and_a_saved_document_read_back(tmp_path):
+    router = cs.load(EXAMPLE)
+    router.catalogue().to_csv(tmp_path / "lists.csv", index=False)
+    router.catalogue().to_parquet(tmp_path / "lists.parquet")
+    cs.save(router, tmp_path / "lists.yaml")
+    cs.save(router, tmp_path / "lists.json")
+    assert [cs.load(path) for path in tmp_path.iterdir()] == [router] * 4
+    assert "  - {provider: openai, model: openai/gpt-5, effort: low}\n" in (tmp_path / "lists.yaml").read_text()
+
+
+def test_saving_never_replaces_a_litellm_config(write):
+    path = write("config.yaml", EXAMPLE.read_text())
+    assert "would overwrite the input" in refusal(cs.save, cs.load(path), path)
+
+
+def test_an_override_keeps_a_models_provider_and_names_a_real_job():
+    router = cs.load(EXAMPLE)
+    sets = pd.DataFrame({"override_set": ["local"], "job": ["chat"], "model": ["openai/llama-3.3-70b"]})
+    assert router.explain("chat", overrides=sets).provider == "vllm:8000"
+    assert "Did you mean 'chat'?" in refusal(router.sweep, sets.assign(job="chats"))
