@@ -4,8 +4,11 @@ import json
 import subprocess
 import sys
 from pathlib import Path
+from random import Random
 from tempfile import TemporaryDirectory
 from time import perf_counter
+
+import yaml
 
 import councilsim as cs
 from benchmarks import inputs
@@ -29,7 +32,20 @@ def command(*arguments):
     assert ran.returncode in (0, 1) and b"Traceback" not in ran.stderr, ran.stderr
 
 
-def features(folder, sets, hosts, rules, cases, runs):
+def write_litellm(path, groups, seed):
+    """Groups of two deployments on eight providers. Every other group falls back to two that have no list."""
+    random = Random(seed)
+    prefixes = ("openai", "anthropic", "groq", "mistral", "xai", "deepseek", "gemini", "cerebras")
+    models = [
+        {"model_name": f"g{n // 2}", "litellm_params": {"model": f"{random.choice(prefixes)}/m{n % 40}"}}
+        for n in range(2 * groups)
+    ]
+    lists = [{f"g{n}": [f"g{random.randrange(1, groups, 2)}" for _ in range(2)]} for n in range(0, groups, 2)]
+    path.write_text(yaml.safe_dump({"model_list": models, "router_settings": {"fallbacks": lists}}))
+    return path
+
+
+def features(folder, sets, hosts, rules, cases, runs, groups):
     """Each feature's Python call from files, its command, and how to make and then operate its widget."""
     table, fleet = folder / "sets.csv", inputs.write_fleet(folder / "hosts", hosts, seed=7)
     matrix, contexts, requests, ledger = (
@@ -41,6 +57,7 @@ def features(folder, sets, hosts, rules, cases, runs):
     inputs.contexts(cases, WIDE).to_csv(contexts, index=False)
     inputs.requests(cases).to_csv(requests, index=False)
     cs.write_ledger(cs.simulate(old, runs=runs).ledger(), ledger)
+    proxy, proposed = (write_litellm(folder / f"litellm-{seed}.yaml", groups, seed) for seed in (1, 2))
     load, widgets = cs.load_overrides, cs.widgets
 
     def change(make, control, value):
@@ -90,6 +107,9 @@ def features(folder, sets, hosts, rules, cases, runs):
         ),
         "replay": (lambda: str(cs.replay(ledger)), ("replay", ledger), None),
         "measure": (lambda: str(cs.measure(ledger)), ("measure", ledger), None),
+        "LiteLLM sweep": (lambda: cs.load(proxy).sweep(), ("sweep", proxy, "--format", "csv"), None),
+        "LiteLLM diff": (lambda: str(cs.diff(proxy, proposed)), ("diff", proxy, proposed), None),
+        "LiteLLM report": (lambda: cs.report(proxy).save(report), ("report", proxy, "-o", report), None),
         "matrix sweep": (
             lambda: cs.load(matrix).sweep(cs.load_cases(contexts)),
             ("sweep", matrix, "--cases", contexts, "--format", "csv"),
@@ -117,8 +137,8 @@ def timings(**sizes):
 
 
 cs.report(cs.load()).html()
-small = timings(sets=5, hosts=5, rules=60, cases=100, runs=20)
-large = timings(sets=20_000, hosts=10_000, rules=10_000, cases=1_000_000, runs=50_000)
+small = timings(sets=5, hosts=5, rules=60, cases=100, runs=20, groups=10)
+large = timings(sets=20_000, hosts=10_000, rules=10_000, cases=1_000_000, runs=50_000, groups=2_000)
 print("Milliseconds, small / large\n| Feature | Python | Command | Widget |\n|---|---|---|---|")
 for name in small:
     print(f"| {name} | " + " | ".join(" / ".join(filter(None, pair)) for pair in zip(small[name], large[name])) + " |")

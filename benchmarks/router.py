@@ -31,26 +31,27 @@ def measure_the_diff(job_count, provider_count, edited_count):
     old = router_of(old_lists)
     new = router_of(new_lists)
 
-    # The peer is given every outage ready made, the smallest first, and skips the jobs whose lists are the same.
-    outages = np.arange(2**provider_count, dtype=np.uint32)
-    outages = outages[np.argsort(np.bitwise_count(outages), kind="stable")]
-    is_down = {f"p{n:03}": (outages >> n & 1).astype(bool) for n in range(provider_count)}
+    def every_outage():
+        """Whether each provider is down in each outage, the smallest outage first."""
+        outages = np.arange(2**provider_count, dtype=np.uint32)
+        outages = outages[np.argsort(np.bitwise_count(outages), kind="stable")]
+        return {f"p{n:03}": (outages & np.uint32(1 << n)) != 0 for n in range(provider_count)}
 
-    def winners(models):
-        all_down_so_far = np.ones(len(outages), bool)
-        winner = np.zeros(len(outages), np.uint8)
+    def winners(models, is_down):
+        all_down_so_far = np.ones(2**provider_count, bool)
+        winner = np.zeros(2**provider_count, np.uint8)
         for model in models:
             all_down_so_far &= is_down[model[:4]]
             winner += all_down_so_far.view(np.uint8)
         return winner
 
-    def with_numpy():
+    def with_numpy(is_down):
         rows = set()
         for job, before in old_lists.items():
             after = new_lists[job]
             if before == after:
                 continue
-            pairs = (winners(before) * np.uint8(8) + winners(after)).tobytes()
+            pairs = (winners(before, is_down) * np.uint8(8) + winners(after, is_down)).tobytes()
             for was, old_model in enumerate([*before, None]):
                 for now, new_model in enumerate([*after, None]):
                     if old_model != new_model and (first := pairs.find(was * 8 + now)) >= 0:
@@ -58,11 +59,18 @@ def measure_the_diff(job_count, provider_count, edited_count):
                         rows.add((job, old_model, new_model, down))
         return rows
 
+    ready_made = every_outage()
     ours = cs.diff(old, new).frame()[["job", "model_old", "model_new", "down"]].astype(object)
-    assert set(ours.where(ours.notna(), None).itertuples(index=False, name=None)) == with_numpy()
-    print(f"Diff of {job_count} jobs, {edited_count} of them edited, in {len(outages):,} outages")
-    times = race(rounds=5, councilsim=lambda: cs.diff(old, new).frame(), numpy=with_numpy)
+    assert set(ours.where(ours.notna(), None).itertuples(index=False, name=None)) == with_numpy(ready_made)
+    print(f"Diff of {job_count} jobs, {edited_count} of them edited, in {2**provider_count:,} outages")
+    times = race(
+        rounds=5,
+        councilsim=lambda: cs.diff(old, new).frame(),
+        numpy=lambda: with_numpy(every_outage()),
+        ready_made=lambda: with_numpy(ready_made),
+    )
     target("times as fast as NumPy", times["numpy"] / times["councilsim"], at_least=100)
+    print(f"     the same, if its outages are ready made: {times['ready_made'] / times['councilsim']:.1f}")
 
 
 def measure_the_sweep(job_count, provider_count, outage_count):
@@ -71,7 +79,7 @@ def measure_the_sweep(job_count, provider_count, outage_count):
     scenarios = dict(islice(router.outages(4).items(), outage_count))
     types = router.sweep(scenarios=scenarios).select_dtypes("category").dtypes.to_dict()
 
-    # The peer is given the lists ready coded, a column for each rank, and each outage as the bits of an integer.
+    # The peer is given the lists ready coded, a column for each rank. It may assume that every name is spelt right.
     code_of = {column: {name: n for n, name in enumerate(types[column].categories)} for column in ("provider", "model")}
     coded = {"job": np.arange(job_count, dtype=np.int16)}
     for rank in range(5):
@@ -81,8 +89,6 @@ def measure_the_sweep(job_count, provider_count, outage_count):
         coded[f"model{rank}"] = np.array([code_of["model"].get(model, -1) for model in models], np.int8)
         coded[f"bit{rank}"] = np.array([1 << code if code >= 0 else 0 for code in providers], np.uint32)
     jobs = pl.LazyFrame(coded)
-    up = [2**32 - 1 - sum(1 << code_of["provider"][name] for name in down) for down in scenarios.values()]
-    outages = pl.LazyFrame({"scenario": np.arange(len(up), dtype=np.int16), "up": np.array(up, np.uint32)})
 
     def first_up(value_of, otherwise):
         chain = pl
@@ -91,6 +97,9 @@ def measure_the_sweep(job_count, provider_count, outage_count):
         return chain.otherwise(otherwise)
 
     def with_polars():
+        bits = {name: 1 << code for name, code in code_of["provider"].items()}
+        up = ~np.array([sum(map(bits.get, down)) for down in scenarios.values()], np.uint32)
+        outages = pl.LazyFrame({"scenario": np.arange(len(up), dtype=np.int16), "up": up})
         absent = pl.lit(-1, pl.Int8)
         result = (
             outages.join(jobs, how="cross", maintain_order="left_right")
@@ -108,7 +117,7 @@ def measure_the_sweep(job_count, provider_count, outage_count):
         columns = {name: result[name].to_numpy() for name in result.columns}
         columns["override_set"] = np.zeros(len(result), np.int8)
         columns["effort"] = np.full(len(result), -1, np.int8)
-        for name, dtype in types.items():
+        for name, dtype in (types | {"scenario": pd.CategoricalDtype(list(scenarios))}).items():
             columns[name] = pd.Categorical.from_codes(columns[name], dtype=dtype, validate=False)
         columns["rank"] = pd.arrays.IntegerArray(columns["rank"], ~columns["runnable"])
         return pd.DataFrame(columns, copy=False)
@@ -122,5 +131,6 @@ def measure_the_sweep(job_count, provider_count, outage_count):
 
 
 measure_the_diff(job_count=100, provider_count=22, edited_count=100)
+measure_the_diff(job_count=100, provider_count=22, edited_count=10)
 measure_the_sweep(job_count=1_000, provider_count=22, outage_count=5_000)
 finish()

@@ -18,6 +18,15 @@ def test_councils(council):
     assert cs.load(STORED / "council-1-saved.json") == council.with_pick("lens-draft", "both", "haiku")
 
 
+def test_routers():
+    router = cs.load(STORED / "router-1.yaml")
+    assert [(each.rank, *each.pick, each.weight) for each in router.jobs["chat"]] == [
+        (1, "anthropic", "anthropic/claude-sonnet-4-6", None, None),
+        (2, "azure", "gpt-5", "low", 3),
+        (2, "openai", "gpt-5", None, 1),
+    ]
+
+
 def test_override_sets(council):
     why = council.explain("lens-draft", "both", cs.load_overrides(STORED / "sets.csv"))
     assert (why.model_source, why.effort_source) == ("tier-override", "task-override")

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 # A config is told by its text, since a file of Kubernetes objects may hold several documents.
 # The key starts a line, or one inside a quoted string, or it is in quotes itself.
 LITELLM_KEY = re.compile(
-    rb"""(?:^[ \t]*|\A\xef\xbb\xbf|\\n|["'{])(?:model_list|router_settings|litellm_settings)\\?["']? *:""",
+    rb"""(?:(?:^|\r)[ \t]*|\A\xef\xbb\xbf|\\n|["'{])(?:model_list|router_settings|litellm_settings)\\?["']? *:""",
     re.MULTILINE,
 )
 

@@ -12,7 +12,7 @@ from tests.support import found, rows_of
 SEEDS = range(150)
 
 
-@pytest.mark.parametrize("block_cells", [3, 50, 100_000])
+@pytest.mark.parametrize("block_cells", [3, 50, 500_000])
 @pytest.mark.parametrize("seed", range(20))
 def test_the_sweep(seed, block_cells, monkeypatch):
     monkeypatch.setattr("councilsim.policies.router.rules.sweep.BLOCK_CELLS", block_cells)

@@ -204,6 +204,8 @@ def test_what_the_real_router_does_with_wildcards_and_two_default_lists():
     assert providers(router, "a") == ["anthropic", "gateway:1"]
     settings = {"model_group_alias": {"x": "gone"}, "fallbacks": [{"*": ["b"]}], "default_fallbacks": ["c"]}
     assert providers(config_from(B, C, router_settings=settings), "x") == ["openai", "groq"]
+    settings = {"model_group_alias": {"x": "gone"}, "fallbacks": [{"x": []}, {"*": [{"model": "b"}]}]}
+    assert providers(config_from(B, router_settings=settings), "x") == []
 
 
 def test_the_list_of_a_name_that_only_a_wildcard_serves_is_not_passed_over():

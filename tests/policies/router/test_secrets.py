@@ -86,8 +86,8 @@ def test_nor_does_a_number_that_is_not_one(key):
 
 def test_nor_does_a_damaged_file():
     random = Random(0)
-    # Not the @: without it, a user's name really is the host.
-    marks = [position for position, character in enumerate(CONFIG) if character in ':\n-{}[],"/']
+    # Not the @ or the /: without those, a user's name or a path really is part of the host.
+    marks = [position for position, character in enumerate(CONFIG) if character in ':\n-{}[],"']
     for position in marks:
         damaged = CONFIG[:position] + random.choice(["", " ", "\n", ":"]) + CONFIG[position + 1 :]
         assert SECRET.lower() not in everything_said_about(damaged).lower(), damaged[position - 60 : position + 60]

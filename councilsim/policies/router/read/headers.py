@@ -76,7 +76,7 @@ def read_headers(headers: Iterable[str], source: str) -> Headers:
     if "job" not in of_row or "model" not in slots.get(0, {}):
         raise InputError(
             f"{source}: a table of fallbacks needs the columns job (or task) and model, in its first line. "
-            "If this is a file of cases, give it with --cases."
+            "Remove any title above them. If this is a file of cases, give it with --cases."
         )
     if any("model" not in slot for slot in slots.values()):
         problems.append(

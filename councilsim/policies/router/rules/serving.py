@@ -31,7 +31,7 @@ class Packed:
 
     Attributes:
         entries: Each candidate that can serve, list by list and turn by turn. Each list ends with None, for not served.
-        list_of_entry: For each entry, the position of its list.
+        shares_a_turn: Whether any turn has several candidates.
         largest_turn: For each list, the most candidates that ever share its calls.
     """
 
@@ -42,7 +42,6 @@ class Packed:
         turn_starts: list[int] = []
         # For each list, its providers in order, each with the number of the turn that it offers.
         offers = []
-        entry_counts = []
         for candidates in lists:
             turns = turns_of(candidates)
             first_turns.append(len(turn_starts))
@@ -52,7 +51,6 @@ class Packed:
                 self.entries += turn.candidates or [None]
                 offered += [(self._code(provider), number) for provider in providers_of(turn.candidates)]
             offers.append([*offered, (ALWAYS_UP, len(turns) - 1)])
-            entry_counts.append(len(self.entries) - turn_starts[first_turns[-1]])
 
         longest = max(map(len, offers), default=1)
         padded = np.array([offered + offered[-1:] * (longest - len(offered)) for offered in offers], np.intp)
@@ -64,7 +62,7 @@ class Packed:
         self._turn_size = np.diff(self._turn_start, append=len(self.entries))
         self._entry_provider = np.array([self._codes[each.provider] if each else ALWAYS_UP for each in self.entries])
         self._entry_weight = np.array([each.weight or 1.0 if each else np.nan for each in self.entries])
-        self.list_of_entry = np.repeat(np.arange(len(lists)), entry_counts)
+        self.shares_a_turn = len(self.entries) > len(turn_starts)
         self.largest_turn = np.maximum.reduceat(self._turn_size, self._first_turn)
 
     def _code(self, provider: str) -> int:
@@ -91,8 +89,8 @@ class Packed:
         )
         winners = coalesce(*offers).reshape(set_count, job_count, outage_count)
         turns = (np.ascontiguousarray(winners.transpose(0, 2, 1)) + self._first_turn[lists][:, None, :]).ravel()
-        if len(self._turn_start) == len(self.entries):
-            # No turn is shared, so a turn's number is its one entry's.
+        if not self.shares_a_turn:
+            # A turn's number is its one entry's.
             return Served(turns)
 
         sizes = self._turn_size[turns]

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
+from numpy.typing import DTypeLike, NDArray
 
 from councilsim.core import limits
 from councilsim.core.blocks import Format, with_formats
@@ -27,8 +27,8 @@ from councilsim.policies.router.rules.serving import Packed, Served
 FORMATS: dict[str, Format] = {"model": "model", "share": "chance"}
 # The efforts that vendors name, from the lowest up.
 EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
-# This many cells are resolved at a time, so that the work stays in the processor's cache.
-BLOCK_CELLS = 100_000
+# This many cells are resolved at a time. With a fifth as many, threads wait for each other and take twice as long.
+BLOCK_CELLS = 500_000
 
 
 def effort_type(efforts: Iterable[str | None]) -> pd.CategoricalDtype:
@@ -50,17 +50,15 @@ class Sweeper:
     def __init__(self, sets: Mapping[str, Jobs]) -> None:
         jobs = list(next(iter(sets.values())))
         # Most of a set's lists are the very lists of the defaults, and are packed once.
-        numbers: dict[tuple[int, int], int] = {}
+        numbers: dict[int, int] = {}
         lists: list[Candidates] = []
-        job_of_list = []
         list_numbers = []
         for lists_by_job in sets.values():
-            for job, candidates in enumerate(lists_by_job.values()):
-                key = (job, id(candidates))
+            for candidates in lists_by_job.values():
+                key = id(candidates)
                 if key not in numbers:
                     numbers[key] = len(lists)
                     lists.append(candidates)
-                    job_of_list.append(job)
                 list_numbers.append(numbers[key])
         self._lists = np.array(list_numbers, np.intp).reshape(len(sets), len(jobs))  # [set, job]
         self._packed = Packed(lists)
@@ -68,17 +66,15 @@ class Sweeper:
         entries = self._packed.entries
         self._types = {"override_set": text_type(list(sets)), "job": text_type(jobs)}
         # What each column holds for each entry.
-        self._values: dict[str, NDArray[Any]] = {
-            "job": np.array(job_of_list, code_type(len(jobs)))[self._packed.list_of_entry],
-            "rank": np.array([entry.rank if entry else 0 for entry in entries], np.int32),
-            "runnable": np.array([entry is not None for entry in entries], bool),
-            "share": np.array([1.0 if entry else np.nan for entry in entries]),
-        }
+        ranks = [entry.rank if entry else 0 for entry in entries]
+        self._values: dict[str, NDArray[Any]] = {"rank": np.array(ranks, code_type(max(ranks, default=0)))}
         for column in ("provider", "model", "effort"):
             names = [getattr(entry, column, None) for entry in entries]
             distinct = sorted({name for name in names if name is not None})
             self._types[column] = effort_type(distinct) if column == "effort" else text_type(distinct)
             self._values[column] = positions(names, self._types[column].categories.tolist())
+        # Most routers have no efforts at all.
+        self._constant = {column for column, values in self._values.items() if len(np.unique(values)) == 1}
 
     def sweep(self, scenarios: Mapping[str, Collection[str]]) -> pd.DataFrame:
         """A row for each candidate that serves, and one for each job that is not served."""
@@ -92,15 +88,35 @@ class Sweeper:
             return self._packed.serve(lists, is_up[:, block.scenarios.start : block.scenarios.stop])
 
         blocks = list(self._blocks(len(scenarios))) if cell_count else []
-        served = in_threads(serve, blocks, cell_count)
-        starts = [0, *accumulate(len(part.entries) for part in served)]
-        dtypes = {"override_set": code_type(len(self._lists)), "scenario": code_type(len(scenarios))}
+        if self._packed.shares_a_turn:
+            served = in_threads(serve, blocks, cell_count)
+            row_counts = [len(part.entries) for part in served]
+        else:
+            # There is a row for each cell, so a block can be resolved as it is filled, while it is in the cache.
+            served = []
+            row_counts = [len(block.sets) * len(block.scenarios) * self._lists.shape[1] for block in blocks]
+        starts = [0, *accumulate(row_counts)]
+        dtypes: dict[str, DTypeLike] = {
+            "override_set": code_type(len(self._lists)),
+            "scenario": code_type(len(scenarios)),
+        }
         dtypes |= {column: values.dtype.type for column, values in self._values.items()}
+        dtypes |= {
+            "job": code_type(self._lists.shape[1]),
+            "share": np.float64,
+            "runnable": np.bool_,
+            "no rank": np.bool_,
+        }
         columns = {column: pooled((starts[-1],), dtype) for column, dtype in dtypes.items()}
 
         def fill(number: int) -> None:
+            block = blocks[number]
             rows = slice(starts[number], starts[number + 1])
-            self._fill({name: column[rows] for name, column in columns.items()}, blocks[number], served[number])
+            self._fill(
+                {name: column[rows] for name, column in columns.items()},
+                block,
+                served[number] if served else serve(block),
+            )
 
         in_threads(fill, range(len(blocks)), cell_count)
         return self._frame(columns, text_type(list(scenarios)))
@@ -117,24 +133,33 @@ class Sweeper:
     def _fill(self, columns: Mapping[str, NDArray[Any]], block: _Block, served: Served) -> None:
         entries = served.entries.astype(np.intp)
         for column, values in self._values.items():
-            # With any other mode, NumPy fills a copy first.
-            values.take(entries, out=columns[column], mode="clip")
-        if served.shares is not None:
-            columns["share"][:] = served.shares
+            if column in self._constant:
+                columns[column].fill(values[0])
+            else:
+                # With any other mode, NumPy fills a copy first.
+                values.take(entries, out=columns[column], mode="wrap")
+        is_unserved = np.equal(columns["rank"], 0, out=columns["no rank"])
+        np.logical_not(is_unserved, out=columns["runnable"])
+        columns["share"][:] = 1.0 if served.shares is None else served.shares
+        columns["share"][is_unserved] = np.nan
 
-        job_count = self._lists.shape[1]
-        # For each set in each scenario.
-        row_counts = job_count if served.cells is None else np.bincount(served.cells // job_count)
-        sets = np.array(block.sets, columns["override_set"].dtype)
-        scenarios = np.array(block.scenarios, columns["scenario"].dtype)
-        columns["override_set"][:] = sets.repeat(len(scenarios)).repeat(row_counts)
-        columns["scenario"][:] = np.tile(scenarios, len(sets)).repeat(row_counts)
+        shape = (len(block.sets), len(block.scenarios), self._lists.shape[1])
+        keys = {
+            "override_set": np.array(block.sets)[:, None, None],
+            "scenario": np.array(block.scenarios)[:, None],
+            "job": np.arange(shape[2]),
+        }
+        for column, codes in keys.items():
+            by_cell = np.broadcast_to(codes.astype(columns[column].dtype), shape)
+            if served.cells is None:
+                columns[column].reshape(shape)[:] = by_cell
+            else:
+                columns[column][:] = by_cell.ravel()[served.cells]
 
     def _frame(self, columns: Mapping[str, NDArray[Any]], scenario_type: pd.CategoricalDtype) -> pd.DataFrame:
         types = {**self._types, "scenario": scenario_type}
         finished: dict[str, object] = dict(columns)
         finished |= {column: categorical(columns[column], dtype) for column, dtype in types.items()}
-        is_unserved = np.logical_not(columns["runnable"], out=pooled(columns["runnable"].shape, bool))
-        finished["rank"] = pd.arrays.IntegerArray(columns["rank"], is_unserved)
+        finished["rank"] = pd.arrays.IntegerArray(columns["rank"], columns["no rank"])
         order = ("override_set", "scenario", "job", "rank", "provider", "model", "effort", "share", "runnable")
         return with_formats(frame_of({column: finished[column] for column in order}), FORMATS)

@@ -54,7 +54,7 @@ class Config:
 def read_config(file: File, files: FileSource) -> Config:
     """The config in a file. Its includes come from `files`, or from beside it in a ConfigMap."""
     text = file.text()
-    lines = text.split("\n")
+    lines = re.split("\r\n?|\n", text)
     found = [
         each for value in yaml_documents(text, file.name) for each in _configs(Setting(value, file.name, 1), "", lines)
     ]

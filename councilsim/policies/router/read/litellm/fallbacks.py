@@ -41,7 +41,8 @@ class Fallbacks:
     Attributes:
         lists: Every list that is written, even those that it never uses.
         default: The list for a name that has none.
-        stand_in: The group that serves a name with no deployment. Of several default lists, it heads the first.
+        stand_in: The group that serves a name with no deployment. It heads the first default list that starts with a
+            plain name, and not with `{model: NAME}`.
         most: How deep a walk may go.
         aliases: What each alias stands for.
     """
@@ -53,7 +54,8 @@ class Fallbacks:
             self.lists.append(FallbackList(ANY, _targets(defaults, "default_fallbacks"), defaults.where))
         starred = [each for each in self.lists if each.key == ANY]
         self.default = starred[-1] if starred else None
-        self.stand_in = next((each.targets[0].name for each in starred if each.targets), None)
+        heads = [each.targets[0] for each in starred if each.targets]
+        self.stand_in = next((head.name for head in heads if not head.setting.is_mapping), None)
 
         self._by_key: dict[str, FallbackList] = {}
         for each in self.lists:

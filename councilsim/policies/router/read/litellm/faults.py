@@ -104,15 +104,21 @@ def unreachable_targets(fallbacks: Fallbacks, names: Names, walks: Mapping[str, 
             message = f"{each.key} is among its own fallbacks, and LiteLLM never tries a name twice."
             remedy = "Remove it there. To try a group's deployments in turn, give each an order."
             yield _unreachable(each.key, message, each.where, remedy)
-    yield from _too_deep(fallbacks, walks)
+    yield from _too_deep(fallbacks, names, walks)
 
 
-def _too_deep(fallbacks: Fallbacks, walks: Mapping[str, Walk]) -> Iterator[Finding]:
+def _too_deep(fallbacks: Fallbacks, names: Names, walks: Mapping[str, Walk]) -> Iterator[Finding]:
+    """Where lists lead on to each other, some walks are cut short. That matters if it costs a job a provider."""
+    followed = {each for walk in walks.values() for each in walk.followed}
     missed_by: dict[tuple[FallbackList, int], list[str]] = {}
     for job, walk in walks.items():
+        providers = {candidate.provider for candidate in walk.candidates}
         for each in dict.fromkeys(walk.cut_short):
             for position, target in enumerate(each.targets):
-                if target.name not in walk.visited:
+                if target.name is None or target.name in walk.visited:
+                    continue
+                adds_a_provider = any(other.provider not in providers for other in names.find(target.name).deployments)
+                if adds_a_provider or each not in followed:
                     missed_by.setdefault((each, position), []).append(job)
     for (each, position), jobs in missed_by.items():
         name, setting = each.targets[position]
