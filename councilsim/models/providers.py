@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable, Sequence
 from functools import cache
 from pathlib import Path
 from typing import NamedTuple
@@ -10,8 +10,12 @@ from typing import NamedTuple
 # Each family's pattern, and the names that its maker goes by. Bedrock's ids come first, since they hold another's name.
 FAMILIES = (
     (r"^([a-z-]+\.)?(anthropic|amazon|meta|mistral|cohere|ai21)\.[a-z]", ("bedrock",)),
+    (r"^ft:gpt", ("openai",)),
+    (r"^claude.*@", ("vertex_ai",)),
+    # These are run by someone other than their maker: `gpt-5 (Azure)`, `gpt-5 on Azure`, or Ollama's `llama3:8b`.
+    (r"^gpt-oss|.*([(@:]| on | via )", ()),
     (r"^(anthropic|claude|sonnet|opus|haiku)\b", ("anthropic",)),
-    (r"^(openai|gpt|chatgpt|codex|o[1-9]\b|text-embedding-(3|ada)|whisper|dall-e|tts-1|ft:gpt)", ("openai",)),
+    (r"^(openai|gpt|chatgpt|codex|o[1-9]\b|text-embedding-(3|ada)|whisper|dall-e|tts-1)", ("openai",)),
     (r"^(google|gemini|gemma)", ("google", "gemini", "vertex_ai")),
     (r"^(mistral|mixtral|ministral|magistral|codestral|devstral|pixtral)", ("mistral",)),
     (r"^deepseek", ("deepseek",)),
@@ -24,8 +28,16 @@ FAMILIES = (
     (r"^glm\b", ("zai",)),
     (r"^minimax", ("minimax",)),
 )
-# LiteLLM has several prefixes for some providers, one for each of their APIs.
+# Other names for a provider, in lower case and with no spaces: LiteLLM's prefixes for its other APIs, and people's.
 SAME_PROVIDER = {
+    **dict.fromkeys(("azureopenai", "azure_openai", "azure-openai", "microsoftazure"), "azure"),
+    **dict.fromkeys(("aws", "awsbedrock", "aws-bedrock", "aws_bedrock", "amazonbedrock"), "bedrock"),
+    **dict.fromkeys(("vertex", "vertexai", "vertex-ai", "googlevertex", "googlevertexai"), "vertex_ai"),
+    **dict.fromkeys(("google", "googleai", "googleaistudio", "googlegemini"), "gemini"),
+    **dict.fromkeys(("together", "togetherai"), "together_ai"),
+    **dict.fromkeys(("fireworks", "fireworksai"), "fireworks_ai"),
+    "mistralai": "mistral",
+    "x-ai": "xai",
     "ai21_chat": "ai21",
     "aiohttp_openai": "openai",
     "anthropic_text": "anthropic",
@@ -91,17 +103,17 @@ def one_name_each(providers: Iterable[str]) -> dict[str, str]:
     """
     spellings: dict[str, dict[str, None]] = {}
     for name in providers:
-        vendor, slash, region = name.casefold().partition("/")
+        vendor, slash, region = name.casefold().replace(" ", "").partition("/")
         vendor = SAME_PROVIDER.get(vendor) or VENDOR_OF_HOST.get(vendor, vendor)
         spellings.setdefault(vendor + slash + region, {})[name] = None
     return {name: min(names, key=len) for names in spellings.values() for name in names}
 
 
-def vendor_of(model: str, preferred: Collection[str] = ()) -> str | None:
+def vendor_of(model: str, preferred: Sequence[str] = ()) -> str | None:
     """The maker of a model with no prefix, or None. Where it has several names, one that is `preferred` is used."""
     for pattern, names in FAMILIES:
         if re.match(pattern, model.lower()):
-            return next((name for name in names if name in preferred), names[0])
+            return next((name for name in (*preferred, *names) if name in names), None)
     return litellm_table().prefix_of_model.get(model)
 
 

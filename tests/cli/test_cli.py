@@ -113,7 +113,7 @@ def test_edit_writes_a_council_or_a_patch(council, cli, tmp_path):
         (["sweep", DATA / "review.yaml"], "this is a workload, not a policy"),
         (["sweep", DATA / "overrides/what-ifs.yaml"], "give it with --overrides"),
         (["sweep", DATA / "expectations.yaml"], "'id' is missing"),
-        (["sweep", CONTEXTS], "Is this a file of cases?"),
+        (["sweep", CONTEXTS], "If this is a file of cases"),
         (["sweep", MATRIX, "--overrides", HOSTS], "a matrix has no overrides"),
         (["sweep", MATRIX, "--cases", REQUESTS], "no column is one of agent"),
         (["sweep", "--format", "xml"], "'xml' is not one of"),

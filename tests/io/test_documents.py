@@ -44,7 +44,7 @@ def test_a_merge_gives_way_to_written_keys_and_to_earlier_merges():
         ("f.yaml", "a: 1\n b: 2", "f.yaml, line 2: this is not valid YAML"),
         ("f.yaml", "a: \x01", "it holds a control character"),
         ("f.yaml", "a: !!int 1", "line 1: YAML tags are not read."),
-        ("f.yaml", "a: &a [*a]", "the alias *a has no finished anchor"),
+        ("f.yaml", "a: &a [*a]", "an alias has no finished anchor"),
         ("f.yaml", "a: 1\n[b]: 2\nc: 3", "line 2: a key must be text."),
         ("f.yaml", "a: 1\n---\nb: 2", "more than one YAML document"),
         ("f.yaml", b"\xef\xbb\xbfa: 1\n\xe9: 2", "f.yaml, line 2: this is not UTF-8 text."),

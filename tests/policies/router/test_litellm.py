@@ -183,6 +183,13 @@ def test_a_config_map_includes_its_other_keys():
         ("general_settings:", "litellm_settings: {max_budget: 5}\ngeneral_settings:", "unknown"),
         ("  num_retries: 2", "  num_retries: 5\n  timeout: 9\n  redis_password: x", "quiet"),
         ("general_settings:", "litellm_settings: {success_callback: [langfuse]}\ngeneral_settings:", "quiet"),
+        ("8000/v1", "8000/team-b/v1", "unknown"),
+        ("      order: 2", "      order: 2\n      extra_body: {model: other}", "unknown"),
+        ("general_settings:", "environment_variables: {OPENAI_API_BASE: x}\ngeneral_settings:", "unknown"),
+        ("general_settings:", "environment_variables: {OPENAI_API_KEY: x}\ngeneral_settings:", "quiet"),
+        ("//vllm:8000/v1", "//user:password@vllm:8000/v1/?key=1", "quiet"),
+        ("vllm:8000", "gpu:8000", "safe"),
+        ("model_list:", "model_list:\n  - {model_name: new, litellm_params: {model: groq/x, rpm: 5}}", "safe"),
         ("VLLM_API_KEY", "OTHER_KEY", "quiet"),
         ("weight: 3", "weight: 9", "safe"),
         ("  num_retries: 2", "  routing_strategy: least-busy", "safe"),
@@ -224,3 +231,26 @@ def test_a_long_chain_is_walked_and_one_past_the_limit_is_refused(monkeypatch):
     assert providers(config_from(*groups, router_settings=settings), "g0") == ["openai", "groq"]
     monkeypatch.setattr("councilsim.core.limits.CANDIDATES", 1_000)
     assert "steps in following the fallbacks" in refusal(config_from, *groups, router_settings=settings)
+
+
+@pytest.mark.parametrize(
+    "setting", ["proxy_config:\n  environment_variables: {GPU: URL}", "envVars: {GPU: URL}\nproxy_config:"]
+)
+def test_a_variable_that_the_file_itself_sets_is_compared(setting):
+    text = setting + "\n  model_list: [{model_name: a, litellm_params: {model: openai/x, api_base: os.environ/GPU}}]\n"
+    old, new = (policy_from(text.replace("URL", url), "values.yaml") for url in ("http://a", "http://b"))
+    assert cs.diff(old, new).reason.startswith("The setting GPU is changed")
+
+
+def test_a_region_that_is_left_to_the_environment_may_be_one_in_use():
+    east = deployment("a", "bedrock/x", aws_region_name="us-east-1")
+    old = config_from(east, deployment("a", "bedrock/x", aws_region_name="us-west-2"))
+    assert cs.diff(old, config_from(east, deployment("a", "bedrock/x"))).outcome == "unknown"
+
+
+def test_a_name_that_a_wildcard_serves_is_neither_new_nor_gone():
+    wildcard = deployment("openai/*", "openai/*")
+    alone = config_from(wildcard)
+    assert cs.diff(config_from(wildcard, deployment("openai/gpt-5", "openai/gpt-5")), alone).ok
+    first = cs.diff(alone, config_from(wildcard, deployment("openai/gpt-5", "groq/x"))).frame().iloc[0]
+    assert (first["change"], first["model_old"], first["model_new"]) == ("changed", "openai/gpt-5", "groq/x")

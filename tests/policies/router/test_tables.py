@@ -26,6 +26,9 @@ def listed(router, job="chat"):
         "\ufeffTask;Fallback 10;Primary model;Fallback #2;Owner\nchat; gemini-2.5-pro ;claude-opus-4-8;gpt-5;x\n",
         "job,model,1st fallback,second backup,Fallback notes\nchat,claude-opus-4-8,gpt-5,gemini-2.5-pro,x\n",
         'job,model,fallbacks\nchat,claude-opus-4-8,"gpt-5, gemini-2.5-pro"\n',
+        "job,model,fallback\nchat,claude-opus-4-8,gpt-5\n,,gemini-2.5-pro\n",
+        "job,model\nchat,claude-opus-4-8 / gpt-5 or gemini-2.5-pro\n",
+        "job,Model,Provider,Fallback,Provider,Fallback 2\nchat,claude-opus-4-8,anthropic,gpt-5,openai,gemini-2.5-pro\n",
         "job,models\nchat,claude-opus-4-8 -> gpt-5 → gemini-2.5-pro\n",
     ],
 )
@@ -65,6 +68,9 @@ def test_with_no_ranks_neighbouring_weights_share_one():
         ("job,model,fallback\nchat,a/x,\nchat,b/x,\n", "line 3: chat already has a row"),
         ("job,model\nchat,a/x\nChat,b/x\n", "in letter case alone"),
         ("job,model\n,a/x\n", "line 2: this row names no job"),
+        ("job,model,Plan B\nchat,a/x,claude-sonnet-4-6\n", "the column 'Plan B' holds models"),
+        ("job,model\nchat,gpt-5 (Azure)\n", "cannot tell who serves"),
+        ("job,model\nchat,gpt-oss:20b\n", "cannot tell who serves"),
         ("job,model\n", "there are no jobs"),
         ("phase,region\na,b\n", "needs the columns job (or task) and model"),
         ("override_set,job,model\ns,chat,a/x\n", "Give it with --overrides"),
@@ -94,3 +100,15 @@ def test_an_override_keeps_a_models_provider_and_names_a_real_job():
     sets = pd.DataFrame({"override_set": ["local"], "job": ["chat"], "model": ["openai/llama-3.3-70b"]})
     assert router.explain("chat", overrides=sets).provider == "vllm:8000"
     assert "Did you mean 'chat'?" in refusal(router.sweep, sets.assign(job="chats"))
+    assert "the column 'enabled' is not read" in refusal(router.sweep, sets.assign(enabled="no"))
+
+
+@pytest.mark.parametrize("names", [("Azure OpenAI", "azure"), ("Open AI", "OpenAI"), ("Google", "gemini")])
+def test_two_spellings_of_a_provider_are_no_cover(names):
+    assert len(table("job,model,provider\nchat,x,{}\nchat,y,{}\n".format(*names)).providers) == 1
+
+
+@pytest.mark.parametrize(("header", "outcome"), [("Enabled", "unknown"), ("Owner", "safe")])
+def test_a_column_that_may_switch_a_row_off_is_compared(header, outcome):
+    old, new = (table(f"job,model,{header}\nchat,gpt-5,{value}\n") for value in ("yes", "no"))
+    assert cs.diff(old, new).outcome == outcome

@@ -56,21 +56,27 @@ def read_headers(headers: Iterable[str], source: str) -> Headers:
     ignored = {}
     problems = Problems()
     for position, header in enumerate(headers):
-        words = re.findall(r"[^\W\d_]+|[0-9]{1,6}", header.casefold().replace("fall back", "fallback"))
+        words = _words_of(header)
         if " ".join(words) in ROW_COLUMNS:
             columns, name = of_row, ROW_COLUMNS[" ".join(words)]
         elif slot := _slot_and_field(words):
-            columns, name = slots.setdefault(slot[0], {}), slot[1]
+            number, name = slot
+            # In `Model, Provider, Fallback, Provider`, the second provider is that of the column before it.
+            if name != "model" and number == 0 and name in slots.get(0, ()):
+                number = list(slots)[-1]
+            columns = slots.setdefault(number, {})
         else:
             ignored[header] = position
-            if _may_matter(words):
+            if not is_a_remark(header) and _may_matter(words):
                 problems.append(
                     f"{source}: the column {header!r} is not understood. If it is part of the lists, name it like "
                     "model, provider, effort, fallback, fallback 2 or fallback 2 provider. If not, add the word note."
                 )
             continue
         if name in columns:
-            problems.append(f"{source}: the column {header!r} says the same as an earlier one. Keep one.")
+            problems.append(
+                f"{source}: the column {header!r} says the same as an earlier one. Number it, or remove it."
+            )
         columns[name] = position
 
     if "job" not in of_row or "model" not in slots.get(0, {}):
@@ -84,6 +90,15 @@ def read_headers(headers: Iterable[str], source: str) -> Headers:
         )
     problems.raise_any()
     return Headers(of_row, [slots[number] for number in sorted(slots)], ignored)
+
+
+def is_a_remark(header: str) -> bool:
+    """Whether a column says that it is no part of the lists."""
+    return any(word in REMARK_WORDS for word in _words_of(header))
+
+
+def _words_of(header: str) -> list[str]:
+    return re.findall(r"[^\W\d_]+|[0-9]{1,6}", header.casefold().replace("fall back", "fallback"))
 
 
 def _slot_and_field(words: list[str]) -> tuple[int, str] | None:
@@ -101,6 +116,4 @@ def _slot_and_field(words: list[str]) -> tuple[int, str] | None:
 
 
 def _may_matter(words: list[str]) -> bool:
-    if any(word in REMARK_WORDS for word in words):
-        return False
     return any(nearest(word, (*TELLING_WORDS, "rank"), MISSPELT) for word in words)

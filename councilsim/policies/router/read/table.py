@@ -13,16 +13,20 @@ from councilsim.core.findings import DEFAULTS
 from councilsim.core.frames import plain_values
 from councilsim.core.nodes import NUMBER
 from councilsim.core.words import clipped, first_few
-from councilsim.policies.router.read.headers import Headers, read_headers
+from councilsim.models.providers import vendor_of
+from councilsim.policies.router.read.digest import digest_of
+from councilsim.policies.router.read.headers import Headers, is_a_remark, read_headers
 from councilsim.policies.router.read.written import Providers, Written, as_lists
-from councilsim.policies.router.rules.lists import Lists, OverrideSets, check_size
+from councilsim.policies.router.rules.lists import Lists, OverrideSets, Unmodelled, check_size
 
 # What people type in a cell that has no model.
 NOTHING = ("", "-", "--", "–", "—", "n/a", "na", "none", "null", "(none)", "no fallback")
 # Between the models of a cell that holds several.
-SEPARATOR = re.compile(r"[,;|\n→]|[-=]?>|\bthen\b")
+SEPARATOR = re.compile(r"[,;|\n→]|[-=]?>|\s(?:then|or|else|/)\s")
 # Headers that may mean `rank`, in either direction.
 RANK_LIKE = ("priority", "order", "position", "preference")
+# Headers of columns that may switch a row off, or say where it runs.
+MAY_ROUTE = re.compile(r"\b(enabled?|disabled?|active|live|status|environment|env|region|endpoint|url|api.base)\b")
 
 
 class _Row(NamedTuple):
@@ -52,7 +56,13 @@ def read_lists(table: pd.DataFrame) -> Lists:
     if any(each.provider is None and "/" not in each.model for own in written.values() for each in own):
         assumptions.append("A model with no provider and no prefix is taken to be served by its maker.")
     places = {job: own[0].where for job, own in rows.items()}
-    return Lists(jobs, places, assumptions=tuple(assumptions), origins=origins_of(table))
+    unmodelled = {
+        f"{header} of {job}": Unmodelled(digest_of([row.cells[position] for row in own]), own[0].where, job=job)
+        for header, position in headers.ignored.items()
+        if MAY_ROUTE.search(header.casefold()) and not is_a_remark(header)
+        for job, own in rows.items()
+    }
+    return Lists(jobs, places, unmodelled=unmodelled, assumptions=tuple(assumptions), origins=origins_of(table))
 
 
 def read_override_sets(given: pd.DataFrame, routers: Sequence[Lists], lenient: bool = False) -> OverrideSets:
@@ -64,7 +74,11 @@ def read_override_sets(given: pd.DataFrame, routers: Sequence[Lists], lenient: b
     headers = read_headers(map(str, table.columns), source)
     if "override_set" not in headers.of_row:
         raise InputError(f"{source}: override sets need the column override_set, which names each set. Add it.")
-    problems = Problems()
+    problems = Problems(
+        f"{source}: the column {header!r} is not read, so every row would apply. Remove it, or add the word note."
+        for header in headers.ignored
+        if MAY_ROUTE.search(header.casefold()) and not is_a_remark(header)
+    )
     known = {job: None for router in routers for job in router.jobs}
     written: dict[str, dict[str, list[Written]]] = {}
     for name, rows in _grouped(table, headers, problems).items():
@@ -85,11 +99,11 @@ def read_override_sets(given: pd.DataFrame, routers: Sequence[Lists], lenient: b
 
 
 def _grouped(table: pd.DataFrame, headers: Headers, problems: Problems) -> _Groups:
-    """In a table with a row for each candidate, a blank job or set is the one above, as merged cells are saved."""
+    """A blank job or set is the one above, as merged cells are saved."""
     columns = [[_text(value) for value in plain_values(column)] for _, column in table.items()]
     _refuse_unclear_ranks(columns, headers, source_of(table))
+    _refuse_ignored_models(columns, headers, source_of(table))
     prefix = row_prefix(table)
-    is_long = len(headers.slots) == 1
     set_column = headers.of_row.get("override_set")
     groups: _Groups = {}
     name = job = ""
@@ -98,7 +112,7 @@ def _grouped(table: pd.DataFrame, headers: Headers, problems: Problems) -> _Grou
         own_job = cells[headers.of_row["job"]]
         if not own_job and not any(cells[slot["model"]] for slot in headers.slots):
             continue
-        job = own_job or (job if is_long else "")
+        job = own_job or (job if _may_continue(row, headers) else "")
         name = "" if set_column is None else cells[set_column] or name
         if not job or (set_column is not None and not name):
             problems.append(f"{row.where}: this row names no {'override set' if job else 'job'}. Fill it in.")
@@ -107,6 +121,11 @@ def _grouped(table: pd.DataFrame, headers: Headers, problems: Problems) -> _Grou
     for jobs in groups.values():
         _refuse_near_twins(jobs, problems)
     return groups
+
+
+def _may_continue(row: _Row, headers: Headers) -> bool:
+    """Whether a row may add to the list above it. Beside fallback columns, a first choice starts a list."""
+    return len(headers.slots) == 1 or not row.cells[headers.slots[0]["model"]]
 
 
 def _text(value: object) -> str:
@@ -128,6 +147,24 @@ def _refuse_unclear_ranks(columns: Sequence[Sequence[str]], headers: Headers, so
             )
 
 
+def _refuse_ignored_models(columns: Sequence[Sequence[str]], headers: Headers, source: str) -> None:
+    """A column of models under a header such as `Plan B` would otherwise be lost without a word."""
+    listed = {cell for slot in headers.slots for cell in columns[slot["model"]] if _unless_nothing(cell)}
+    for header, position in headers.ignored.items():
+        cells = set(columns[position]) - set(columns[headers.of_row["job"]])
+        model = next((cell for cell in sorted(cells) if cell in listed or _looks_like_a_model(cell)), None)
+        if model is not None and not is_a_remark(header):
+            raise InputError(
+                f"{source}: the column {header!r} holds models, such as {clipped(model)}. If they are fallbacks, name "
+                "it fallback, fallback 2 and so on. If not, add the word note."
+            )
+
+
+def _looks_like_a_model(cell: str) -> bool:
+    is_short = 0 < len(cell.split()) <= 3
+    return is_short and any(map(str.isdigit, cell)) and vendor_of(cell.rpartition("/")[2]) is not None
+
+
 def _refuse_near_twins(jobs: dict[str, list[_Row]], problems: Problems) -> None:
     """`Chat` below `chat` is more likely its fallback than a job of its own."""
     first_spellings: dict[str, str] = {}
@@ -138,7 +175,7 @@ def _refuse_near_twins(jobs: dict[str, list[_Row]], problems: Problems) -> None:
 
 
 def _candidates(job: str, rows: Sequence[_Row], headers: Headers, problems: Problems) -> Iterator[Written]:
-    if len(headers.slots) > 1 and len(rows) > 1:
+    if not all(_may_continue(row, headers) for row in rows[1:]):
         problems.append(f"{rows[1].where}: {job} already has a row, at {rows[0].where}. Keep one.")
     rank = 0.0
     follows_a_weight = False

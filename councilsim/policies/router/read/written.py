@@ -33,7 +33,7 @@ class Providers:
     def __init__(self, written: Sequence[Written], existing: Sequence[Candidate] = ()) -> None:
         own = [candidate.provider for candidate in existing]
         stated = [*own, *filter(None, map(_stated, written))]
-        self._in_use = {name.casefold() for name in stated}
+        self._in_use = list(dict.fromkeys(name.casefold() for name in stated))
         self._names = one_name_each([*stated, *filter(None, (self._vendor(each) for each in written))])
         # The router's own names stand, whichever spelling is shorter.
         kept = {self._names[name]: name for name in own}

@@ -16,6 +16,7 @@ from councilsim.core.words import counted, percent
 from councilsim.policies.router.review.proof import Move, moves
 from councilsim.policies.router.review.run import RouterRun
 from councilsim.policies.router.rules.candidates import Candidates, Pick, list_in_words, providers_of, turns_of
+from councilsim.policies.router.rules.wildcards import list_for
 from councilsim.policies.router.views.change import change_blocks
 
 COLUMNS = (
@@ -65,11 +66,10 @@ class RouterChange(Change):
             # Where one side lacks a set, its users have the defaults there.
             old = self.before.sets.get(name, self.before.lists.jobs)
             new = self.after.sets.get(name, self.after.lists.jobs)
-            edited += [
-                EditedList(name, job, old.get(job), new.get(job))
-                for job in {**new, **old}
-                if old.get(job) != new.get(job)
-            ]
+            for job in {**new, **old}:
+                edit = EditedList(name, job, list_for(job, old), list_for(job, new))
+                if edit.old != edit.new:
+                    edited.append(edit)
         return edited
 
     @cached_property
@@ -151,7 +151,9 @@ class RouterChange(Change):
                 "lost-fallback",
                 ERROR,
                 message=f"{job} survived any one outage, and now stops when {new[0].provider} is down.",
-                where=self.after.place_of_override(name, job) if is_overridden else self.after.lists.places[job],
+                where=self.after.place_of_override(name, job)
+                if is_overridden
+                else self.after.lists.places.get(job, new[0].where),
                 subject=job,
                 example=f"Its list goes from {list_in_words(old)}, to {list_in_words(new)}.",
                 remedy="Keep a fallback on another provider.",
@@ -166,6 +168,10 @@ class RouterChange(Change):
         new = self.after.lists.unmodelled
         for name, setting in {**old, **new}.items():
             if name in old and name in new and old[name].digest == new[name].digest:
+                continue
+            if setting.comes_and_goes and not (name in old and name in new):
+                continue
+            if setting.job and not (setting.job in self.before.lists.jobs and setting.job in self.after.lists.jobs):
                 continue
             how = "removed" if name not in new else "changed" if name in old else "added"
             yield Finding(

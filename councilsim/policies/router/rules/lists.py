@@ -18,12 +18,19 @@ Jobs = Mapping[str, Candidates]
 class Unmodelled(NamedTuple):
     """A setting that may change who serves a call, in a way that councilsim does not work out.
 
-    Only a `digest` of its value is kept. It is `in_report` unless it is merely a key that councilsim does not know.
+    Attributes:
+        digest: All that is kept of its value.
+        where: Its file and line.
+        in_report: Whether a report lists it.
+        comes_and_goes: Whether it is a part of a deployment, so that only an edit to it counts as a change.
+        job: The one job that it bears on, if so. It then counts only while both sides have that job.
     """
 
     digest: str
     where: str
     in_report: bool = True
+    comes_and_goes: bool = False
+    job: str | None = None
 
 
 @dataclass(frozen=True)

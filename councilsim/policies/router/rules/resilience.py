@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import suppress
 
 import pandas as pd
 
@@ -9,6 +10,7 @@ from councilsim.core.blocks import with_formats
 from councilsim.core.errors import InputError, known_name
 from councilsim.core.frames import from_rows, with_numbers
 from councilsim.core.numbers import as_probability, as_share
+from councilsim.core.words import clipped
 from councilsim.policies.router.rules.candidates import providers_of
 from councilsim.policies.router.rules.lists import Lists
 
@@ -51,7 +53,11 @@ def _checked(given: Availability, providers: Collection[str]) -> dict[str, float
 
 
 def _chance(value: Chance, name: str) -> float:
-    return as_probability(as_share(value, name) if isinstance(value, str) else value, name)
+    if not isinstance(value, str):
+        return as_probability(value, name)
+    with suppress(InputError):
+        return as_probability(as_share(value, name), name)
+    raise InputError(f"{name} is {clipped(value)!r}, which is not a chance. Write it like 0.995 or 99.5%.")
 
 
 def availability_in(words: Iterable[str], providers: Collection[str]) -> dict[str, Chance]:

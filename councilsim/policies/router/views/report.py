@@ -10,9 +10,9 @@ from councilsim.core.blocks import Block, Items, Picture, Table, Text
 from councilsim.core.findings import DEFAULTS
 from councilsim.core.frames import from_rows
 from councilsim.core.policy import ReportPart
-from councilsim.core.words import counted, first_few
+from councilsim.core.words import counted, first_few, percent
 from councilsim.policies.router.review.run import RouterRun
-from councilsim.policies.router.rules.candidates import has_fallbacks, list_in_words, providers_of, turns_of
+from councilsim.policies.router.rules.candidates import Candidate, has_fallbacks, list_in_words, providers_of, turns_of
 from councilsim.policies.router.rules.lists import Lists
 from councilsim.policies.router.rules.outages import scenario_name
 from councilsim.policies.router.rules.resilience import resilience
@@ -83,7 +83,11 @@ def _summary(lists: Lists, impacts: list[Impact]) -> Iterator[str]:
     if impacts and impacts[0].stops:
         worst = impacts[0]
         stopped = f"{counted(len(worst.stops), 'job')}: {_names(worst.stops)}"
-        yield f"The worst single outage is {worst.provider}. It stops {stopped}."
+        ties = [each.provider for each in impacts if len(each.stops) == len(worst.stops)]
+        if len(ties) == 1:
+            yield f"The worst single outage is {worst.provider}. It stops {stopped}."
+        else:
+            yield f"The worst single outages each stop {counted(len(worst.stops), 'job')}. They are: {_names(ties)}."
     alone = [
         job
         for job, candidates in lists.jobs.items()
@@ -101,8 +105,16 @@ def _lists(lists: Lists) -> pd.DataFrame:
         for rank, group in groupby(candidates, key=lambda candidate: candidate.rank):
             sharing = list(group)
             heading = (job, str(len(providers_of(candidates)))) if rank == 1 else (job, "")
-            rows.append((*heading, str(rank), list_in_words(sharing), sharing[0].where))
+            rows.append((*heading, str(rank), _rank_in_words(sharing), sharing[0].where))
     return from_rows(rows, ("job", "outages to break it", "rank", "served by", "where"))
+
+
+def _rank_in_words(sharing: list[Candidate]) -> str:
+    if len(sharing) == 1:
+        return str(sharing[0].pick)
+    shares = turns_of(tuple(sharing))[0].shares()
+    picks = dict.fromkeys(candidate.pick for candidate in sharing)
+    return ", ".join(f"{pick} ({percent(shares[pick]) if pick in shares else 'on standby'})" for pick in picks)
 
 
 def _figure(lists: Lists, impacts: list[Impact]) -> list[Block]:

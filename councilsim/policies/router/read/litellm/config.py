@@ -29,11 +29,13 @@ class Config:
         parts: For each top-level key, its value, or the several lists that make it up.
         tops: The top of each file.
         origins: The files.
+        documents: The YAML documents of the outer file.
     """
 
     parts: dict[str, list[Setting]] = field(default_factory=dict)
     tops: list[Setting] = field(default_factory=list)
     origins: list[Origin] = field(default_factory=list)
+    documents: list[Setting] = field(default_factory=list)
 
     def __getitem__(self, key: str) -> Setting:
         """A top-level value."""
@@ -55,9 +57,8 @@ def read_config(file: File, files: FileSource) -> Config:
     """The config in a file. Its includes come from `files`, or from beside it in a ConfigMap."""
     text = file.text()
     lines = re.split("\r\n?|\n", text)
-    found = [
-        each for value in yaml_documents(text, file.name) for each in _configs(Setting(value, file.name, 1), "", lines)
-    ]
+    documents = [Setting(value, file.name, 1) for value in yaml_documents(text, file.name)]
+    found = [each for document in documents for each in _configs(document, "", lines)]
     included = {os.path.basename(item.text() or "") for _, top in found for item in top["include"].items()}
     roots = [top for name, top in found if not name or name not in included]
     if not roots:
@@ -67,7 +68,7 @@ def read_config(file: File, files: FileSource) -> Config:
             f"{file.name}: there are several LiteLLM configs here, at lines {roots[0].line} and {roots[1].line}. "
             "Give each a file of its own."
         )
-    config = Config(origins=[file.origin])
+    config = Config(origins=[file.origin], documents=documents)
     config.merge(roots[0])
     _include(config, file, files, {name: top for name, top in found if name})
     return config

@@ -4,7 +4,8 @@ import re
 from urllib.parse import urlsplit
 
 from councilsim.models.providers import SAME_PROVIDER, VENDOR_OF_HOST
-from councilsim.policies.router.read.litellm.setting import Setting, digest_of
+from councilsim.policies.router.read.digest import digest_of
+from councilsim.policies.router.read.litellm.setting import Setting
 
 # `os.environ/NAME`, `$NAME`, `${NAME}` or `${NAME:-default}`.
 VARIABLE = re.compile(r"os\.environ/(\w+)|\$\{(\w+)[^}]*\}|\$(\w+)", re.ASCII)
@@ -23,6 +24,11 @@ def variable_in(text: str) -> str | None:
     """The name of the environment variable that some text starts with, if it does."""
     match = VARIABLE.match(text)
     return _name_of(match) if match else None
+
+
+def variables_in(text: str) -> list[str]:
+    """The names of all the environment variables in some text."""
+    return [_name_of(match) for match in VARIABLE.finditer(text)]
 
 
 def _name_of(match: re.Match[str]) -> str:
@@ -55,7 +61,7 @@ def server_of(api_base: str) -> str:
 
 
 def _lower_but_for_variables(server: str, api_base: str) -> str:
-    has_variable = any(_name_of(match) in server for match in VARIABLE.finditer(api_base))
+    has_variable = any(variable in server for variable in variables_in(api_base))
     return server if has_variable else server.lower()
 
 

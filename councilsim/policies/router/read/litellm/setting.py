@@ -1,16 +1,12 @@
 """A value in a config, with its line. Unlike a `Node`, it never puts a value or an unknown key into a message."""
 
-import json
 import math
 from dataclasses import dataclass, replace
-from hashlib import sha256
 from typing import Any
 
 from councilsim.core.errors import InputError
 from councilsim.core.nodes import NUMBER, YAML_NULLS, Unquoted
 
-DIGEST_LENGTH = 12
-SECRET_ENDINGS = ("key", "secret", "password", "token", "credentials")
 # YAML 1.1, which LiteLLM reads, has all these.
 FALSE = ("false", "no", "off")
 
@@ -87,16 +83,3 @@ class Setting:
     def refuse(self, problem: str) -> InputError:
         """The error for a fault here."""
         return InputError(f"{self.where}: {problem}")
-
-
-def digest_of(value: object) -> str:
-    """A short stand-in for some values, which tells only whether they changed. A new API key is no change."""
-    return sha256(json.dumps(_without_secrets(value), sort_keys=True).encode()).hexdigest()[:DIGEST_LENGTH]
-
-
-def _without_secrets(value: object) -> object:
-    if isinstance(value, dict):
-        return {key: _without_secrets(each) for key, each in value.items() if not key.endswith(SECRET_ENDINGS)}
-    if isinstance(value, list | tuple):
-        return [_without_secrets(each) for each in value]
-    return value

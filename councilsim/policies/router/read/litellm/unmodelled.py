@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from councilsim.policies.router.read.digest import digest_of
 from councilsim.policies.router.read.litellm.config import Config
 from councilsim.policies.router.read.litellm.deployments import Deployment
 from councilsim.policies.router.read.litellm.fallbacks import ANY, Fallbacks
 from councilsim.policies.router.read.litellm.faults import OTHER_LISTS
-from councilsim.policies.router.read.litellm.setting import Setting, digest_of
+from councilsim.policies.router.read.litellm.servers import unmodelled_servers
+from councilsim.policies.router.read.litellm.setting import Setting
 from councilsim.policies.router.read.litellm.walk import Names, Walk
 from councilsim.policies.router.rules.lists import Unmodelled
 
@@ -17,7 +19,7 @@ IN_SECTIONS = {
         *OTHER_LISTS,
         *("enable_tag_filtering", "tag_filtering_match_any", "tag_routing_prefix", "routing_groups", "plugins"),
         *("provider_budget_config", "default_max_parallel_requests", "default_litellm_params", "disable_cooldowns"),
-        *("enable_pre_call_checks", "optional_pre_call_checks", "model_group_affinity_config"),
+        *("enable_pre_call_checks", "optional_pre_call_checks", "model_group_affinity_config", "disable_fallbacks"),
     ),
     "litellm_settings": (
         *OTHER_LISTS,
@@ -32,12 +34,13 @@ IN_SECTIONS = {
         *("store_model_in_db", "max_parallel_requests", "global_max_parallel_requests", "completion_model"),
     ),
 }
+LIMITS = (*BUDGETS, "rpm", "tpm", "itpm", "otpm", "rpd", "tpd", "max_parallel_requests")
 IN_PARAMS = (
-    *BUDGETS,
     *("fallbacks", "context_window_fallback_dict", *OTHER_LISTS, "disable_fallbacks", "tags", "tag_regex"),
-    *("rpm", "tpm", "itpm", "otpm", "rpd", "tpd", "max_parallel_requests", "mock_response", "use_litellm_proxy"),
-    *("aws_bedrock_runtime_endpoint", "azure_endpoint", "model_id"),
+    *("mock_response", "use_litellm_proxy", "aws_bedrock_runtime_endpoint", "azure_endpoint", "model_id"),
 )
+# A gateway such as OpenRouter routes by these.
+IN_EXTRA_BODY = ("model", "models", "provider", "route")
 IN_MODEL_INFO = ("tags", "access_groups", "team_id", "supported_environments", "blocked")
 MODELLED_ROUTER_KEYS = ("fallbacks", "default_fallbacks", "max_fallbacks", "model_group_alias", "routing_strategy")
 # These keys of `router_settings` decide how soon a failure is noticed, or nothing, and never who serves after it.
@@ -62,6 +65,7 @@ def unmodelled_settings(
         name: Unmodelled(digest_of(sorted(digest_of(value) for _, value, _ in own)), own[0][2].where)
         for name, own in uses.items()
     }
+    unmodelled |= _limits(deployments) | unmodelled_servers(config, deployments)
 
     known = (*MODELLED_ROUTER_KEYS, *IN_SECTIONS["router_settings"])
     others = {
@@ -78,6 +82,20 @@ def unmodelled_settings(
     return unmodelled
 
 
+def _limits(deployments: Sequence[Deployment]) -> dict[str, Unmodelled]:
+    """Each group's rate limits and budgets, in the order of its deployments, wherever those may move to."""
+    settings: dict[tuple[str, str], list[Setting]] = {}
+    for deployment in deployments:
+        for mapping in (deployment.entry["litellm_params"], deployment.entry):
+            for key in LIMITS:
+                if key in mapping.value and mapping[key].is_in_use:
+                    settings.setdefault((key, deployment.group), []).append(mapping[key])
+    return {
+        f"{key} of {group}": Unmodelled(digest_of([each.value for each in own]), own[0].where, job=group)
+        for (key, group), own in settings.items()
+    }
+
+
 def _in_sections(config: Config) -> Iterator[Use]:
     for section, keys in IN_SECTIONS.items():
         for key in keys:
@@ -92,11 +110,12 @@ def _in_deployments(deployments: Sequence[Deployment], names: Names) -> Iterator
         params = entry["litellm_params"]
         # In a group of several it matters which one has the setting. A lone one's new model is no change to it.
         owner = (deployment.provider, deployment.model) if len(names.groups.get(deployment.group, ())) > 1 else None
-        places = ((params, IN_PARAMS), (entry["model_info"], IN_MODEL_INFO), (entry, ("rpm", "tpm")))
+        places = ((params, IN_PARAMS), (entry["model_info"], IN_MODEL_INFO), (params["extra_body"], IN_EXTRA_BODY))
         for mapping, keys in places:
             for key in keys:
                 if mapping.is_mapping and key in mapping.value and mapping[key].is_in_use:
-                    yield f"{key} of {deployment.group}", (owner, mapping[key].value), mapping[key]
+                    name = f"extra_body.{key}" if keys is IN_EXTRA_BODY else key
+                    yield f"{name} of {deployment.group}", (owner, mapping[key].value), mapping[key]
         if deployment.model.startswith("auto_router/"):
             yield f"auto_router of {deployment.group}", params.value, params
 
