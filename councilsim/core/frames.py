@@ -84,7 +84,8 @@ def look_up(table: ArrayLike, codes: Codes, absent: object = ABSENT) -> NDArray[
         # Five times as fast as `take`, which first widens every code to eight bytes. That is a tenth of a sweep.
         translated = bytearray(codes.tobytes()).translate(_padded(values, BYTE_VALUES, absent).data)
         return np.frombuffer(translated, values.dtype).reshape(codes.shape)
-    return _padded(values, len(values) + 1, absent).take(codes)
+    found: NDArray[Any] = _padded(values, len(values) + 1, absent).take(codes)
+    return found
 
 
 def _padded(values: NDArray[Any], length: int, absent: object) -> NDArray[Any]:

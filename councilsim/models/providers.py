@@ -81,18 +81,21 @@ VENDOR_OF_HOST = {
 
 
 class LiteLLMTable(NamedTuple):
-    """The `prefixes` that LiteLLM takes, the hosts on which it needs none, and the prefix of each bare model."""
+    """The `prefixes` that LiteLLM takes, the hosts on which it needs none, and the prefix of each bare model.
+
+    That is None for a model, such as `deepseek-chat`, that it knows and yet does not take without a prefix.
+    """
 
     prefixes: frozenset[str]
     known_hosts: frozenset[str]
-    prefix_of_model: dict[str, str]
+    prefix_of_model: dict[str, str | None]
 
 
 @cache
 def litellm_table() -> LiteLLMTable:
     """What LiteLLM knows of providers."""
     data = json.loads(Path(__file__).with_name("providers.json").read_bytes())
-    prefix_of_model = {model: prefix for prefix, models in data["models"].items() for model in models}
+    prefix_of_model = {model: prefix or None for prefix, models in data["models"].items() for model in models}
     return LiteLLMTable(frozenset(data["prefixes"]), frozenset(data["known_hosts"]), prefix_of_model)
 
 

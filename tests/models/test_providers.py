@@ -13,7 +13,13 @@ def test_a_vendor_is_told_by_family(model, vendor):
 
 @pytest.mark.parametrize(
     ("model", "prefix"),
-    [("groq/openai/x", "groq"), ("google/x", None), ("gemini-2.5-pro", "vertex_ai"), ("llama3", None)],
+    [
+        ("groq/openai/x", "groq"),
+        ("google/x", None),
+        ("gemini-2.5-pro", "vertex_ai"),
+        ("llama3", None),
+        ("deepseek-chat", None),
+    ],
 )
 def test_litellms_prefix(model, prefix):
     assert litellm_prefix(model) == prefix

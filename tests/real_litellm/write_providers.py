@@ -5,18 +5,18 @@ from importlib.metadata import version
 from urllib.parse import urlsplit
 
 import litellm
+from litellm.litellm_core_utils.get_llm_provider_logic import inferred_provider
 from litellm.llms.openai_like.json_loader import JSONProviderRegistry
 
 prefixes = {getattr(provider, "value", provider) for provider in litellm.provider_list}
 prefixes |= set(JSONProviderRegistry.list_providers())
 
+litellm.suppress_debug_info = True
 models = {}
-for model, facts in sorted(litellm.model_cost.items()):
-    # The table has finer names than the prefixes, such as `bedrock_converse` and `vertex_ai-language-models`.
-    listed = facts.get("litellm_provider", "").removesuffix("_converse")
-    provider = listed if listed in prefixes else listed.partition("-")[0]
-    if "/" not in model and provider in prefixes:
-        models.setdefault(provider, []).append(model)
+for model in sorted(litellm.model_cost):
+    if "/" not in model:
+        # A model may be in the table, and still need its prefix. Those go under "".
+        models.setdefault(inferred_provider(model) or "", []).append(model)
 
 hosts = {urlsplit(url if "://" in url else f"//{url}").hostname for url in litellm.openai_compatible_endpoints}
 table = {

@@ -187,4 +187,5 @@ def first_that_holds(conditions: Mapping[str, Flags], otherwise: str | None) -> 
     """For each call, the first text whose condition is true of it."""
     texts = np.array([*conditions, otherwise], object)
     chosen: Codes = np.select(list(conditions.values()), list(range(len(conditions))), default=len(conditions))
-    return texts.take(chosen)
+    by_call: Texts = texts.take(chosen)
+    return by_call

@@ -55,7 +55,8 @@ class Reach:
 
     def _target_takes_a_model(self) -> Flags:
         tier_takes_model = [tier != DETERMINISTIC for tier in TIERS]
-        return np.append(self._tables.takes_model, tier_takes_model)[self._target]
+        by_entry: Flags = np.append(self._tables.takes_model, tier_takes_model)[self._target]
+        return by_entry
 
     def deterministic(self) -> Codes:
         """The entries whose target calls no model."""

@@ -84,7 +84,7 @@ def look_up_names(overrides: Overrides, names: Vocabulary, problems: Problems, s
         is_fault = is_checked & is_unknown
         misspelt |= is_fault
         for entry in np.flatnonzero(is_fault)[: MOST_PROBLEMS + 1].tolist():
-            faults.append(_Fault(entry, kind, column[entry]))
+            faults.append(_Fault(entry, kind, str(column[entry])))
 
     if faults:
         problems.extend(_messages(sorted(faults), overrides, for_what_ifs))

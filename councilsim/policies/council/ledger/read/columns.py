@@ -174,7 +174,7 @@ def _agreed(spellings: NDArray[Any], table: pd.DataFrame, headers: Sequence[str]
     given = spellings >= 0
     conflicts = np.flatnonzero((given & (spellings != highest)).any(axis=0))
     if len(conflicts):
-        row = conflicts[0]
+        row = int(conflicts[0])
         names = " and ".join(repr(header) for header, is_given in zip(headers, given[:, row]) if is_given)
         raise InputError(f"{row_prefix(table)}{table.index[row]}: {names} mean the same, and disagree. Keep one.")
     return highest
