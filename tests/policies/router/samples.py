@@ -79,8 +79,8 @@ def random_config(random):
     groups = random.sample(["chat", "fast", "code", "smart", "backup", "gpt-4o", "anthropic/claude-haiku-4-5"], 5)
     deployments = []
     for group in groups:
-        for _ in range(random.choice([1, 1, 2, 3])):
-            extra = random.choice([{}, {}, {"order": random.randint(1, 2)}, {"weight": random.randint(1, 3)}])
+        for _ in range(random.choice([1, 1, 2, 3, 3])):
+            extra = random.choice([{}, {"order": 1}, {"order": random.randint(2, 3)}, {"weight": random.randint(1, 3)}])
             deployments.append(deployment(group, random.choice(full), **extra))
     for pattern in random.sample(["anthropic/*", "groq/*", "openai/*"], random.choice([0, 0, 1, 2])):
         deployments.append(deployment(pattern, pattern))
@@ -102,8 +102,8 @@ def random_config(random):
     settings = {"fallbacks": [{key: targets()} for key in random.sample(keys, random.randint(1, 6))]}
     if random.random() < 0.3:
         settings["default_fallbacks"] = random.sample(groups, random.randint(1, 2))
-    if random.random() < 0.3:
-        settings["max_fallbacks"] = random.randint(0, 3)
+    if random.random() < 0.7:
+        settings["max_fallbacks"] = random.randint(0, 4)
     config = {"model_list": deployments, "router_settings": {"model_group_alias": aliases}, "litellm_settings": {}}
     for key, value in settings.items():
         config[random.choice(["router_settings", "router_settings", "litellm_settings"])][key] = value

@@ -215,6 +215,13 @@ def test_what_the_real_router_does_with_wildcards_and_two_default_lists():
     assert providers(config_from(B, router_settings=settings), "x") == []
 
 
+@pytest.mark.parametrize(("most", "last"), [(2, "openai"), (3, "groq")])
+def test_the_real_router_counts_a_second_order_as_a_fallback(most, last):
+    orders = [deployment("a", "mistral/x", order=1), deployment("a", "xai/x", order=2)]
+    settings = {"fallbacks": [{"a": ["b"]}, {"b": ["c"]}], "max_fallbacks": most}
+    assert providers(config_from(*orders, B, C, router_settings=settings), "a")[-1] == last
+
+
 def test_the_list_of_a_name_that_only_a_wildcard_serves_is_not_passed_over():
     def with_targets(*targets):
         return config_from(

@@ -129,7 +129,7 @@ class Walker:
                 walk.cut_short.append(own)
             elif own is not None:
                 walk.followed.add(own)
-                stack.append(self._visits(walk, own, visit.depth))
+                stack.append(self._visits(walk, own, visit.depth + self._later_orders(visit.name)))
         return walk
 
     def _visits(self, walk: Walk, fallback_list: FallbackList, depth: int) -> Iterator[_Visit]:
@@ -138,6 +138,11 @@ class Walker:
             if name is not None and name not in walk.visited:
                 depth += 1
                 yield _Visit(name, depth, f"{name} is among {fallback_list.title} (line {setting.line})")
+
+    def _later_orders(self, name: str) -> int:
+        """How many orders a name has after its first. LiteLLM counts each as a fallback that comes before its list."""
+        orders = {each.order for each in self._names.find(name).deployments if each.order is not None}
+        return max(len(orders) - 1, 0)
 
     def _list_for(self, name: str, job: str) -> FallbackList | None:
         for key in (name, self._names.alias_target(name), job, self._names.alias_target(job)):
