@@ -18,13 +18,13 @@ from councilsim.core.options import Options
 from councilsim.core.policy import Policy, ReportPart, Run, Stated
 from councilsim.core.words import counted, first_few
 from councilsim.io.sources import loaded_cases
-from councilsim.policies.router.read.native import native_document, written_in
+from councilsim.policies.router.read.native import as_items, native_document, written_in
 from councilsim.policies.router.read.overrides import override_files, override_sets_in
 from councilsim.policies.router.read.table import read_override_sets
 from councilsim.policies.router.read.written import Providers, as_lists
 from councilsim.policies.router.review.change import RouterChange
 from councilsim.policies.router.review.run import RouterRun
-from councilsim.policies.router.rules.candidates import Outage
+from councilsim.policies.router.rules.candidates import Candidate, Outage
 from councilsim.policies.router.rules.explain import RouterExplanation, explain
 from councilsim.policies.router.rules.lists import Jobs, Lists, OverrideSets, providers_in, with_providers_merged
 from councilsim.policies.router.rules.outages import (
@@ -41,7 +41,7 @@ from councilsim.policies.router.rules.sweep import FORMATS, Sweeper, effort_type
 from councilsim.policies.router.views.report import router_report
 
 OverridesLike = OverrideSets | pd.DataFrame | PathLike | None
-CandidatesLike = Iterable[str | Mapping[str, object]] | str
+CandidatesLike = Iterable[str | Candidate | Mapping[str, object]] | str
 EDIT = "a what-if edit"
 
 
@@ -188,7 +188,8 @@ class Router(Lists, Policy):
         Args:
             job: The job.
             candidates: Its list, best first, as a native document writes it: models' names, or dicts with `model` and
-                any of `provider`, `effort` and `weight`. A model that the router has on one provider stays there.
+                any of `provider`, `effort` and `weight`. Candidates from `jobs` will do too. A model that the router
+                has on one provider stays there.
 
         Returns:
             A new router.
@@ -198,7 +199,8 @@ class Router(Lists, Policy):
             >>> cs.diff(router, router.with_list("chat", ["openai/gpt-5"])).outcome
             'unsafe'
         """
-        root = Node(candidates if isinstance(candidates, str | Mapping) else list(candidates), EDIT, Problems())
+        is_a_list = isinstance(candidates, Iterable) and not isinstance(candidates, str | Mapping)
+        root = Node(as_items(candidates) if is_a_list else candidates, EDIT, Problems())
         name = Node(job, "the job", root.problems).name()
         written = [each._replace(where=EDIT) for each in written_in(root)]
         providers = Providers(written, [candidate for own in self.jobs.values() for candidate in own])

@@ -50,6 +50,12 @@ def test_edit(cli, tmp_path):
     assert found(cs.diff(EXAMPLE, wanted).introduced, "work-removed") == ["chat"]
 
 
+def test_a_fallback_can_be_added_to_a_jobs_own_candidates():
+    router = cs.load(EXAMPLE)
+    edited = router.with_list("classify", [*router.jobs["classify"], "groq/x"]).jobs["classify"]
+    assert (edited[:2], edited[2].rank) == (router.jobs["classify"], 2)
+
+
 def test_the_project_file_merges_providers_on_both_sides(git, write, cli):
     write("lists.csv", SHEET)
     git.commit()

@@ -1,7 +1,8 @@
 """councilsim's own format for a router: `router: 1`, and under `jobs` each job's candidates, one to a line."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import groupby
+from typing import cast
 
 from councilsim.core.file import Origin
 from councilsim.core.nodes import Node
@@ -56,6 +57,14 @@ def _where(node: Node) -> str:
 def native_document(lists: Lists) -> dict[str, object]:
     """The same format, as plain data."""
     return {"router": VERSION, "jobs": {job: _ranks(candidates) for job, candidates in lists.jobs.items()}}
+
+
+def as_items(given: Iterable[object]) -> list[object]:
+    """A list from Python as a document would have it. Candidates in it that shared a rank still do."""
+    items: list[object] = []
+    for is_candidate, group in groupby(given, key=lambda item: isinstance(item, Candidate)):
+        items += _ranks(cast("Candidates", tuple(group))) if is_candidate else group
+    return items
 
 
 def _ranks(candidates: Candidates) -> list[object]:
