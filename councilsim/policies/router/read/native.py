@@ -63,7 +63,8 @@ def as_items(given: Iterable[object]) -> list[object]:
     """A list from Python as a document would have it. Candidates in it that shared a rank still do."""
     items: list[object] = []
     for is_candidate, group in groupby(given, key=lambda item: isinstance(item, Candidate)):
-        items += _ranks(cast("Candidates", tuple(group))) if is_candidate else group
+        run = tuple(group)
+        items += _ranks(cast("Candidates", run)) if is_candidate else run
     return items
 
 
