@@ -87,6 +87,11 @@ class FileSource(Protocol):
         """The file at a path. If this side has none, the one on the disk stands in."""
 
 
+def short_digest(text: str) -> str:
+    """Twelve hexadecimal digits that stand for some text. Acceptances hold these, so they must never change."""
+    return sha256(text.encode()).hexdigest()[:12]
+
+
 def line_at(data: bytes, offset: int, first_line: int = 1) -> int:
     """The number of the line that holds the byte at an offset."""
     return first_line + data.count(b"\n", 0, offset)

@@ -151,6 +151,10 @@ class Node:
             self.fail("this is blank. Give a name.")
         return self.text()
 
+    def names(self) -> frozenset[str]:
+        """A list of names, in which order and repeats do not matter."""
+        return frozenset(item.name() for item in self.items())
+
     def choice(self, kind: str, choices: Collection[str]) -> str:
         """Text that must be one of the choices."""
         self._refuse_null()

@@ -2,15 +2,13 @@
 
 import os
 from collections.abc import Iterable
-from hashlib import sha256
 
-from councilsim.core.file import File
+from councilsim.core.file import File, short_digest
 from councilsim.core.findings import ERROR, UNSEEN_INPUT, Finding
 from councilsim.io.base import Base
 from councilsim.io.git import Unreadable
 from councilsim.io.sources import DISK
 
-DIGEST_LENGTH = 12
 FETCH_IT = "Fetch what is missing, as with git submodule update --init."
 
 
@@ -46,7 +44,7 @@ class BaseFiles:
 
     def cannot_see(self, name: str, now: Iterable[File], cause: str, remedy: str = FETCH_IT) -> None:
         """Record an input whose old side is unknown. Accepting that holds for its new contents alone."""
-        digest = sha256(repr([file.origin.sha256 for file in now]).encode()).hexdigest()[:DIGEST_LENGTH]
+        digest = short_digest(repr([file.origin.sha256 for file in now]))
         short_name = os.path.basename(name)
         self.labels[name] = "unknown"
         self.unseen.append(

@@ -4,11 +4,10 @@ import re
 import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from hashlib import sha256
 from typing import NamedTuple
 
 from councilsim.core.errors import InputError, Problems
-from councilsim.core.file import File
+from councilsim.core.file import File, short_digest
 from councilsim.io.documents import read_document
 from councilsim.policies.chain.chain import Chain
 from councilsim.policies.chain.config import DEFAULT_ENGINE, DEFAULT_PROFILE, Key, Profile
@@ -153,4 +152,4 @@ def _safe_to_show(level: object) -> str:
     """A thinking level that is a plain word or number. Anything else might hold a secret, so it is a digest."""
     if isinstance(level, str | int | float) and re.fullmatch(r"[\w.-]{1,12}", str(level)):
         return str(level)
-    return f"sha256:{sha256(repr(level).encode()).hexdigest()[:12]}"
+    return f"sha256:{short_digest(repr(level))}"

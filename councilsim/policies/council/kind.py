@@ -46,10 +46,6 @@ def _refuse_workload(source: Source, options: Options) -> NoReturn:
     raise InputError(f"{name}: this is a workload, not a policy. Give it with --workload or cs.load_workload.")
 
 
-def _harnesses(node: Node) -> frozenset[str]:
-    return frozenset(item.name() for item in node.items())
-
-
 OPTIONS = (
     ONE_SET,
     Option("scenario", "--scenario", "One scenario.", commands=("sweep", "seats", "simulate"), metavar="NAME"),
@@ -106,7 +102,7 @@ COUNCIL = Kind(
     commands=(*tables.COMMANDS, *budget.COMMANDS, *ledgers.COMMANDS, roles.ROLES),
     project_tables=(
         ProjectTable("jobs", {"live": lambda node: node.flag(True)}),
-        ProjectTable("hosts", {"installed": _harnesses}, was_always_so=True),
+        ProjectTable("hosts", {"installed": Node.names}, was_always_so=True),
     ),
     built_in=_built_in,
     edit=tables.edit,

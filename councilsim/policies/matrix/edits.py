@@ -1,9 +1,9 @@
 """How the rules of two matrices differ as they are written, whatever that does to any context."""
 
 from collections.abc import Hashable, Iterator
-from hashlib import sha256
 from typing import NamedTuple
 
+from councilsim.core.file import short_digest
 from councilsim.core.findings import Finding
 from councilsim.core.words import clipped, in_words
 from councilsim.policies.cases.change import UNSET, unseen_setting
@@ -99,4 +99,4 @@ def _shortened(value: str) -> str:
     """A long value is cut short, with a digest so that accepting it accepts no other."""
     if len(value) <= LONGEST_VALUE:
         return value
-    return f"{clipped(value, LONGEST_VALUE // 2)} sha256:{sha256(value.encode()).hexdigest()[:12]}"
+    return f"{clipped(value, LONGEST_VALUE // 2)} sha256:{short_digest(value)}"

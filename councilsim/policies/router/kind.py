@@ -70,10 +70,6 @@ def _how_many(text: str, files: FileSource) -> int:
     return int(text)
 
 
-def _members(node: Node) -> frozenset[str]:
-    return frozenset(item.name() for item in node.items())
-
-
 @command(
     Takes.POLICY | Takes.REV | Takes.PRINTING,
     click.Option(
@@ -118,7 +114,7 @@ ROUTER = Kind(
     project_tables=(
         ProjectTable(
             "providers",
-            {"includes": _members, "availability": lambda node: node.number(1.0, 0, 1)},
+            {"includes": Node.names, "availability": lambda node: node.number(1.0, 0, 1)},
             was_always_so=True,
         ),
     ),

@@ -1,15 +1,15 @@
 """How a setting that is not modelled is compared without being kept."""
 
 import json
-from hashlib import sha256
 
-DIGEST_LENGTH = 12
+from councilsim.core.file import short_digest
+
 SECRET_ENDINGS = ("key", "secret", "password", "token", "credentials")
 
 
 def digest_of(value: object) -> str:
     """A short stand-in for some values, which tells only whether they changed. A new API key is no change."""
-    return sha256(json.dumps(_without_secrets(value), sort_keys=True).encode()).hexdigest()[:DIGEST_LENGTH]
+    return short_digest(json.dumps(_without_secrets(value), sort_keys=True))
 
 
 def _without_secrets(value: object) -> object:
