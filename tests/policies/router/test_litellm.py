@@ -1,6 +1,7 @@
 import json
 import textwrap
 
+import pandas as pd
 import pytest
 import yaml
 
@@ -261,3 +262,11 @@ def test_a_name_that_a_wildcard_serves_is_neither_new_nor_gone():
     assert cs.diff(config_from(wildcard, deployment("openai/gpt-5", "openai/gpt-5")), alone).ok
     first = cs.diff(alone, config_from(wildcard, deployment("openai/gpt-5", "groq/x"))).frame().iloc[0]
     assert (first["change"], first["model_old"], first["model_new"]) == ("changed", "openai/gpt-5", "groq/x")
+
+
+def test_a_set_reaches_a_removed_job_through_the_wildcard_that_it_replaces():
+    wildcard = deployment("openai/*", "openai/*")
+    sets = pd.DataFrame({"override_set": ["s"], "job": ["openai/*"], "model": ["groq/y"]})
+    change = cs.diff(config_from(wildcard, deployment("openai/x", "openai/x")), config_from(wildcard), sets)
+    first = change.frame().iloc[0]
+    assert (first["override_set"], first["model_old"], first["model_new"]) == ("s", "openai/x", "groq/y")

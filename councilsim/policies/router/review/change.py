@@ -75,12 +75,17 @@ class RouterChange(Change):
     @cached_property
     def _written(self) -> list[EditedList]:
         """The edited lists, without those that a set only takes from the defaults."""
-        return [
-            edit
-            for edit in self._edited
-            if edit.override_set == DEFAULTS
-            or any(edit.job in run.overrides.sets.get(edit.override_set, ()) for run in (self.before, self.after))
-        ]
+        of_defaults = {edit.job: edit for edit in self._edited if edit.override_set == DEFAULTS}
+
+        def is_inherited(edit: EditedList) -> bool:
+            is_named = any(
+                edit.job in run.overrides.sets.get(edit.override_set, ()) for run in (self.before, self.after)
+            )
+            # A set may also reach a job through the wildcard that serves it on one side.
+            is_alike = edit._replace(override_set=DEFAULTS) == of_defaults.get(edit.job)
+            return is_alike and not is_named
+
+        return [edit for edit in self._edited if edit.override_set == DEFAULTS or not is_inherited(edit)]
 
     @cached_property
     def _rows(self) -> list[tuple[object, ...]]:
