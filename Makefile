@@ -6,8 +6,11 @@ NODE_READY := tests/node/node_modules/ready
 OLDEST := build/oldest
 LITELLM := build/litellm
 LITELLM_VERSION := 1.115.1
+# A release drops the models that have retired, so their dates come from earlier ones.
+FACTS_VERSIONS := $(foreach minor,60 70 80 85 90 95 98 99 100 101 102 103 104 105 106 108 109 110 111 112,1.$(minor).0) \
+	$(LITELLM_VERSION)
 
-.PHONY: demo test oldest-test lint lab refresh browser-test wheel-test litellm-test providers bench pin
+.PHONY: demo test oldest-test lint lab refresh browser-test wheel-test litellm-test providers facts bench pin
 
 demo: $(READY)
 	@$(BIN)/councilsim sweep data/model-council.ts --overrides data/overrides -o build/sweep.csv
@@ -52,6 +55,13 @@ litellm-test: $(READY) $(LITELLM)/$(LITELLM_VERSION)
 providers: $(LITELLM)/$(LITELLM_VERSION)
 	LITELLM_LOCAL_MODEL_COST_MAP=True $(LITELLM)/bin/python tests/real_litellm/write_providers.py > build/providers.json
 	mv build/providers.json councilsim/models/providers.json
+
+facts: $(READY)
+	for version in $(FACTS_VERSIONS); do \
+		$(BIN)/pip download -q --no-deps --only-binary :all: -d build/wheels litellm==$$version || exit 1; \
+	done
+	$(BIN)/python tests/real_litellm/write_facts.py $(FACTS_VERSIONS:%=build/wheels/litellm-%-*.whl) > build/facts.csv
+	mv build/facts.csv councilsim/models/facts.csv
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks

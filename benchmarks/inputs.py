@@ -83,11 +83,11 @@ def contexts(count, sizes=DIMENSIONS):
 
 def requests(count):
     models = [
-        "gpt-4o",
+        "gpt-5.6-terra",
         "codex:gpt-5.5",
         "claude:opus",
         " Claude ",
-        "anthropic:claude-sonnet-4",
+        "anthropic:claude-sonnet-5",
         "pi:",
         " ",
         *(f"model-{n}" for n in range(20)),

@@ -5,6 +5,7 @@ from councilsim.policies.council.views.figures import changes, light_jobs, prece
 from councilsim.policies.matrix.figures import winners
 from councilsim.policies.router.views.figures import outages
 from councilsim.render.ladder import ladder
+from councilsim.review.cost.figure import monthly_cost
 
 __all__ = [
     "allowance",
@@ -13,6 +14,7 @@ __all__ = [
     "cost_by_model",
     "ladder",
     "light_jobs",
+    "monthly_cost",
     "outages",
     "precedence_grid",
     "refusals",

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from functools import cache
 from typing import TYPE_CHECKING, cast, overload
 
+from councilsim.core.dates import Moment, as_day
 from councilsim.core.errors import InputError, Problems
 from councilsim.core.file import File, FileSource, PathLike
 from councilsim.core.kind import Kind, Source, options_by_name
@@ -109,13 +110,18 @@ def kind_of(policy: Policy) -> Kind:
     return next(kind for kind in KINDS if kind.name == policy.kind)
 
 
-def as_policy(given: Policy | PathLike) -> Policy:
-    """A policy, or the one that a path holds."""
-    if isinstance(given, str | os.PathLike):
-        return load_policy(given, None, {})
-    if not isinstance(given, Policy):
+def as_policy(given: Policy | PathLike, as_of: Moment | None = None) -> Policy:
+    """A policy, or the one that a path holds. With `as_of`, its models are judged and priced as of that day."""
+    policy = load_policy(given, None, {}) if isinstance(given, str | os.PathLike) else given
+    if not isinstance(policy, Policy):
         raise InputError(f"expected a policy or the path of one, not {type(given).__name__}. Use cs.load(path).")
-    return given
+    return policy if as_of is None else policy.with_stated(policy.stated._replace(as_of=as_day(as_of)))
+
+
+def options_for(policy: Policy, given: Mapping[str, object]) -> Options:
+    """The options that have a value, all of which the policy's kind must take."""
+    refuse_foreign_options(policy, given)
+    return options_of(given)
 
 
 def options_of(given: Mapping[str, object], files: FileSource = DISK) -> Options:

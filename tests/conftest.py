@@ -1,5 +1,6 @@
 import json
 import subprocess
+from datetime import date
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,6 +9,7 @@ from hypothesis import settings
 
 import councilsim as cs
 from councilsim.cli import run as run_command
+from councilsim.core import dates
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
@@ -21,6 +23,12 @@ class Ran(NamedTuple):
     @property
     def json(self):
         return json.loads(self.out)
+
+
+@pytest.fixture(autouse=True)
+def pinned_day(monkeypatch):
+    """Retirements and list prices depend on the day."""
+    monkeypatch.setattr(dates, "today", lambda: date(2027, 1, 2))
 
 
 @pytest.fixture(scope="session")

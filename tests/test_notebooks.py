@@ -146,7 +146,7 @@ def test_which_rule_wins():
     assert matrix.explain(skill="security-review", phase="triage").rule == "security-triage"
     assert not cs.check(matrix, cs.load_cases(DATA / "matrix/contexts.csv")).items
     assert proposed.explain(skill="security-review", phase="triage").frame()["outcome"][1] == "lost: later id"
-    assert ("security-triage", "gpt-4o-mini") in set(
+    assert ("security-triage", "gpt-5.6-luna") in set(
         cs.diff(matrix, proposed).frame()[["rule_old", "model_new"]].itertuples(False)
     )
 

@@ -27,6 +27,10 @@ def test_routers():
     ]
 
 
+def test_traffic():
+    assert cs.load_traffic(STORED / "traffic.csv").jobs["chat"][:2] == (1200.5, (900, 350, 6000, 400, 3))
+
+
 def test_override_sets(council):
     why = council.explain("lens-draft", "both", cs.load_overrides(STORED / "sets.csv"))
     assert (why.model_source, why.effort_source) == ("tier-override", "task-override")

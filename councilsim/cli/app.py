@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from councilsim.cli import kit, questions, review
+from councilsim.cli import cost, kit, ledgers, questions, review
 from councilsim.core.command import Command, Group, Takes, switch
 from councilsim.core.options import Option
 from councilsim.policies import KINDS
@@ -19,6 +19,9 @@ SHARED_PARAMETERS: dict[Takes, list[click.Parameter]] = {
     ],
     Takes.CASES: [click.Option(["--cases"], metavar="FILE", help="A table of contexts or requests.")],
     Takes.EXPECT: [click.Option(["--expect"], metavar="FILE", help="The team's expectations.")],
+    Takes.AS_OF: [
+        click.Option(["--as-of"], metavar="DATE", help="The day for retirements and prices. Default: today.")
+    ],
     Takes.REV: [click.Option(["--rev"], metavar="REV", help="Read the policy at this git revision.")],
     Takes.PRINTING: [
         click.Option(
@@ -33,7 +36,7 @@ SHARED_PARAMETERS: dict[Takes, list[click.Parameter]] = {
 
 def build_app() -> click.Group:
     """The whole command line."""
-    own = [*questions.COMMANDS, *review.COMMANDS, *kit.COMMANDS]
+    own = [*questions.COMMANDS, *review.COMMANDS, *cost.COMMANDS, *ledgers.COMMANDS, *kit.COMMANDS]
     described = [*own, *(command for kind in KINDS for command in kind.commands)]
     kinds = ", ".join(f"a {kind.name}" for kind in KINDS)
     app = click.Group(

@@ -87,6 +87,11 @@ class CommandCall(Call):
     def say(self, message: str) -> None:
         print(printable(message), file=sys.stderr)
 
+    def say_if_built_in(self, verb: str) -> None:
+        """Say so if no policy was given, since the answer is then not about the user's own."""
+        if self.inputs.value("policy") is None:
+            self.say(f"No policy was given, so this {verb} the built-in {self.policy().kind}.")
+
     def fail(self) -> None:
         click.get_current_context().exit(FAILED_GATE)
 

@@ -12,7 +12,7 @@ from councilsim.core.thresholds import Thresholds
 if TYPE_CHECKING:
     from councilsim.cli.call import CommandCall
 
-WHAT_IS_JUDGED = Takes.OVERRIDES | Takes.CASES | Takes.EXPECT
+WHAT_IS_JUDGED = Takes.OVERRIDES | Takes.CASES | Takes.EXPECT | Takes.AS_OF
 BASE = click.Option(
     ["--base"], metavar="REV", help="Review the checked-out work since it branched off this git revision."
 )
@@ -73,9 +73,8 @@ def check(call: "CommandCall") -> None:
     from councilsim.review.check import checked
 
     inputs = call.inputs
-    findings = checked(inputs.policy.run(inputs.cases), inputs.expectations, inputs.project.accept)
-    if inputs.value("policy") is None:
-        call.say(f"No policy was given, so this checks the built-in {inputs.policy.kind}.")
+    findings = checked(inputs.policy.run(inputs.cases), inputs.expectations, inputs.project.accept, inputs.options)
+    call.say_if_built_in("checks")
     call.print(findings)
     if not findings.ok:
         call.fail()

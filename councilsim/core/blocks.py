@@ -1,6 +1,6 @@
 """The parts that every view is made of. They hold plain text; each format escapes it in its own way."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, Literal, NamedTuple
 
 import pandas as pd
@@ -14,7 +14,8 @@ ROWS = 40
 
 # A `ceiling` is a number that is "none" where it is missing. A `model` and a `layer` come with their colours.
 # An `uptime` is a chance whose nines all count.
-Format = Literal["chance", "uptime", "dollars", "ceiling", "model", "layer"]
+# A `count` is rounded, and a `figure` is text that lines up as numbers do.
+Format = Literal["chance", "uptime", "dollars", "count", "figure", "ceiling", "model", "layer"]
 
 
 class Heading(NamedTuple):
@@ -106,6 +107,11 @@ def section(title: str, content: Table | Grid | Items) -> list[Block]:
     if len(entries) == 0:
         return []
     return [Heading(title), content]
+
+
+def assumed(assumptions: Iterable[str]) -> list[Block]:
+    """The section that lists assumptions, or nothing if there are none."""
+    return section("Assumptions", Items([[line] for line in assumptions]))
 
 
 def with_formats(frame: pd.DataFrame, formats: Mapping[str, Format]) -> pd.DataFrame:

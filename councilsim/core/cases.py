@@ -29,7 +29,7 @@ def origins_of(table: pd.DataFrame | None) -> tuple[Origin, ...]:
 
 def row_prefix(table: pd.DataFrame) -> str:
     """What goes before an index label to say where a row is. A table read from text is indexed by line."""
-    unit = "line" if table.index.name == "line" else "row"
+    unit = table.index.name if table.index.name in ("line", "record") else "row"
     return f"{source_of(table)}, {unit} "
 
 

@@ -26,6 +26,7 @@ class Takes(Flag):
     OVERRIDES = auto()
     CASES = auto()
     EXPECT = auto()
+    AS_OF = auto()
     PRINTING = auto()
 
 

@@ -5,6 +5,7 @@ import math
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from datetime import date
 from typing import Any, Literal, TypeVar, overload
 
 from councilsim.core import limits
@@ -180,6 +181,16 @@ class Node:
             return [item.data(depth + 1) for item in self.items()]
         value = _typed(self.value) if isinstance(self.value, Unquoted) else self.value
         return int(value) if isinstance(value, float) and value.is_integer() else value
+
+    def day(self) -> date | None:
+        """A date, or None when it is left out."""
+        if not self.given:
+            return None
+        try:
+            return date.fromisoformat(str(self.value))
+        except ValueError:
+            self.fail("expected a date such as 2027-01-02.")
+            return None
 
     def flag(self, default: Default) -> bool | Default:
         """True or false, or the default when it is left out."""

@@ -1,6 +1,7 @@
 """Checks of the numbers that users give: counts, probabilities, and shares such as `0.1` or `10%`."""
 
 import math
+import re
 from decimal import Decimal
 from numbers import Real
 from typing import TypeGuard, cast
@@ -50,3 +51,13 @@ def as_share(value: float | str, name: str) -> float:
     if number > 1:
         raise InputError(f"{name} is {number:g}. Did you mean {number:g}% or {number * 100:g}%? Write it with the %.")
     return number
+
+
+def as_dollars(value: object, name: str) -> float:
+    """A sum from 0, such as `5000` or `"$5,000"`. Errors call the value `name`."""
+    text = str(value).strip().removeprefix("$")
+    if re.fullmatch(r"\d{1,3}(,\d{3})+(\.\d+)?|\d{1,15}(\.\d+)?", text, re.ASCII):
+        return float(text.replace(",", ""))
+    if is_number(value, low=0):
+        return float(value)
+    raise InputError(f"{name} must be a sum in dollars, such as 5000, not {clipped(repr(value))}.")

@@ -5,7 +5,7 @@ is a policy with its cases, and a `Change` is two runs side by side. What is not
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, ClassVar, NamedTuple, Self
 
@@ -16,7 +16,10 @@ from councilsim.core.blocks import Block, Table
 from councilsim.core.errors import InputError
 from councilsim.core.file import CaseFiles, Origin
 from councilsim.core.findings import Finding
+from councilsim.core.ledger import LedgerRules
+from councilsim.core.offers import Judge, Service, Use
 from councilsim.core.options import Options
+from councilsim.core.stated import NOTHING_STATED, Stated
 from councilsim.core.thresholds import Thresholds
 
 # For some columns, the values that an expectation selects.
@@ -44,17 +47,6 @@ class Subject:
     check_value: Callable[[str, str], None] = lambda column, value: None
 
 
-class Stated(NamedTuple):
-    """What the project file called `source` states in the kinds' own tables: a value by table, name and key."""
-
-    source: str
-    tables: Mapping[str, Mapping[str, Mapping[str, Any]]]
-
-    def values(self, table: str, key: str) -> dict[str, Any]:
-        """What one key says, for each name that has it."""
-        return {name: entry[key] for name, entry in self.tables.get(table, {}).items() if key in entry}
-
-
 class ReportPart(NamedTuple):
     """What a policy says of itself in a report. `sections` come before the findings, and `last` after them."""
 
@@ -79,6 +71,11 @@ class Weighing(NamedTuple):
 class Run(ABC):
     """A policy together with its cases, ready to be checked."""
 
+    @property
+    def stated(self) -> Stated:
+        """What the project file states about its policy."""
+        return NOTHING_STATED
+
     @abstractmethod
     def origins(self) -> tuple[Origin, ...]:
         """The files that the policy and its cases came from."""
@@ -97,6 +94,26 @@ class Run(ABC):
     def figures(self) -> dict[str, pd.DataFrame]:
         """Tables that `check` shows under the findings, by title."""
         return {}
+
+    def faulty_uses(self, judge: Judge) -> Iterable[Use]:
+        """Each place where work is really given to a model in which `judge` finds a fault."""
+        return ()
+
+    def jobs_among(self, names: Iterable[str]) -> Collection[str]:
+        """All that a table of traffic may name. Of the `names`, those that a pattern serves are among them."""
+        return ()
+
+    def jobs_left_out(self, names: Collection[str]) -> Collection[str]:
+        """The jobs that make calls, and that a table of traffic with these names has no row for."""
+        return ()
+
+    def service(self, jobs: Sequence[str], options: Options) -> Service:
+        """Who serves these jobs. In a diff, both sides give the same sets and scenarios."""
+        raise InputError("this kind of policy has no jobs, so it has no traffic to price.")
+
+    def ledger_rules(self, scenario: str | None) -> LedgerRules:
+        """How recorded calls are held against it. `scenario` is for the records that name none."""
+        raise InputError("this kind of policy has no jobs, so a ledger cannot be held against it.")
 
 
 class Change(ABC):
@@ -127,7 +144,7 @@ class Change(ABC):
 
     def weigh(self, old: Options, new: Options, thresholds: Thresholds) -> Weighing:
         """What the change means for the options of each side, and which thresholds it passes."""
-        if thresholds != Thresholds():
+        if thresholds.beyond_traffic(new) != Thresholds():
             raise InputError("this kind of policy has no calls or cost to hold against a threshold. Leave it out.")
         return Weighing()
 
@@ -152,12 +169,14 @@ class Policy(ABC):
         cases_name: What the command line and the project file call its cases: `cases` or `overrides`.
         manual: The names that the manual gives it. Tab completion shows these alone.
         origins: The files that it was read from.
+        stated: What the project file states about it.
     """
 
     kind: ClassVar[str]
     cases_name: ClassVar[str] = "cases"
     manual: ClassVar[tuple[str, ...]] = ("catalogue", "explain", "sweep")
     origins: tuple[Origin, ...]
+    stated: Stated = NOTHING_STATED
 
     def __dir__(self) -> list[str]:
         return [name for name in super().__dir__() if name in self.manual or name.startswith("__")]

@@ -4,10 +4,13 @@ from typing import NamedTuple
 
 from councilsim.core.errors import InputError
 from councilsim.core.numbers import as_share, is_number
+from councilsim.core.options import Options
 
 
 class Thresholds(NamedTuple):
-    """Limits on how far a change may raise a workload's figures. A figure with no limit may rise freely.
+    """Limits on how far a change may raise a workload's figures, or the cost of a month's traffic.
+
+    A figure with no limit may rise freely.
 
     Args:
         calls: The most that a run's expected calls may rise by, in calls.
@@ -33,3 +36,7 @@ class Thresholds(NamedTuple):
             refusal=None if self.refusal is None else as_share(self.refusal, "the threshold for refusals"),
             cost=None if self.cost is None else as_share(self.cost, "the threshold for cost"),
         )
+
+    def beyond_traffic(self, options: Options) -> "Thresholds":
+        """The thresholds that need something more than the traffic among these options, if there is any."""
+        return self._replace(cost=None) if "traffic" in options.given else self

@@ -65,6 +65,16 @@ def dollars(cost: float | None) -> str:
     return f"${abs(cost):,.2f}"
 
 
+def round_dollars(cost: float) -> str:
+    """A sum as people say it: to the dollar from $100, and below that as `dollars` gives it."""
+    return f"${cost:,.0f}" if cost >= 100 else dollars(cost)
+
+
+def rough_count(count: float) -> str:
+    """A count that may have a fraction, as a share of some calls has. Only a small one keeps it."""
+    return f"{count:,.0f}" if count >= 10 else f"{count:.2g}"
+
+
 def pick_text(model: str | None, effort: str | None) -> str:
     """A model and its effort if it has one, such as `haiku low`."""
     if not model:

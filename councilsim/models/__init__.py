@@ -1,1 +1,1 @@
-"""What is known about models and their providers, for every kind of policy."""
+"""The one place that knows models: what they are called, who sells them, what they can do and what they cost."""

@@ -77,7 +77,9 @@ class _Branch:
         inputs = self.inputs
         new = inputs.load_policy(self.policy_path)
         old_options = self._old_options(new)
-        old = self._old_policy(new, old_options).with_stated(stated_at_base(self.old_project, inputs.project))
+        old = self._old_policy(new, old_options).with_stated(
+            inputs.dated(stated_at_base(self.old_project, inputs.project))
+        )
         require_one_kind(old, new)
         old_cases, cases = self._cases(old, new)
         if not self.base.is_used and self.base.revision_for(os.curdir) is None:

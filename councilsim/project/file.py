@@ -2,31 +2,29 @@
 
 import os
 import tomllib
-import warnings
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from pathlib import Path
 from typing import Any
 
-from councilsim.core.errors import InputError, InputWarning, Problems
+from councilsim.core.errors import InputError, Problems
 from councilsim.core.file import File
 from councilsim.core.kind import ProjectTable, options_by_name
 from councilsim.core.nodes import Node
-from councilsim.core.policy import Stated
+from councilsim.core.options import Option
+from councilsim.core.stated import Stated
 from councilsim.core.thresholds import Thresholds
-from councilsim.core.words import first_few
 from councilsim.io.files import read_file
-from councilsim.io.sources import BUILT_IN_NAME
+from councilsim.io.sources import BUILT_IN_NAME, DISK
 from councilsim.loading import PROJECT_FILE
+from councilsim.models.known import MODELS_TABLE
 from councilsim.policies import KINDS
 from councilsim.review.acceptances import Acceptance, read_acceptances
 
 PROJECT_VARIABLE = "COUNCILSIM_PROJECT"
 SHARED_KEYS = ("policy", "overrides", "cases", "expect")
 THRESHOLD_KEYS = ("max_calls_rise", "max_refusal_rise", "max_cost_rise")
-# Keys that are checked, and that nothing reads.
-RESERVED_KEYS = ("traffic", "as_of", "models")
 
 
 @dataclass(frozen=True)
@@ -42,6 +40,7 @@ class ProjectFile:
     tables: Mapping[str, Mapping[str, Mapping[str, object]]] = field(default_factory=dict)
     accept: tuple[Acceptance, ...] = ()
     thresholds: Thresholds = field(default_factory=Thresholds)
+    as_of: date | None = None
     # False where the user asked for no project file.
     was_sought: bool = True
 
@@ -52,7 +51,7 @@ class ProjectFile:
     @property
     def stated(self) -> Stated:
         """Its tables, as a policy is told of them."""
-        return Stated(self.name, self.tables)
+        return Stated(self.name if self.file else "", self.tables, self.as_of)
 
 
 def find_project(start: str | None = None) -> str | None:
@@ -85,32 +84,28 @@ def read_project(file: File) -> ProjectFile:
     root = Node(document, file.name, Problems())
     options = {name: option for name, option in options_by_name(KINDS).items() if option.in_project}
     tables = _project_tables()
-    top = root.fields((), (*SHARED_KEYS, *options, *THRESHOLD_KEYS, *tables, "accept", *RESERVED_KEYS))
-    values: dict[str, str | bool] = {
+    top = root.fields((), (*SHARED_KEYS, *options, *THRESHOLD_KEYS, *tables, "accept", "as_of"))
+    values: dict[str, object] = {
         key: _path(top[key], file, (BUILT_IN_NAME,) if key == "policy" else ()) for key in SHARED_KEYS
     }
     for name, option in options.items():
-        values[name] = _path(top[name], file, option.built_in_names) if option.is_path else top[name].flag(False)
+        values[name] = _option_value(top[name], option, file)
     project = ProjectFile(
         file,
-        values={key: value for key, value in values.items() if value},
+        values={key: value for key, value in values.items() if value is not False and value not in (None, "")},
         tables={name: _statements_in(top[name], table) for name, table in tables.items()},
         accept=read_acceptances(top["accept"]),
         thresholds=Thresholds(*(_threshold(top[key], name) for key, name in zip(THRESHOLD_KEYS, Thresholds._fields))),
+        as_of=top["as_of"].day(),
     )
     if top["overrides"].given and top["cases"].given:
         top["cases"].fail("a policy has overrides or cases, and never both. Keep one.")
-    _check_reserved(top)
     root.problems.raise_any()
-    reserved = [key for key in RESERVED_KEYS if top[key].given]
-    if reserved and file.commit is None:
-        message = f"{file.name}: this version of councilsim does not use {first_few(reserved, 4)}."
-        warnings.warn(message, InputWarning, stacklevel=1)
     return project
 
 
 def _project_tables() -> dict[str, ProjectTable]:
-    return {table.name: table for kind in KINDS for table in kind.project_tables}
+    return {table.name: table for table in (*(each for kind in KINDS for each in kind.project_tables), MODELS_TABLE)}
 
 
 def _statements_in(node: Node, table: ProjectTable) -> dict[str, dict[str, object]]:
@@ -140,17 +135,16 @@ def _threshold(node: Node, name: str) -> float | None:
     return limit
 
 
-def _check_reserved(top: Mapping[str, Node]) -> None:
-    top["traffic"].name()
-    dates = [top["as_of"]]
-    for model in top["models"].entries().values():
-        keys = model.fields((), ("efforts", "retires"))
-        dates.append(keys["retires"])
-        for item in keys["efforts"].items():
-            item.name()
-    for node in dates:
-        if node.given and not isinstance(node.value, date):
-            node.fail("expected a date such as 2027-01-02, without quotes.")
+def _option_value(node: Node, option: Option, file: File) -> object:
+    if option.is_path:
+        return _path(node, file, option.built_in_names)
+    if option.metavar is None:
+        return node.flag(False)
+    try:
+        return option.load(node.value, DISK) if node.given and option.load else node.value
+    except InputError as error:
+        node.fail(str(error))
+        return None
 
 
 def project_edits(old: ProjectFile, new: ProjectFile) -> Iterator[str]:
@@ -167,6 +161,8 @@ def project_edits(old: ProjectFile, new: ProjectFile) -> Iterator[str]:
 
 def _statements(project: ProjectFile) -> dict[str, str]:
     statements: dict[str, object] = dict(project.values)
+    if project.as_of is not None:
+        statements["as_of"] = project.as_of
     statements |= {key: f"{limit:g}" for key, limit in zip(THRESHOLD_KEYS, project.thresholds) if limit is not None}
     for table in _project_tables().values():
         for name, entry in project.tables.get(table.name, {}).items():
@@ -177,6 +173,10 @@ def _statements(project: ProjectFile) -> dict[str, str]:
 def _as_toml(value: object) -> str:
     if isinstance(value, frozenset):
         return f"[{', '.join(sorted(value))}]"
+    if isinstance(value, tuple):
+        return f"[{', '.join(map(_as_toml, value))}]"
+    if isinstance(value, float):
+        return f"{value:.12g}"
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 
@@ -188,4 +188,4 @@ def stated_at_base(old: ProjectFile, new: ProjectFile) -> Stated:
     for table in _project_tables().values():
         if table.was_always_so:
             tables[table.name] = {**new.tables.get(table.name, {}), **old.tables[table.name]}
-    return Stated(old.name, tables)
+    return Stated(old.name, tables, old.as_of)

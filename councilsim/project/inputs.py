@@ -7,11 +7,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
 
+from councilsim.core.dates import as_day
 from councilsim.core.errors import InputError, Problems
 from councilsim.core.file import PathLike
 from councilsim.core.kind import options_by_name
 from councilsim.core.options import Options
 from councilsim.core.policy import Policy
+from councilsim.core.stated import Stated
 from councilsim.core.thresholds import Thresholds
 from councilsim.io.sources import BUILT_IN_NAME, AtRevision, file_at, loaded_cases, split_revision
 from councilsim.loading import load_policy, options_of, read_policy, refuse_foreign_options
@@ -27,8 +29,8 @@ CASE_KEYS = ("overrides", "cases")
 class Inputs:
     """What a question is about, before any of it is read.
 
-    `given` holds the arguments: those of `SHARED_KEYS`, and the kinds' options. Where one is left out, the value in
-    the `project` stands in. `rev` is a git revision to read the policy at.
+    `given` holds the arguments: those of `SHARED_KEYS`, `as_of`, and the kinds' options. Where one is left out, the
+    value in the `project` stands in. `rev` is a git revision to read the policy at.
     """
 
     project: ProjectFile
@@ -125,7 +127,11 @@ class Inputs:
             options = self.options if rev is None else options_of(self.option_values, AtRevision(rev))
             policy = read_policy(file_at(path, rev), options)
         self.refuse_what_does_not_fit(policy)
-        return policy.with_stated(self.project.stated)
+        return policy.with_stated(self.dated(self.project.stated))
+
+    def dated(self, stated: Stated) -> Stated:
+        """Some statements, as of the day that an argument gives, if one does."""
+        return stated._replace(as_of=as_day(self.given.get("as_of")) or stated.as_of)
 
     def refuse_what_does_not_fit(self, policy: Policy) -> None:
         """Refuse an argument that is for another kind of policy."""

@@ -15,6 +15,9 @@ from councilsim.project.inputs import Inputs
 from councilsim.project.sides import diff_of_two
 from councilsim.review.acceptances import Acceptance
 from councilsim.review.check import checked
+from councilsim.review.cost.cost import Cost
+from councilsim.review.cost.gate import cost_of
+from councilsim.review.cost.traffic import Traffic
 from councilsim.review.diff import Diff
 from councilsim.review.expectations import Expectations
 from councilsim.review.findings import Findings
@@ -58,6 +61,11 @@ class Project:
         return cast("LoadedWorkload | None", self._inputs.options.get("workload"))
 
     @property
+    def traffic(self) -> Traffic | None:
+        """A month's calls and tokens by job, or None."""
+        return cast("Traffic | None", self._inputs.options.get("traffic"))
+
+    @property
     def accept(self) -> tuple[Acceptance, ...]:
         """The `[[accept]]` entries."""
         return self._inputs.project.accept
@@ -69,7 +77,21 @@ class Project:
             >>> cs.load_project("data").check().count("error")
             1
         """
-        return checked(self._inputs.policy.run(self._inputs.cases), self.expect, self.accept)
+        return checked(self._inputs.policy.run(self._inputs.cases), self.expect, self.accept, self._inputs.options)
+
+    def cost(self) -> Cost:
+        """What a month of the project's traffic costs, as `cs.cost` gives it.
+
+        Example:
+            >>> cs.load_project("data/router").cost().sentences[0]
+            'With every provider up, a month costs $...'
+        """
+        cost = cost_of(self._inputs.policy.run(self._inputs.cases), self._inputs.options)
+        if cost is None:
+            raise InputError(
+                f'{self._inputs.project.name} names no traffic. Add a line such as traffic = "traffic.csv".'
+            )
+        return cost
 
     def diff(
         self,
@@ -125,7 +147,7 @@ def load_project(path: PathLike | None = None) -> Project:
 
     Example:
         >>> cs.load_project("data")
-        <Project from data/councilsim.toml: data/model-council.ts, data/hosts, data/expectations.yaml>
+        <Project from data/councilsim.toml: data/model-council.ts, data/hosts, data/expectations.yaml, ...>
     """
     given = None if path is None else as_path(path)
     found = find_project(given) if given is None or os.path.isdir(given) else given

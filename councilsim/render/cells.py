@@ -7,7 +7,7 @@ import pandas as pd
 
 from councilsim.core.blocks import Format, Table
 from councilsim.core.frames import plain_values
-from councilsim.core.words import clipped, dollars, in_words, percent, printable, uptime
+from councilsim.core.words import clipped, dollars, in_words, percent, printable, rough_count, uptime
 
 CELL_WIDTH = 200
 # A number with no more decimals than this is taken to be one that a person typed.
@@ -26,6 +26,8 @@ def cell_text(value: Any, format: Format | None = None, exact: bool = False) -> 
         return "yes" if value else "no"
     if format == "chance":
         return percent(value)
+    if format == "count":
+        return rough_count(value)
     if format == "uptime":
         return uptime(value)
     if isinstance(value, float):

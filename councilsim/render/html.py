@@ -104,7 +104,9 @@ def _table(table: Table) -> str:
     columns = []
     for name, dtype in table.frame.dtypes.items():
         format = table.format_of(str(name))
-        columns.append(_Column(_in_words(str(name), format), is_number=dtype.kind in "iuf", format=format))
+        columns.append(
+            _Column(_in_words(str(name), format), is_number=dtype.kind in "iuf" or format == "figure", format=format)
+        )
     rows = [[_cell(column, text) for column, text in zip(columns, row)] for row in cells_of(table, table.most)]
     return _table_element(columns, rows, note=left_out(len(table.frame), table.most))
 

@@ -13,8 +13,10 @@ from councilsim.core.options import Options
 from councilsim.core.policy import Policy
 from councilsim.core.thresholds import Thresholds
 from councilsim.review.acceptances import Acceptance
+from councilsim.review.cost.gate import weigh_cost
 from councilsim.review.diff import Compared, Diff
 from councilsim.review.expectations import Expectations, expectation_edits
+from councilsim.review.model_checks import model_changes
 
 
 @dataclass(frozen=True)
@@ -37,15 +39,24 @@ def compare(old: Side, new: Side, accept: tuple[Acceptance, ...], thresholds: Th
     """The diff of two sides. The new side's expectations judge both."""
     require_one_kind(old.policy, new.policy)
     change = new.policy.change_from(old.policy, new.cases, old.cases)
-    weighing = change.weigh(old.options, new.options, thresholds.checked())
+    limits = thresholds.checked()
+    weighing = change.weigh(old.options, new.options, limits)
+    cost, cost_findings = weigh_cost(
+        change, old.options, new.options, None if limits.cost is None else float(limits.cost)
+    )
     return Diff(
         change,
         compared=tuple(_compared(old, new)),
         expectations=new.expectations,
-        sections=weighing.sections,
+        sections={**cost.sections, **weighing.sections},
         accept=accept,
-        gate_edits=(*expectation_edits(old.expectations, new.expectations, change.after), *weighing.gate_edits),
+        gate_edits=(
+            *expectation_edits(old.expectations, new.expectations, change.after),
+            *weighing.gate_edits,
+            *cost.gate_edits,
+        ),
         other_findings=tuple(weighing.findings),
+        sorted_findings=(model_changes(change.before, change.after), cost_findings),
     )
 
 

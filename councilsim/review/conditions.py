@@ -14,6 +14,7 @@ from councilsim.core.nodes import NUMBER, Node
 from councilsim.core.policy import Subject
 from councilsim.core.precedence import Flags
 from councilsim.core.words import first_few
+from councilsim.models.identity import covers
 
 FLAGS = ("false", "true")
 BOUNDS = ("at_least", "at_most")
@@ -77,6 +78,8 @@ class Condition:
             # A cell of a set column holds several names, and any of them counts.
             members = text.split(LIST_SEPARATOR) if text and self.column in subject.sets else []
             is_listed = any(name in values for name in (text, *members))
+            if text and self.column == "model" and self.column not in subject.closed:
+                is_listed = any(covers(value, text) for value in values if value) or is_listed
             return is_listed if self.operator == "is" else not is_listed
 
         return accepts

@@ -66,6 +66,8 @@ class Diff(Gate):
     notes: tuple[str, ...] = ()
     # Findings about more than the two policies, such as a passed threshold or an input that could not be read.
     other_findings: tuple[Finding, ...] = ()
+    # Findings that were sorted out by their own rules, such as those about models and cost.
+    sorted_findings: tuple[FindingsByChange, ...] = ()
     # The old side's findings, where a caller that diffs again and again has kept them.
     baseline: Sequence[Finding] | None = None
     # False when the new side stands in for some of the old, so that nothing is known to have been there already.
@@ -77,6 +79,11 @@ class Diff(Gate):
     def budget(self) -> Answer | None:
         """What the change does to the workload, if one was given."""
         return self.sections.get("budget")
+
+    @property
+    def cost(self) -> Answer | None:
+        """What the change does to the cost of a month, if traffic was given."""
+        return self.sections.get("cost")
 
     @property
     def traffic(self) -> Answer | None:
@@ -94,11 +101,11 @@ class Diff(Gate):
         introduced, existing, fixed = sort_out(
             before.findings() if self.baseline is None else self.baseline, after.findings()
         )
-        if self.expectations:
-            broken = self.expectations.changes(before, after)
-            introduced += broken.introduced
-            existing += broken.existing
-            fixed += broken.fixed
+        broken = [self.expectations.changes(before, after)] if self.expectations else []
+        for more in (*broken, *self.sorted_findings):
+            introduced += more.introduced
+            existing += more.existing
+            fixed += more.fixed
         if not self.saw_old_side:
             introduced += [finding._replace(certain=False) for finding in existing]
             existing = []

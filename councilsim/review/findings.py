@@ -98,7 +98,9 @@ class Findings(Gate):
         return {"ok": self.ok, "accepted": self.accepted_frame(), **self.tables}
 
 
-def _worst_first(finding: Finding) -> tuple[int, bool, bool, str]:
+def _worst_first(finding: Finding) -> tuple[int, bool, bool, bool, str]:
     # These are the cause of much else, such as a broken expectation or an unknown cost.
     is_a_cause = finding.code in (WORK_REMOVED, UNSEEN_INPUT)
-    return SEVERITIES.index(finding.severity), not finding.certain, not is_a_cause, finding.code
+    # Work that fails matters more than what it costs.
+    is_about_money = finding.code.endswith("-threshold")
+    return SEVERITIES.index(finding.severity), not finding.certain, not is_a_cause, is_about_money, finding.code

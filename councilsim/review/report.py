@@ -1,14 +1,15 @@
 """A report's outline, and the file that it becomes."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import pandas as pd
 
-from councilsim.core.blocks import Block, Heading, Items, Table, Text
+from councilsim.core.blocks import Block, Heading, Items, Picture, Table, Text
 from councilsim.core.errors import InputError
 from councilsim.core.file import Origin, PathLike, as_path, suffix_of
 from councilsim.core.findings import ERROR, WARNING
 from councilsim.core.frames import from_rows
+from councilsim.core.policy import Run
 from councilsim.io.files import refuse_overwrite, write_text
 from councilsim.render.html import as_page
 from councilsim.render.plain import as_markdown
@@ -16,6 +17,9 @@ from councilsim.render.result import Result
 from councilsim.review.acceptances import Acceptance
 from councilsim.review.check import checked
 from councilsim.review.comparison import Side
+from councilsim.review.cost.change import CostChange
+from councilsim.review.cost.cost import Cost
+from councilsim.review.cost.gate import cost_of
 from councilsim.review.diff import Diff
 from councilsim.review.findings import Findings
 from councilsim.review.listing import listing
@@ -73,7 +77,9 @@ def check_suffix(path: PathLike) -> None:
 def report_of(side: Side, diff: Diff | None, accept: tuple[Acceptance, ...]) -> Report:
     """The report on one side, and on the diff that ends in it if there is one."""
     run = side.policy.run(side.cases) if diff is None else diff.change.after
-    findings = checked(run, side.expectations, accept if diff is None else diff.accept)
+    other = None if diff is None else diff.change.before
+    findings = checked(run, side.expectations, accept if diff is None else diff.accept, side.options, other)
+    findings = replace(findings, tables=run.figures())
     part = side.policy.report_part(run, side.options)
     inputs = [*run.origins(), *part.inputs]
     if side.expectations is not None:
@@ -99,10 +105,36 @@ def report_of(side: Side, diff: Diff | None, accept: tuple[Acceptance, ...]) -> 
         }
         inputs += diff.change.before.origins()
 
+    summary = list(part.summary)
+    if (cost := cost_of(run, side.options, other)) is not None:
+        change = None if diff is None else diff.cost
+        summary += [change.summary] if isinstance(change, CostChange) else cost.sentences[:2]
+        sections["What a month costs"] = _cost_section(cost, change)
+        inputs += cost.bill.traffic.origins
     sections |= part.last
-    sections["What this report assumes"] = [Items([[line] for line in (PREDICTION, *part.assumptions)])]
-    summary = Items([[line] for line in part.summary])
-    return Report((*opening, summary), sections, tuple(dict.fromkeys(inputs)))
+    sections["What this report assumes"] = [
+        Items([[line] for line in (PREDICTION, *part.assumptions, *_about_the_date(run))])
+    ]
+    return Report((*opening, Items([[line] for line in summary])), sections, tuple(dict.fromkeys(inputs)))
+
+
+def _cost_section(cost: Cost, change: object) -> list[Block]:
+    # Only a report needs matplotlib, which is slow to import.
+    from councilsim.review.cost.figure import monthly_cost
+
+    sentence, others, *tables = cost.blocks()
+    return [
+        sentence,
+        others,
+        Picture(lambda: monthly_cost(change or cost), "What a month costs in each scenario"),
+        *tables,
+    ]
+
+
+def _about_the_date(run: Run) -> list[str]:
+    """Today's date is not written, so that the same inputs give the same report."""
+    day = run.stated.as_of or "the day on which this report was made"
+    return [f"Facts about models are from LiteLLM's model table and the project file, as of {day}."]
 
 
 def _verdict(findings: Findings) -> str:

@@ -1,6 +1,6 @@
-- {id: default, selector: {}, target: gpt-4o}
-- {id: fast-tasks, selector: {phase: triage}, target: gpt-4o-mini, priority: 1}
-- {id: security-work, selector: {skill: security-review}, target: claude-3-5-sonnet, priority: 1}
-- {id: security-triage, selector: {skill: security-review, phase: triage}, target: claude-3-5-sonnet, priority: 2}
-- {id: docs-drafts, selector: {skill: docs, phase: draft}, target: gpt-4o-mini}
+- {id: default, selector: {}, target: gpt-5.6-terra}
+- {id: fast-tasks, selector: {phase: triage}, target: gpt-5.6-luna, priority: 1}
+- {id: security-work, selector: {skill: security-review}, target: claude-sonnet-5, priority: 1}
+- {id: security-triage, selector: {skill: security-review, phase: triage}, target: claude-sonnet-5, priority: 2}
+- {id: docs-drafts, selector: {skill: docs, phase: draft}, target: gpt-5.6-luna}
 - {id: eu-editor, selector: {agent: editor, extra: {region: eu}}, target: mistral-large, priority: 3}

@@ -13,7 +13,7 @@ model_list:
 
   - model_name: general
     litellm_params:
-      model: openai/gpt-5
+      model: openai/gpt-5.6-terra
       api_key: os.environ/OPENAI_API_KEY
       reasoning_effort: low
 
@@ -33,7 +33,7 @@ model_list:
 
   - model_name: classify
     litellm_params:
-      model: openai/gpt-5-mini
+      model: openai/gpt-5.6-luna
       api_key: os.environ/OPENAI_API_KEY
       weight: 3
   - model_name: classify

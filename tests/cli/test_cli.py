@@ -159,7 +159,7 @@ def test_the_sweeps_options_choose_its_rows(cli):
     rows = cli("sweep", MATRIX, "--values", "phase=triage,draft", "--values", "skill=other", "--format", "json").json[
         "rows"
     ]
-    assert [(row["phase"], row["model"]) for row in rows] == [("triage", "gpt-4o-mini"), ("draft", "gpt-4o")]
+    assert [(row["phase"], row["model"]) for row in rows] == [("triage", "gpt-5.6-luna"), ("draft", "gpt-5.6-terra")]
 
 
 def test_an_output_never_replaces_an_input_or_is_left_half_written(write, cli, tmp_path):
@@ -202,7 +202,7 @@ def test_init_overwrites_nothing(cli, write, tmp_path):
     mine = write("kit/data/review.yaml", "mine")
     assert "Kept 1 existing file" in cli("init", tmp_path / "kit").out
     assert mine.read_text() == "mine"
-    assert len(list((tmp_path / "kit/notebooks").glob("*.ipynb"))) == 10
+    assert len(list((tmp_path / "kit/notebooks").glob("*.ipynb"))) == 11
 
 
 def test_progress_shows_on_a_terminal_and_nowhere_else(cli, monkeypatch):

@@ -26,7 +26,7 @@ EFFORTS = ["low", "medium", "high", "xhigh"]
         ("cheap", ["light", "heavy", "deterministic"], None),
         ("gpt", MODELS, None),
         ("gpt-5.6", MODELS, None),
-        ("gpt-4o", MODELS, None),
+        ("gpt-5.6-terra", MODELS, None),
         ("max", EFFORTS, None),
         ("a", ["b", "abcd"], None),
         ("", EFFORTS, None),

@@ -7,8 +7,8 @@ import pytest
 
 from councilsim.core.file import File
 from councilsim.io.csv_text import Body, read_header, read_rows
+from councilsim.io.ledger.csv import csv_batches
 from councilsim.io.tables import read_table
-from councilsim.policies.council.ledger.read.csv import csv_batches
 from tests.support import refusal
 
 

@@ -185,11 +185,6 @@ def test_a_faulty_project_file(project, write, cli, text, said):
         assert said in ran.err
 
 
-def test_a_key_that_nothing_reads_says_so(write):
-    with pytest.warns(cs.InputWarning, match="does not use as_of"):
-        assert cs.load_project(write("councilsim.toml", 'as_of = 2027-01-02\npolicy = "builtin"')).policy == cs.load()
-
-
 @pytest.mark.parametrize("moved", [False, True])
 def test_a_project_file_that_is_removed_or_moved_is_still_read_at_the_base(
     project, git, write, cli, monkeypatch, moved

@@ -12,6 +12,7 @@ def figure_frames(council):
         "ladder": (council.explain("lens-draft", "both").frame(), "sonnet-5 (hidden)"),
         "light_jobs": (council.crossings(), "gpt-5.6-luna (15)"),
         "changes": (cs.diff(council, council.with_pick("lens-draft", "both", "haiku")).frame(), "haiku high"),
+        "monthly_cost": (cs.load_project(DATA / "router").cost(), "calls not served"),
         "outages": (cs.load(DATA / "router/litellm.yaml").sweep(), "not served"),
         "winners": (matrix.sweep(matrix.contexts(skill=["docs", None], phase=["draft"])), "docs-drafts"),
         "allowance": (cs.simulate(council, cs.load_workload().with_ceiling(2)).frame(), "refused"),

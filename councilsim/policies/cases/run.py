@@ -1,17 +1,19 @@
 """A policy together with a table of cases."""
 
 from abc import abstractmethod
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from typing import ClassVar
 
 import pandas as pd
 
 from councilsim.core.blocks import Format
-from councilsim.core.cases import origins_of
+from councilsim.core.cases import origins_of, row_prefix
 from councilsim.core.file import Origin
 from councilsim.core.findings import Finding
+from councilsim.core.offers import Judge, Offer, Use
 from councilsim.core.policy import Run
+from councilsim.models.sellers import seller_of
 
 
 class TableRun(Run):
@@ -51,6 +53,14 @@ class TableRun(Run):
     def answered(self) -> pd.DataFrame:
         """The rows of the sweep that this policy can answer. In a diff, some may be for the other side alone."""
         return self.swept
+
+    def uses_in_cases(self, rows: pd.DataFrame, judge: Judge) -> Iterator[Use]:
+        """The faulty models in some rows of the sweep, whose cases name their own. Each is placed at its first case."""
+        assert self.given is not None
+        for label, model in rows["model"].dropna().drop_duplicates().items():
+            offer = Offer(model, seller_of(model))
+            if judge(offer, None):
+                yield Use(offer, None, f"a {self.noun} that names it", f"{row_prefix(self.given)}{label}")
 
     def origins(self) -> tuple[Origin, ...]:
         return *self._policy_origins, *origins_of(self.given)

@@ -10,6 +10,7 @@ from councilsim.core.blocks import with_formats
 from councilsim.core.frames import from_rows
 from councilsim.core.options import Options
 from councilsim.core.policy import ReportPart, Run
+from councilsim.core.stated import Stated
 from councilsim.core.words import counted, first_few
 from councilsim.policies.cases.policy import CasesLike, TablePolicy
 from councilsim.policies.cases.table import Case, one_case
@@ -130,6 +131,9 @@ class Chain(Config, TablePolicy):
 
     def change_on(self, old: Self, cases: pd.DataFrame | None) -> ChainChange:
         return ChainChange(old, self, cases)
+
+    def with_stated(self, stated: Stated) -> Self:
+        return replace(self, stated=stated)
 
     def blank(self) -> Self:
         return type(self)(engines=self.engines, strict=self.strict, capabilities=self.capabilities)

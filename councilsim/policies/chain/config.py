@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from councilsim.core.file import Origin
+from councilsim.core.stated import NOTHING_STATED, Stated
 
 ENGINES = ("lemon", "echo", "codex", "claude", "opencode", "pi", "kimi")
 DEFAULT_PROFILE = "default"
@@ -39,6 +40,7 @@ class Config:
         origins: The files that it was read from.
         thinking_levels: Each thinking level, by its key in the file. They are not modelled, but a diff must see them.
         from_file: Whether it was read from a config, even one that sets nothing.
+        stated: What the project file states about it.
     """
 
     default_model: str | None = None
@@ -50,6 +52,7 @@ class Config:
     origins: tuple[Origin, ...] = field(default=(), compare=False)
     thinking_levels: Mapping[Key, str] = field(default_factory=dict)
     from_file: bool = False
+    stated: Stated = field(default=NOTHING_STATED, compare=False)
 
     @property
     def has_config(self) -> bool:

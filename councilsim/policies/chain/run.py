@@ -11,12 +11,15 @@ from councilsim.core.cases import row_prefix, source_of
 from councilsim.core.errors import InputError
 from councilsim.core.findings import ERROR, WARNING, Finding
 from councilsim.core.frames import group_ids
+from councilsim.core.offers import Judge, Offer, Use
 from councilsim.core.policy import Selection, Subject
 from councilsim.core.precedence import ABSENT, Codes, Flags
+from councilsim.core.stated import Stated
 from councilsim.core.words import counted
+from councilsim.models.sellers import seller_of
 from councilsim.policies.cases.run import TableRun, keys_of
 from councilsim.policies.cases.table import coded_column, name_sets, positions_by_group
-from councilsim.policies.chain.config import Config
+from councilsim.policies.chain.config import Config, Key
 from councilsim.policies.chain.requests import REQUIRES, rows_lacking_profile
 from councilsim.policies.chain.sweep import FORMATS, OUTCOMES, sweep
 
@@ -55,6 +58,10 @@ class ChainRun(TableRun):
         self.config = config
         self.requests = requests
 
+    @property
+    def stated(self) -> Stated:
+        return self.config.stated
+
     def work_out_sweep(self) -> pd.DataFrame:
         return sweep(self.config, self.requests)
 
@@ -63,6 +70,19 @@ class ChainRun(TableRun):
 
     def answered(self) -> pd.DataFrame:
         return self.swept[self.has_profile]
+
+    def faulty_uses(self, judge: Judge) -> Iterator[Use]:
+        config = self.config
+        written: dict[Key, tuple[str, str | None]] = {("default_model",): ("the default", config.default_model)}
+        written |= {
+            ("profile_model", name): (f"the profile {name}", each.model) for name, each in config.profiles.items()
+        }
+        for key, (job, model) in written.items():
+            if model and judge(offer := Offer(model.strip(), seller_of(model)), None):
+                yield Use(offer, None, job, config.places.get(key, "the config"))
+        if not self.made_up:
+            in_config = [model for _, model in written.values() if model]
+            yield from self.uses_in_cases(self.swept[~self.swept["model"].isin(in_config)], judge)
 
     def subjects(self, selections: Sequence[Selection]) -> Mapping[str, Callable[[], Subject]]:
         keys = keys_of(self.swept, OUTCOMES)

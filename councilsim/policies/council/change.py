@@ -1,6 +1,7 @@
 """A change between two councils, as the shared diff sees it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from councilsim.core.answer import Answer
 from councilsim.core.blocks import Block
@@ -10,12 +11,12 @@ from councilsim.core.findings import Finding
 from councilsim.core.options import Options
 from councilsim.core.policy import Change, Weighing
 from councilsim.core.thresholds import Thresholds
+from councilsim.core.tokens import TOKEN_KINDS
+from councilsim.io.ledger.batches import tallied
 from councilsim.policies.council.budget.change import BudgetChange, workload_edits
-from councilsim.policies.council.budget.workload import TOKEN_KINDS, Workload
-from councilsim.policies.council.ledger.read.batches import each_batch
-from councilsim.policies.council.ledger.tally import KEYS as TALLY_KEYS
-from councilsim.policies.council.ledger.tally import merged, tally
-from councilsim.policies.council.ledger.traffic import traffic
+from councilsim.policies.council.budget.workload import Workload
+from councilsim.policies.council.ledger.moves import moved_calls
+from councilsim.policies.council.ledger.placement import KEYS as LEDGER_KEYS
 from councilsim.policies.council.read.workload import as_workload
 from councilsim.policies.council.review.change import CouncilSides
 from councilsim.policies.council.review.run import CouncilRun
@@ -48,13 +49,17 @@ class CouncilChange(CouncilSides, Change):
             budget, gate_edits = self._budget(old.get("workload") or workload, workload)
             sections["budget"] = budget
             findings += budget.breaches(thresholds)
-        elif thresholds != Thresholds():
-            raise InputError("a threshold is about a workload. Give one.")
+        elif thresholds.beyond_traffic(new) != Thresholds():
+            raise InputError("a threshold is about a workload. Give one, or for the cost alone, give --traffic.")
 
         ledger = new.get("ledger")
         if ledger is not None:
-            calls = merged(each_batch(ledger, (*TALLY_KEYS, *TOKEN_KINDS), tally))
-            sections["traffic"] = traffic(self, calls, new.get("scenario"), as_workload(workload))
+            # With no workload, prices are of the project's date, or else of the built-in workloads'.
+            pricing = workload or as_workload(None)
+            if workload is None and self.new.stated.as_of:
+                pricing = replace(pricing, priced_on=self.new.stated.as_of)
+            calls = tallied(ledger, LEDGER_KEYS, TOKEN_KINDS)
+            sections["traffic"] = moved_calls(self, calls, new.get("scenario"), pricing)
         return Weighing(sections=sections, findings=findings, gate_edits=gate_edits)
 
     def _budget(self, old: Workload, new: Workload) -> tuple[BudgetChange, list[str]]:

@@ -10,7 +10,8 @@ from councilsim.core.errors import InputError, unknown_name
 from councilsim.core.file import CaseFiles
 from councilsim.core.frames import frame_of, text_column
 from councilsim.core.options import Options
-from councilsim.core.policy import ReportPart, Run, Stated
+from councilsim.core.policy import ReportPart, Run
+from councilsim.core.stated import Stated
 from councilsim.core.words import counted, first_few
 from councilsim.policies.council.change import CouncilChange
 from councilsim.policies.council.choices import Choice, possible_harnesses
@@ -209,8 +210,7 @@ class Council(Questions):
 
     def with_stated(self, stated: Stated) -> Self:
         council = self.with_live(stated.values("jobs", "live"), stated.source)
-        hosts = stated.values("hosts", "installed")
-        return replace(council, host_harnesses=hosts) if hosts else council
+        return replace(council, host_harnesses=stated.values("hosts", "installed"), stated=stated)
 
     def misnamed(self, stated: Stated, cases: Overrides | None) -> dict[tuple[str, str], str]:
         jobs = stated.values("jobs", "live")

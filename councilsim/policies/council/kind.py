@@ -8,7 +8,8 @@ from councilsim.core.kind import Kind, ProjectTable, Reader, Source
 from councilsim.core.nodes import Node
 from councilsim.core.options import ONE_SET, REMOVE_JOB, Option, Options
 from councilsim.policies.council.builtin import WORKLOADS
-from councilsim.policies.council.commands import budget, ledgers, roles, tables
+from councilsim.policies.council.commands import budget, roles, tables
+from councilsim.review.cost.options import LEDGER, MAX_COST, TRAFFIC
 
 if TYPE_CHECKING:
     from councilsim.policies.council.budget.workload import Workload
@@ -77,14 +78,9 @@ OPTIONS = (
         load=_load_workload,
         in_project=True,
     ),
-    Option(
-        "ledger",
-        "--ledger",
-        "Recorded calls, to weigh the change by.",
-        commands=("diff",),
-        metavar="FILE",
-        is_path=True,
-    ),
+    LEDGER,
+    TRAFFIC,
+    MAX_COST,
     Option("add_job", "--add-job", "Council: add a job.", ("edit",), "JOB TIER", repeats=True),
     Option("pick", "--pick", "Council: set a pick.", ("edit",), "JOB SCENARIO MODEL EFFORT", repeats=True),
     Option("retire", "--retire", "Council: retire a model.", ("edit",), "MODEL SUCCESSOR", repeats=True),
@@ -99,7 +95,7 @@ COUNCIL = Kind(
         Reader(DOCUMENTS, "", _refuse_workload, _is_workload),
     ),
     options=OPTIONS,
-    commands=(*tables.COMMANDS, *budget.COMMANDS, *ledgers.COMMANDS, roles.ROLES),
+    commands=(*tables.COMMANDS, *budget.COMMANDS, roles.ROLES),
     project_tables=(
         ProjectTable("jobs", {"live": lambda node: node.flag(True)}),
         ProjectTable("hosts", {"installed": Node.names}, was_always_so=True),

@@ -11,6 +11,7 @@ from councilsim.core.blocks import with_formats
 from councilsim.core.errors import InputError
 from councilsim.core.options import Options
 from councilsim.core.policy import ReportPart, Run
+from councilsim.core.stated import Stated
 from councilsim.core.words import counted, first_few, in_words
 from councilsim.policies.cases.policy import CasesLike, TablePolicy
 from councilsim.policies.cases.table import Case, one_case
@@ -92,7 +93,7 @@ class Matrix(Rules, TablePolicy):
         Example:
             >>> matrix = cs.load("data/matrix/rules.yaml")
             >>> matrix.sweep(matrix.contexts(phase=["triage", "draft"]))["model"].tolist()
-            ['gpt-4o-mini', 'gpt-4o']
+            ['gpt-5.6-luna', 'gpt-5.6-terra']
             >>> len(matrix.sweep("data/matrix/contexts.csv"))
             200
         """
@@ -113,7 +114,7 @@ class Matrix(Rules, TablePolicy):
         Example:
             >>> explained = cs.load("data/matrix/rules.yaml").explain(phase="triage")
             >>> explained.summary
-            'phase=triage gets gpt-4o-mini, from rule fast-tasks.'
+            'phase=triage gets gpt-5.6-luna, from rule fast-tasks.'
             >>> explained.frame()["outcome"].tolist()
             ['won', 'lost: fewer dimensions']
         """
@@ -129,6 +130,9 @@ class Matrix(Rules, TablePolicy):
 
     def change_on(self, old: Self, cases: pd.DataFrame | None) -> MatrixChange:
         return MatrixChange(old, self, cases)
+
+    def with_stated(self, stated: Stated) -> Self:
+        return replace(self, stated=stated)
 
     def blank(self) -> Self:
         return replace(self, rules=(self.ranked[self.default_rank],), origins=())

@@ -17,6 +17,7 @@ from councilsim.core.errors import Problems
 from councilsim.core.file import Origin
 from councilsim.core.frames import from_rows
 from councilsim.core.precedence import Codes
+from councilsim.core.stated import NOTHING_STATED, Stated
 
 # The one dimension in which a context may have several values.
 SKILL = "skill"
@@ -100,6 +101,7 @@ class Rules:
 
     rules: tuple[Rule, ...]
     origins: tuple[Origin, ...] = field(default=(), compare=False)
+    stated: Stated = field(default=NOTHING_STATED, compare=False)
 
     def __post_init__(self) -> None:
         check_rule_count(len(self.rules), self.name)

@@ -1,6 +1,6 @@
 """A matrix together with its contexts."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +9,10 @@ import pandas as pd
 from councilsim.core.blocks import with_formats
 from councilsim.core.findings import Finding
 from councilsim.core.frames import from_rows
+from councilsim.core.offers import Judge, Offer, Use
 from councilsim.core.policy import Selection, Subject
+from councilsim.core.stated import Stated
+from councilsim.models.sellers import seller_of
 from councilsim.policies.cases.run import TableRun, keys_of
 from councilsim.policies.cases.table import coded_column
 from councilsim.policies.matrix.contexts import contexts_for_expectations, read_contexts
@@ -37,6 +40,10 @@ class MatrixRun(TableRun):
         self._sides = sides or [matrix]
         self._tuning = tuning_of(*self._sides)
 
+    @property
+    def stated(self) -> Stated:
+        return self.matrix.stated
+
     def work_out_sweep(self) -> pd.DataFrame:
         contexts = read_contexts(None, self.matrix) if self.given is None else self.given
         return sweep(self.matrix, contexts, self._tuning)
@@ -48,6 +55,15 @@ class MatrixRun(TableRun):
         unused = set(self._shares["rule"][self._shares["contexts"] == 0])
         dead = {finding.subject for finding in findings if finding.code == DEAD_RULE}
         return [*findings, *never_hit(self.matrix, unused - dead, len(self.given))]
+
+    def faulty_uses(self, judge: Judge) -> Iterator[Use]:
+        dead = {finding.subject for finding in self.findings() if finding.code == DEAD_RULE}
+        for rule in self.matrix.ranked:
+            offer = Offer(rule.target, seller_of(rule.target))
+            if rule.id not in dead and judge(offer, rule.effort):
+                yield Use(offer, rule.effort, f"the rule {rule.id}", rule.where)
+        if not self.made_up:
+            yield from self.uses_in_cases(self.swept[self.swept["source"] == "override"], judge)
 
     def subjects(self, selections: Sequence[Selection]) -> Mapping[str, Callable[[], Subject]]:
         if self.made_up:

@@ -12,6 +12,7 @@ from councilsim.core.file import DOCUMENTS, TABLES, FileSource
 from councilsim.core.kind import Kind, ProjectTable, Reader, Source
 from councilsim.core.nodes import Node
 from councilsim.core.options import ONE_SET, REMOVE_JOB, Option, Options
+from councilsim.review.cost.options import LEDGER, MAX_COST, TRAFFIC
 
 if TYPE_CHECKING:
     from councilsim.core.policy import Policy
@@ -105,8 +106,15 @@ ROUTER = Kind(
     options=(
         ONE_SET,
         REMOVE_JOB,
-        Option("down", "--down", "Router: the providers that are down.", ("sweep", "explain"), metavar="A,B"),
-        Option("outages", "--outages", "Router: up to this many providers down.", ("sweep",), "N", load=_how_many),
+        TRAFFIC,
+        MAX_COST,
+        LEDGER,
+        # In Python, this says what the next two do.
+        Option("scenarios", "scenarios", "The outages to price.", commands=()),
+        Option("down", "--down", "Router: the providers that are down.", ("sweep", "explain", "cost"), metavar="A,B"),
+        Option(
+            "outages", "--outages", "Router: up to this many providers down.", ("sweep", "cost"), "N", load=_how_many
+        ),
         Option("lists", "--list", "Router: give a job this list.", ("edit",), metavar="JOB MODEL,MODEL", repeats=True),
     ),
     commands=(resilience,),

@@ -15,7 +15,8 @@ from councilsim.core.findings import DEFAULTS
 from councilsim.core.frames import from_rows, with_numbers
 from councilsim.core.nodes import Node
 from councilsim.core.options import Options
-from councilsim.core.policy import Policy, ReportPart, Run, Stated
+from councilsim.core.policy import Policy, ReportPart, Run
+from councilsim.core.stated import Stated
 from councilsim.core.words import counted, first_few
 from councilsim.io.sources import loaded_cases
 from councilsim.policies.router.read.native import as_items, native_document, written_in
@@ -34,7 +35,7 @@ from councilsim.policies.router.rules.outages import (
     as_outage,
     as_scenarios,
     outages_of,
-    scenario_name,
+    scenarios_asked_for,
 )
 from councilsim.policies.router.rules.resilience import Availability, resilience
 from councilsim.policies.router.rules.sweep import FORMATS, Sweeper, effort_type
@@ -196,7 +197,7 @@ class Router(Lists, Policy):
 
         Example:
             >>> router = cs.load("data/router/litellm.yaml")
-            >>> cs.diff(router, router.with_list("chat", ["openai/gpt-5"])).outcome
+            >>> cs.diff(router, router.with_list("chat", ["openai/gpt-5.6-terra"])).outcome
             'unsafe'
         """
         is_a_list = isinstance(candidates, Iterable) and not isinstance(candidates, str | Mapping)
@@ -248,7 +249,9 @@ class Router(Lists, Policy):
         return RouterRun(self, self._sets(overrides))
 
     def change_from(self, old: Self, cases: OverridesLike, old_cases: OverridesLike) -> RouterChange:
-        return RouterChange(RouterRun(old, old._sets(old_cases, [self])), RouterRun(self, self._sets(cases, [old])))
+        sets = self._sets(cases, [old])
+        old_sets = sets if old_cases is cases else old._sets(old_cases, [self])
+        return RouterChange(RouterRun(old, old_sets), RouterRun(self, sets))
 
     def blank(self) -> Self:
         return type(self)({})
@@ -270,14 +273,7 @@ class Router(Lists, Policy):
 
     def sweep_frames(self, cases: OverridesLike, options: Options) -> Iterator[pd.DataFrame]:
         applied = self._sets(cases).applied_to(self)
-        most = options.get("outages")
-        if options.get("down") is None:
-            scenarios = outages_of(self._providers_with(applied), 1 if most is None else most)
-        elif most is None:
-            down = self._outage(options.get("down"), applied)
-            scenarios = {scenario_name(down): tuple(down)}
-        else:
-            raise InputError("give --down or --outages, not both.")
+        scenarios = scenarios_asked_for(options, self._providers_with(applied), self.idle_providers)
         if (chosen := options.get("override_set")) is not None:
             applied = {chosen: applied[known_name("override set", chosen, applied)]}
         yield Sweeper(applied).sweep(scenarios)
@@ -295,6 +291,7 @@ class Router(Lists, Policy):
             merged=merged,
             written_providers=self.written_providers.union(self.providers),
             availability={**self.availability, **stated.values("providers", "availability")},
+            stated=stated,
         )
 
     def misnamed(self, stated: Stated, cases: OverrideSets | None) -> dict[tuple[str, str], str]:

@@ -29,7 +29,8 @@ def test_a_secret_appears_in_no_output(write, cli, tmp_path, text, code):
     commands = [
         ("sweep", path, "--format", "json"),
         ("explain", path, "profile=default"),
-        ("check", path),
+        # Lemon's own default model has since retired.
+        ("check", path, "--as-of", "2026-01-01"),
         ("diff", write("old.toml", "[defaults]"), path),
         ("report", path, "-o", report),
     ]

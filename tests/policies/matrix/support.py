@@ -7,13 +7,13 @@ CONTEXTS = every_context(MATRIX_VALUES)
 
 # The example in Xema's description of its matrix.
 EXAMPLE = [
-    {"id": "default", "selector": {}, "target": "gpt-4o", "priority": 0},
-    {"id": "security-work", "selector": {"skill": "security-review"}, "target": "claude-3-5-sonnet", "priority": 1},
-    {"id": "fast-tasks", "selector": {"phase": "triage"}, "target": "gpt-4o-mini", "priority": 1},
+    {"id": "default", "selector": {}, "target": "gpt-5.6-terra", "priority": 0},
+    {"id": "security-work", "selector": {"skill": "security-review"}, "target": "claude-sonnet-5", "priority": 1},
+    {"id": "fast-tasks", "selector": {"phase": "triage"}, "target": "gpt-5.6-luna", "priority": 1},
     {
         "id": "security-triage",
         "selector": {"skill": "security-review", "phase": "triage"},
-        "target": "claude-3-5-sonnet",
+        "target": "claude-sonnet-5",
         "priority": 2,
     },
 ]

@@ -35,14 +35,14 @@ def test_the_proof_has_exactly_the_pairs_that_brute_force_finds(seed):
 def test_the_descriptions_example_is_clean_until_security_triage_goes(write, cli):
     old, new = write("old.json", EXAMPLE), write("new.json", EXAMPLE[:-1])
     assert cli("check", old).out == "No findings.\n"
-    assert "fast-tasks (gpt-4o-mini) beats security-work (claude-3-5-sonnet) by id alone" in cli("check", new).out
+    assert "fast-tasks (gpt-5.6-luna) beats security-work (claude-sonnet-5) by id alone" in cli("check", new).out
     assert "tie-by-id" in cli("diff", old, new).out
     assert cli("diff", old, new, "--format", "json").json["changes"] == [
         {
             "rule_old": "security-triage",
             "rule_new": "fast-tasks",
-            "model_old": "claude-3-5-sonnet",
-            "model_new": "gpt-4o-mini",
+            "model_old": "claude-sonnet-5",
+            "model_new": "gpt-5.6-luna",
             "example": {"skill": "security-review", "phase": "triage"},
         }
     ]
@@ -114,5 +114,5 @@ def test_a_move_that_the_given_contexts_miss_is_told(monkeypatch):
     monkeypatch.setattr("councilsim.core.limits.PROOF_ROWS", 0)
     assert cs.diff(old, new, pd.DataFrame({"phase": ["triage"]})).change.edits() == [
         "Rule security-triage is removed. That moves none of the given contexts, but it moves others: "
-        "skill=security-review, phase=triage goes from claude-3-5-sonnet to gpt-4o-mini."
+        "skill=security-review, phase=triage goes from claude-sonnet-5 to gpt-5.6-luna."
     ]

@@ -6,7 +6,7 @@ from tests.support import DATA, codes, policy_from, refusal
 
 
 def test_expectations_see_skill_sets():
-    rule = {"where": {"skill": "security-review", "source": "rule"}, "expect": {"model": {"not": "gpt-4o-mini"}}}
+    rule = {"where": {"skill": "security-review", "source": "rule"}, "expect": {"model": {"not": "gpt-5.6-luna"}}}
     contexts = cs.load_cases(DATA / "matrix/contexts.csv")
     old, new = cs.load(DATA / "matrix/rules.yaml"), cs.load(DATA / "matrix/rules-proposed.yaml")
     assert cs.check(old, contexts[contexts["phase"] != "draft"], expect=rule).ok
@@ -14,7 +14,7 @@ def test_expectations_see_skill_sets():
 
 
 def test_with_no_contexts_expectations_meet_every_pair_of_rules():
-    rule = {"where": {"skill": "security-review"}, "expect": {"model": "claude-3-5-sonnet"}}
+    rule = {"where": {"skill": "security-review"}, "expect": {"model": "claude-sonnet-5"}}
     assert cs.check(policy_from(EXAMPLE), expect=rule).ok
     assert not cs.check(policy_from(EXAMPLE[:-1]), expect=rule).ok
     assert not cs.diff(policy_from(EXAMPLE), policy_from(EXAMPLE[:-1]), expect=rule).ok

@@ -15,5 +15,5 @@ def test_explain_says_why_each_rule_lost_and_records_an_override():
         "model": "o3",
         "source": "override",
         "rule": "fast-tasks",
-        "rule_model": "gpt-4o-mini",
+        "rule_model": "gpt-5.6-luna",
     }

@@ -10,7 +10,7 @@ MATRIX = policy_from(EXAMPLE)
 def test_each_cell_names_its_model_and_rule():
     swept = MATRIX.sweep(MATRIX.contexts(phase=["triage", None], skill="docs"))
     (ax,) = cs.figures.winners(swept).axes
-    assert [text.get_text() for text in ax.texts] == ["gpt-4o-mini\nfast-tasks", "gpt-4o\ndefault"]
+    assert [text.get_text() for text in ax.texts] == ["gpt-5.6-luna\nfast-tasks", "gpt-5.6-terra\ndefault"]
     assert [label.get_text() for label in ax.get_yticklabels()] == ["triage", "(none)"]
 
 

@@ -36,7 +36,7 @@ def random_router(random):
 def randomly_edited(random, router):
     for job in random.sample([*router.jobs, "new"], 2):
         ranks = router.as_document()["jobs"].get(job, [])
-        ranks.insert(random.randint(0, len(ranks)), (random_list(random) or ["a/x"])[0])
+        ranks.insert(random.randint(0, len(ranks)), (random_list(random) or ["a/z"])[0])
         kept = [rank for rank in ranks if random.random() < 0.75]
         router = router.without_job(job) if job != "new" and random.random() < 0.1 else router.with_list(job, kept)
     return router

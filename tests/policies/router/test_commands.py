@@ -6,7 +6,7 @@ import councilsim as cs
 from tests.policies.router.samples import EXAMPLE, PROPOSED
 from tests.support import DATA, found, refusal
 
-SHEET = "job,provider,model\nchat,east,gpt-5\nchat,west,gpt-5\ntag,east,gpt-5\ntag,other,x\n"
+SHEET = "job,provider,model\nchat,east,gpt-5.6-terra\nchat,west,gpt-5.6-terra\ntag,east,gpt-5.6-terra\ntag,other,x\n"
 
 
 def test_sweep_takes_one_outage_or_all_up_to_a_size(cli):
@@ -29,7 +29,7 @@ def test_a_vendor_that_is_not_used_may_be_down():
 
 def test_explain_says_why_and_where(cli):
     answer = cli("explain", EXAMPLE, "code-review", "--down", "anthropic", "--format", "json").json
-    assert answer["summary"] == "With anthropic down, code-review is served by openai/gpt-5 low, at rank 2."
+    assert answer["summary"] == "With anthropic down, code-review is served by openai/gpt-5.6-terra low, at rank 2."
     assert [row["status"] for row in answer["rows"]] == ["down", "serves"]
     assert answer["rows"][1]["why"] == "general is among the fallbacks of code-review (line 61)"
     assert answer["rows"][1]["where"].endswith("line 16")
@@ -84,7 +84,7 @@ def test_a_set_that_loses_its_fallback_fails_the_gate(git, write, cli):
 
 @pytest.mark.parametrize(
     ("condition", "meant"),
-    [({"provider": {"not": "opnai"}}, "openai"), ({"model": {"not": "gpt-5"}}, "openai/gpt-5")],
+    [({"provider": {"not": "opnai"}}, "openai"), ({"model": {"not": "opnai/gpt-5.6-terra"}}, "openai/gpt-5.6-terra")],
 )
 def test_a_rule_that_misspells_a_name_is_refused(condition, meant):
     assert refusal(cs.check, EXAMPLE, expect={"expect": condition}).endswith(f"Did you mean {meant!r}?")

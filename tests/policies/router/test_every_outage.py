@@ -93,7 +93,10 @@ def test_the_chances(seed):
 # Each rule, and whether an outage and what serves in it break that rule.
 RULES = [
     ({"expect": {"provider": {"not": "a"}}}, lambda down, serving: any(each.provider == "a" for each, _ in serving)),
-    ({"expect": {"model": "x"}}, lambda down, serving: any(each.model != "x" for each, _ in serving)),
+    (
+        {"expect": {"model": "x"}},
+        lambda down, serving: any(each.model.rpartition("/")[2] != "x" for each, _ in serving),
+    ),
     ({"expect": {"rank": {"at_most": 2}}}, lambda down, serving: any(each.rank > 2 for each, _ in serving)),
     (
         {"where": {"providers_down": {"at_most": 2}}, "expect": {"runnable": True}},

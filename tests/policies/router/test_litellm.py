@@ -10,7 +10,7 @@ from tests.policies.router.samples import EXAMPLE, config_from, deployment
 from tests.support import codes, edited, found, policy_from, refusal
 
 A = deployment("a", "anthropic/claude-haiku-4-5")
-B = deployment("b", "openai/gpt-5")
+B = deployment("b", "openai/gpt-5.6-terra")
 C = deployment("c", "groq/llama")
 TEXT = EXAMPLE.read_text()
 
@@ -101,11 +101,11 @@ def test_findings(sections, code, subject):
 
 def test_lists_that_lead_to_each_other_are_sound():
     settings = {"fallbacks": [{"a": ["b"]}, {"b": ["a"]}], "default_fallbacks": ["a", "c"]}
-    assert codes(cs.check(config_from(A, B, C, router_settings=settings))) == []
+    assert codes(cs.check(config_from(A, B, C, router_settings=settings))) == ["weaker-fallback"]
 
 
 def test_a_deployment_with_an_unknown_prefix_is_dropped():
-    router = config_from(A, deployment("a", "google/gemini-2.5-pro"))
+    router = config_from(A, deployment("a", "google/gemini-3.1-pro-preview"))
     (finding,) = cs.check(router)
     assert (finding.code, finding.remedy, router.providers) == (
         "unknown-provider",
@@ -259,9 +259,9 @@ def test_a_region_that_is_left_to_the_environment_may_be_one_in_use():
 def test_a_name_that_a_wildcard_serves_is_neither_new_nor_gone():
     wildcard = deployment("openai/*", "openai/*")
     alone = config_from(wildcard)
-    assert cs.diff(config_from(wildcard, deployment("openai/gpt-5", "openai/gpt-5")), alone).ok
-    first = cs.diff(alone, config_from(wildcard, deployment("openai/gpt-5", "groq/x"))).frame().iloc[0]
-    assert (first["change"], first["model_old"], first["model_new"]) == ("changed", "openai/gpt-5", "groq/x")
+    assert cs.diff(config_from(wildcard, deployment("openai/gpt-5.6-terra", "openai/gpt-5.6-terra")), alone).ok
+    first = cs.diff(alone, config_from(wildcard, deployment("openai/gpt-5.6-terra", "groq/x"))).frame().iloc[0]
+    assert (first["change"], first["model_old"], first["model_new"]) == ("changed", "openai/gpt-5.6-terra", "groq/x")
 
 
 def test_a_set_reaches_a_removed_job_through_the_wildcard_that_it_replaces():

@@ -87,7 +87,7 @@ def test_a_catalogue_and_a_saved_document_read_back(tmp_path):
     cs.save(router, tmp_path / "lists.yaml")
     cs.save(router, tmp_path / "lists.json")
     assert [cs.load(path) for path in tmp_path.iterdir()] == [router] * 4
-    assert "  - {provider: openai, model: openai/gpt-5, effort: low}\n" in (tmp_path / "lists.yaml").read_text()
+    assert "  - {provider: openai, model: openai/gpt-5.6-terra, effort: low}\n" in (tmp_path / "lists.yaml").read_text()
 
 
 def test_saving_never_replaces_a_litellm_config(write):

@@ -65,7 +65,7 @@ class BudgetAnswers:
     @property
     def assumptions(self) -> list[str]:
         """Sentences that say what every cost here rests on."""
-        return cost_assumptions(self.workload)
+        return cost_assumptions(self.workload, self.plan.layers.tables.spec)
 
     def frame(self) -> pd.DataFrame:
         """A row for each set, scenario and ceiling.

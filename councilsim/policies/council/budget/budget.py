@@ -2,15 +2,14 @@
 
 import pandas as pd
 
-from councilsim.core.blocks import BAD, GOOD, ROWS, WARN, Block, Heading, Table, Text
+from councilsim.core.blocks import BAD, GOOD, ROWS, WARN, Block, Heading, Table, Text, assumed
 from councilsim.core.findings import DEFAULTS
 from councilsim.core.frames import records
+from councilsim.core.grouping import across_sets, table_of
 from councilsim.core.words import percent
 from councilsim.policies.council.budget.answers import BudgetAnswers
 from councilsim.policies.council.budget.columns import FORMATS, OUTCOME_COLUMNS
-from councilsim.policies.council.budget.workload import assumed
 from councilsim.policies.council.rules.spec import DEGRADED, Spec
-from councilsim.policies.council.views.grouping import across_sets, table_of
 from councilsim.render.result import Result
 
 # The share of runs for which the headline's ceiling is enough.

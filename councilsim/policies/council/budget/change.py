@@ -7,8 +7,9 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from councilsim.core.blocks import Block, Format, Heading, Table, Text, with_formats
+from councilsim.core.blocks import Block, Format, Heading, Table, Text, assumed, with_formats
 from councilsim.core.findings import Finding
+from councilsim.core.grouping import across_sets, table_of
 from councilsim.core.precedence import Flags
 from councilsim.core.thresholds import Thresholds
 from councilsim.core.words import dollars, percent
@@ -17,9 +18,8 @@ from councilsim.policies.council.budget.budget import Budget
 from councilsim.policies.council.budget.columns import KEYS
 from councilsim.policies.council.budget.needs import DONE
 from councilsim.policies.council.budget.plan import Plan
-from councilsim.policies.council.budget.workload import Workload, assumed
+from councilsim.policies.council.budget.workload import Workload
 from councilsim.policies.council.review.change import CouncilSides
-from councilsim.policies.council.views.grouping import across_sets, table_of
 from councilsim.render.result import Result
 
 MEASURES = ["expected_calls", "p_refused", "expected_cost", "p_complete"]

@@ -13,12 +13,12 @@ from councilsim.core.blocks import GOOD, WARN, Block, Table, Text, with_formats
 from councilsim.core.errors import InputError
 from councilsim.core.frames import categorical, from_rows, text_type
 from councilsim.core.numbers import is_whole_number
+from councilsim.core.tokens import TOKEN_KINDS
 from councilsim.core.words import counted
 from councilsim.io.progress import progress
 from councilsim.policies.council.budget.columns import FORMATS
 from councilsim.policies.council.budget.needs import BLOCKED, DONE, FAILED, NOT_NEEDED, OUTCOMES, REFUSED
 from councilsim.policies.council.budget.plan import Plan
-from councilsim.policies.council.budget.workload import TOKEN_KINDS
 from councilsim.policies.council.rules.traces import seat_records
 from councilsim.render.result import Result
 

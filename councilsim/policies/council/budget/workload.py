@@ -1,42 +1,22 @@
 """A workload: the steps of a run, in the order that they ask for calls, and what is assumed of them."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field, fields, replace
 from datetime import date
-from typing import NamedTuple, Self
+from typing import Self
 
 import pandas as pd
 
-from councilsim.core.blocks import Block, Items, Table, Text, section, with_formats
+from councilsim.core.blocks import Block, Table, Text, assumed, with_formats
 from councilsim.core.errors import InputError
 from councilsim.core.file import Origin
 from councilsim.core.frames import text_column
 from councilsim.core.numbers import as_probability, is_whole_number
+from councilsim.core.tokens import TOKEN_KINDS, Rates, Tokens
 from councilsim.core.words import counted
 from councilsim.render.result import Result
 
-TOKEN_KINDS = ("input", "output", "cache_read", "cache_write")
 HIGHEST_CEILING = 10**15
-
-
-class Tokens(NamedTuple):
-    """One call's tokens, spread evenly over its `requests`. `input` leaves out the cached ones."""
-
-    input: float = 0
-    output: float = 0
-    cache_read: float = 0
-    cache_write: float = 0
-    requests: int = 1
-
-    @classmethod
-    def of(cls, counts: Mapping[str, float], requests: int) -> "Tokens":
-        """Tokens from a count for each of the `TOKEN_KINDS`."""
-        return cls(counts["input"], counts["output"], counts["cache_read"], counts["cache_write"], requests)
-
-    @property
-    def counts(self) -> tuple[float, ...]:
-        """A count for each of the `TOKEN_KINDS`, in that order."""
-        return (self.input, self.output, self.cache_read, self.cache_write)
 
 
 @dataclass(frozen=True)
@@ -92,7 +72,7 @@ class Workload(Result):
     steps: tuple[Step, ...]
     ceiling: int | None = None
     priced_on: date | None = None
-    prices: Mapping[str, tuple[float, ...]] = field(default_factory=dict)
+    prices: Mapping[str, Rates] = field(default_factory=dict)
     efforts: Mapping[str, float] = field(default_factory=dict)
     assumptions: tuple[str, ...] = ()
     origins: tuple[Origin, ...] = field(default=(), compare=False)
@@ -194,8 +174,3 @@ def as_ceiling(ceiling: object) -> int | None:
     if not is_whole_number(ceiling, 0, HIGHEST_CEILING):
         raise InputError(f"{ceiling!r} cannot be a ceiling. Give a whole number from 0, or none for no ceiling.")
     return int(ceiling)
-
-
-def assumed(assumptions: Iterable[str]) -> list[Block]:
-    """The section that lists assumptions, or nothing if there are none."""
-    return section("Assumptions", Items([[line] for line in assumptions]))

@@ -90,8 +90,8 @@ def _ceilings(arguments: Sequence[str]) -> Iterator[int | None]:
 )
 def simulate(call: Call, seed: int, runs: int, ledger: str | None) -> None:
     """Seeded runs of a workload, grant by grant."""
+    from councilsim.io.ledger.batches import write_ledger
     from councilsim.policies.council import verbs
-    from councilsim.policies.council.ledger.read.batches import write_ledger
 
     options = call.options()
     result = verbs.simulate(
@@ -111,7 +111,7 @@ def simulate(call: Call, seed: int, runs: int, ledger: str | None) -> None:
 @command(COUNCIL_AND_SETS, output_file("The ledger: .jsonl, .csv or .parquet."), writes=("output",))
 def traces(call: Call, output: str) -> None:
     """Write a ledger with one call for everything that can run."""
-    from councilsim.policies.council.ledger.read.batches import write_ledger
+    from councilsim.io.ledger.batches import write_ledger
 
     write_ledger(council_of(call, "traces").traces(call.cases()), output)
 

@@ -7,12 +7,20 @@ import pandas as pd
 
 from councilsim.core.frames import categorical, frame_of, look_up, plain_values, text_column
 from councilsim.core.precedence import ABSENT, Flags, only_where
-from councilsim.policies.council.ledger.outcome import DRIFT, MATCH, NOT_COMPARED, VERDICTS
-from councilsim.policies.council.ledger.placement import DEFAULTS_CODE, FOREIGN, Placement, Texts, first_that_holds
-from councilsim.policies.council.ledger.tally import PICK, summed
+from councilsim.io.ledger.tally import summed
+from councilsim.policies.council.ledger.placement import (
+    DEFAULTS_CODE,
+    FOREIGN,
+    PICK,
+    Placement,
+    Texts,
+    first_that_holds,
+)
 from councilsim.policies.council.rules.spec import FALLS_BACK, STATUSES
 from councilsim.policies.council.rules.tables import Cells
+from councilsim.review.ledger.outcome import DRIFT, MATCH, NOT_COMPARED
 
+VERDICTS = (MATCH, DRIFT, NOT_COMPARED)
 # Among more sets than this, one would explain a drift by chance.
 FEW_SETS = 5
 

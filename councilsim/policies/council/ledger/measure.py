@@ -1,20 +1,33 @@
 """A workload's failure rates and tokens, measured from recorded runs."""
 
+import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from datetime import datetime
 
 import numpy as np
 import pandas as pd
 
+from councilsim.core import limits
 from councilsim.core.blocks import Block, Format, Table, Text, with_formats
+from councilsim.core.errors import InputWarning
+from councilsim.core.file import PathLike
 from councilsim.core.frames import from_rows, look_up, records
+from councilsim.core.ledger import Ledger
 from councilsim.core.precedence import ABSENT, Codes, Flags, coalesce
+from councilsim.core.tokens import TOKEN_KINDS, Tokens
 from councilsim.core.words import counted
+from councilsim.io.documents import write_document
+from councilsim.io.ledger.batches import each_batch, ledger_name
+from councilsim.io.ledger.tally import SKIPPED_LINES, stacked
 from councilsim.policies.council.budget.plan import Plan
-from councilsim.policies.council.budget.workload import TOKEN_KINDS, Tokens, Workload
+from councilsim.policies.council.budget.workload import Workload
+from councilsim.policies.council.read.workload import as_workload
+from councilsim.policies.council.rules.layers import Layers
 from councilsim.render.result import Result
 
+MEASURED_COLUMNS = ("run", "step", "seat", "job", "set_aside", "model", "failed", *TOKEN_KINDS)
 COLUMNS = ("step", "runs", "calls", "failure", "failure_samples", *TOKEN_KINDS, "token_samples")
 FORMATS: dict[str, Format] = {"failure": "chance"}
 
@@ -72,12 +85,39 @@ class Measurement(Result):
         assumptions += [f"For the other figures: {assumption}" for assumption in self.template.assumptions]
         return replace(self.template, steps=tuple(steps), assumptions=tuple(assumptions))
 
+    def save(self, path: PathLike) -> None:
+        """Write the workload with the measured figures to `path`, as YAML or JSON."""
+        write_document(self.workload().as_document(), path)
+
     def blocks(self) -> list[Block]:
         title = f"Measured from {counted(int(self.rows['calls'].sum()), 'call')} in {self.source}."
         if self.unplaced:
             title += f" {counted(self.unplaced, 'other call')} could not be given to one step."
         with_whole_tokens = self.rows.round(dict.fromkeys(TOKEN_KINDS, 0))
         return [Text(title), Table(with_whole_tokens, formats=FORMATS)]
+
+
+def measure_workload(
+    layers: Layers, ledger: Ledger, workload: Workload | PathLike | None, since: datetime | None
+) -> Measurement:
+    """Measure a workload's steps from a ledger."""
+    plan = Plan(as_workload(workload), layers)
+    source = ledger_name(ledger)
+    batches = []
+    rows = 0
+    for batch, skipped in each_batch(ledger, MEASURED_COLUMNS, _calls_and_skipped_lines, since):
+        rows += len(batch)
+        limits.within(rows, limits.TABLE_ROWS, f"{source}: records to measure", "Use a sample.")
+        batches.append(batch)
+        if skipped:
+            message = f"{source}: skipped {counted(skipped, 'line')}, damaged or of an unknown version."
+            warnings.warn(message, InputWarning, stacklevel=3)
+    return measure_calls(plan, stacked(batches), source)
+
+
+def _calls_and_skipped_lines(records: pd.DataFrame) -> tuple[pd.DataFrame, int]:
+    is_call = records["model"].notna() & records["set_aside"].isna()
+    return records[is_call], int(records["set_aside"].isin(SKIPPED_LINES).sum())
 
 
 def measure_calls(plan: Plan, calls: pd.DataFrame, source: str) -> Measurement:

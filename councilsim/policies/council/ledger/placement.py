@@ -1,6 +1,6 @@
 """Where recorded calls belong in a council, and what should have run there."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
@@ -8,12 +8,22 @@ from numpy.typing import NDArray
 
 from councilsim.core.frames import codes_in, look_up, plain_values
 from councilsim.core.precedence import ABSENT, Codes, Flags, coalesce
+from councilsim.io.ledger.tally import NO_MODEL_RAN
+from councilsim.models.identity import best_match
+from councilsim.models.known import Known
 from councilsim.policies.council.ledger.slots import candidates_of
-from councilsim.policies.council.ledger.tally import NO_MODEL_RAN, PICK
 from councilsim.policies.council.rules.layers import Layers
+from councilsim.policies.council.rules.offers import offer_of
 from councilsim.policies.council.rules.seats import seat_cells
-from councilsim.policies.council.rules.spec import DETERMINISTIC, FALLS_BACK, STATUSES
+from councilsim.policies.council.rules.spec import DETERMINISTIC, FALLS_BACK, STATUSES, Spec
 from councilsim.policies.council.rules.tables import Cells
+
+# What a record says was run.
+PICK = ("model", "effort", "harness")
+# Records that agree in all of these are one kind of call.
+KEYS = ("override_set", "scenario", "trace_scenario", "job", "seat", "set_aside", *PICK)
+# A call is many requests. A ledger does not say how its tokens were split into them, on which some rates depend.
+REQUEST_TOKENS = 100_000
 
 # Python strings, with None for missing.
 Texts = NDArray[np.object_]
@@ -48,9 +58,8 @@ class Placement:
         self.layers = layers
         names = layers.names
         council = layers.tables.spec
-        model_of_vendor_id = {vendor_id: model for model, vendor_id in council.vendor_ids.items()}
         self.recorded = {
-            "model": self._coded("model", names.models, aliases=model_of_vendor_id),
+            "model": self._coded("model", names.models, aliases=models_meant(calls["model"].cat.categories, council)),
             "effort": self._coded("effort", names.efforts, aliases={}),
             "harness": self._coded("harness", names.harnesses, aliases={}),
         }
@@ -181,6 +190,13 @@ class Placement:
         values = self.calls[column].cat
         table = [code_of.get(written, FOREIGN) for written in values.categories]
         return look_up(np.array(table, np.int16), values.codes.to_numpy())
+
+
+def models_meant(recorded: Iterable[str], council: Spec) -> dict[str, str]:
+    """The council's model for each recorded name that is one of its spellings."""
+    known = Known(council.stated)
+    model_of = {spelling: model for model in council.models for spelling in known.spellings(offer_of(council, model))}
+    return {name: model_of[spelling] for name in recorded if (spelling := best_match(name, model_of))}
 
 
 def first_that_holds(conditions: Mapping[str, Flags], otherwise: str | None) -> Texts:

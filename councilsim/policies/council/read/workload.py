@@ -3,23 +3,21 @@
 import os
 from collections.abc import Collection
 from dataclasses import replace
-from datetime import date
 
 from councilsim.core import limits
 from councilsim.core.errors import InputError, Problems, unknown_name
 from councilsim.core.file import File, FileSource, Origin, PathLike, as_path, suffix_of
 from councilsim.core.nodes import Node
+from councilsim.core.tokens import TOKEN_KINDS, Tokens, read_rate, read_rates
 from councilsim.io.documents import read_document
 from councilsim.io.files import read_file
 from councilsim.io.sources import DISK
-from councilsim.policies.council.budget.workload import HIGHEST_CEILING, STEP_KEYS, TOKEN_KINDS, Step, Tokens, Workload
+from councilsim.policies.council.budget.workload import HIGHEST_CEILING, STEP_KEYS, Step, Workload
 from councilsim.policies.council.builtin import BUILT_IN, WORKLOADS
 
 DEFAULT_WORKLOAD = WORKLOADS[0]
 MOST_TOKENS = 10**15
 MOST_REQUESTS = 10**9
-# For a price and for an effort's multiplier.
-HIGHEST_RATE = 10**9
 
 
 def as_workload(given: Workload | PathLike | None, files: FileSource = DISK) -> Workload:
@@ -54,9 +52,9 @@ def read_workload(root: Node, origin: Origin) -> Workload:
     workload = Workload(
         steps=tuple(steps.values()),
         ceiling=_ceiling(fields["ceiling"]),
-        priced_on=_date(fields["priced_on"]),
-        prices={model: _rates(node) for model, node in fields["prices"].entries().items()},
-        efforts={effort: _required_rate(node) for effort, node in fields["efforts"].entries().items()},
+        priced_on=fields["priced_on"].day(),
+        prices={model: read_rates(node) for model, node in fields["prices"].entries().items()},
+        efforts={effort: read_rate(node) for effort, node in fields["efforts"].entries().items()},
         assumptions=tuple(item.text() for item in fields["assumptions"].items()),
         origins=(origin,),
     )
@@ -118,34 +116,3 @@ def _tokens(node: Node) -> Tokens | None:
     requests = fields["requests"].number(default=1, low=1, high=MOST_REQUESTS, whole=True)
     counts = {kind: fields[kind].number(default=0, low=0, high=MOST_TOKENS, whole=True) for kind in TOKEN_KINDS}
     return Tokens.of(counts, requests)
-
-
-def _rate(node: Node, default: float = 0) -> float:
-    rate: float = node.number(default, low=0, high=HIGHEST_RATE)
-    return rate
-
-
-def _required_rate(node: Node) -> float:
-    if not node.given:
-        node.fail("this is empty. Give a number.")
-    return _rate(node)
-
-
-def _rates(node: Node) -> tuple[float, ...]:
-    """One number is the rate for every kind of token. Cached tokens cost what input does, unless they have a rate."""
-    if not isinstance(node.value, dict):
-        rate = _required_rate(node)
-        return tuple(rate for _ in TOKEN_KINDS)
-    fields = node.fields(["input", "output"], ["cache_read", "cache_write"])
-    input_rate = _rate(fields["input"])
-    return tuple(_rate(fields[kind], default=input_rate) for kind in TOKEN_KINDS)
-
-
-def _date(node: Node) -> date | None:
-    if not node.given:
-        return None
-    try:
-        return date.fromisoformat(node.text())
-    except ValueError:
-        node.fail("expected a date such as 2026-12-01.")
-        return None

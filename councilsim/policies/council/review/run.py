@@ -1,6 +1,6 @@
 """A council with its override sets, as `check` and expectations see it."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -11,11 +11,17 @@ import pandas as pd
 from councilsim.core.file import Origin
 from councilsim.core.findings import Finding
 from councilsim.core.frames import categorical, look_up
+from councilsim.core.ledger import LedgerRules
+from councilsim.core.offers import Judge, Service, Use
+from councilsim.core.options import Options
 from councilsim.core.policy import Run, Selection, Subject
 from councilsim.core.precedence import Flags
+from councilsim.core.stated import Stated
+from councilsim.policies.council.ledger.rules import ledger_rules
 from councilsim.policies.council.review.agreement_checks import rider_splits, role_mismatches
 from councilsim.policies.council.review.override_checks import override_findings
 from councilsim.policies.council.review.table_checks import table_findings
+from councilsim.policies.council.rules import offers
 from councilsim.policies.council.rules.layers import Layers
 from councilsim.policies.council.rules.seats import SEAT_KEYS, seats_frame
 from councilsim.policies.council.rules.spec import TIERS, Spec
@@ -50,6 +56,10 @@ class CouncilRun(Run):
         """The council."""
         return self.layers.tables.spec
 
+    @property
+    def stated(self) -> Stated:
+        return self.spec.stated
+
     def origins(self) -> tuple[Origin, ...]:
         return *self.spec.origins, *self.layers.overrides.origins
 
@@ -78,6 +88,26 @@ class CouncilRun(Run):
         if finding.scenario is None or finding.override_set not in self._stated_scenarios:
             return True
         return finding.scenario == self._stated_scenarios[finding.override_set]
+
+    def faulty_uses(self, judge: Judge) -> Iterator[Use]:
+        return offers.faulty_uses(self.layers, judge, self.judged())
+
+    def jobs_among(self, names: Iterable[str]) -> Collection[str]:
+        return {**self.spec.jobs, **self.spec.all_seats}.keys()
+
+    def jobs_left_out(self, names: Collection[str]) -> list[str]:
+        seats = self.spec.all_seats
+        named = {*names, *(seats[name].job for name in names if name in seats)}
+        return [job for job in dict.fromkeys(seat.job for seat in seats.values()) if job not in named]
+
+    def ledger_rules(self, scenario: str | None) -> LedgerRules:
+        return ledger_rules(self.layers, scenario)
+
+    def service(self, jobs: Sequence[str], options: Options) -> Service:
+        is_judged = self.judged()
+        if not self.has_every_set:
+            is_judged &= self.present(np.ones(1, bool))[:, :, 0]
+        return offers.service(self.layers, jobs, is_judged)
 
     def kinds_of_host(self) -> Iterator[KindOfHost]:
         """Each combination of harnesses that a host may have. Unless its own are stated, it may be in any scenario."""

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 from councilsim.core.errors import known_name
 from councilsim.core.file import Origin
 from councilsim.core.frozen import FrozenDict
+from councilsim.core.stated import NOTHING_STATED, Stated
 
 # A job's tier. A deterministic job takes no model.
 LIGHT = "light"
@@ -132,6 +133,7 @@ class Spec:
         typescript: Its source, if that was TypeScript.
         live_sources: For each job whose live flag is not from the council's own file, the file that it is from.
         host_harnesses: The harnesses of each host for which the project file states them.
+        stated: What the project file states about it.
     """
 
     efforts: tuple[str, ...]
@@ -150,6 +152,7 @@ class Spec:
     typescript: TypeScript | None = field(default=None, compare=False)
     live_sources: Mapping[str, str] = field(default_factory=dict, compare=False)
     host_harnesses: Mapping[str, frozenset[str]] = field(default_factory=dict, compare=False)
+    stated: Stated = field(default=NOTHING_STATED, compare=False)
 
     def __post_init__(self) -> None:
         for name in ("providers", "models", "scenarios", "jobs", "picks"):

@@ -1,5 +1,6 @@
 """A council from the constants of `model-council.ts`. What the file does not hold comes from the built-in council."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 from dataclasses import replace
@@ -9,6 +10,7 @@ from councilsim.core.file import File
 from councilsim.io.typescript.module import Module
 from councilsim.io.typescript.syntax import readable
 from councilsim.io.typescript.values import Null, Record, Slot, Value
+from councilsim.models.efforts import EFFORTS
 from councilsim.policies.council.council import Council
 from councilsim.policies.council.rules.spec import TIERS, Job, Pick, Role, Scenario, Seat, TypeScript
 from councilsim.policies.council.typescript.digest import OtherCode, combined
@@ -20,6 +22,8 @@ TABLES = "ASSIGNMENT_TABLES"
 DEFAULT = "DEFAULT_HARNESS_DEFAULT"
 CONSTANTS = (HARNESSES, MODELS, CATALOGUE, TABLES, DEFAULT)
 LARGEST_ROW = 10**9
+# The type is erased before the file is evaluated, so it is read from the text.
+EFFORT_TYPE = re.compile(r"""^(?:export )?type CouncilEffort =((?:\s*\|?\s*["']\w+["'])+)""", re.MULTILINE)
 
 
 def read_typescript(file: File, built_in: Council) -> Council:
@@ -37,7 +41,9 @@ def read_typescript(file: File, built_in: Council) -> Council:
     jobs = {name: read.job(name, slot, built_in.jobs.get(name)) for name, slot in catalogue.items()}
     places: dict[tuple[str, ...], str] = {("job", name): module.where(slot.row) for name, slot in catalogue.items()}
     places["default",] = module.where(constants[DEFAULT].row)
-    default = read.pick(constants[DEFAULT], models, built_in.efforts)
+    declared_efforts = _declared_efforts(file)
+    possible_efforts = dict.fromkeys([*EFFORTS, *declared_efforts])
+    default = read.pick(constants[DEFAULT], models, possible_efforts)
 
     alone = {f"{name}-only": Scenario(frozenset([harness]), f"{name}Only") for name, harness in providers.items()}
     possible = alone | dict(built_in.scenarios)
@@ -45,7 +51,7 @@ def read_typescript(file: File, built_in: Council) -> Council:
     for scenario, table in tables.items():
         read.choice(Slot(scenario, table.row), "scenario", possible)
         for job, slot in read.members(table, f"the {scenario} table").items():
-            picks[scenario, job] = read.pick(slot, models, built_in.efforts)
+            picks[scenario, job] = read.pick(slot, models, possible_efforts)
             places["pick", scenario, job] = module.where(slot.row)
             read.keep_harness(TABLES, repr((scenario, job)), slot)
     if not tables:
@@ -61,8 +67,10 @@ def read_typescript(file: File, built_in: Council) -> Council:
     declarations = other_code.declarations(read.unmodelled)
     missing_tables = tuple(name for name in built_in.scenarios if name not in tables)
     scenarios = {name: possible[name] for name in (*built_in.scenarios, *tables) if name in tables}
+    efforts = {*built_in.efforts, *declared_efforts, *(pick.effort for pick in (default, *picks.values()))}
     council = replace(
         built_in,
+        efforts=tuple(effort for effort in possible_efforts if effort in efforts),
         providers=providers,
         models=models,
         scenarios=scenarios,
@@ -83,6 +91,12 @@ def read_typescript(file: File, built_in: Council) -> Council:
     return council.with_live(
         {job: True for job in council.model_jobs if job in called and jobs[job].live is False}, file.name
     )
+
+
+def _declared_efforts(file: File) -> list[str]:
+    """The efforts in the type `CouncilEffort`, if this file declares it. A word that no vendor uses ranks highest."""
+    declared = EFFORT_TYPE.search(file.text())
+    return re.findall(r"\w+", declared[1]) if declared else []
 
 
 class _Reader:

@@ -7,11 +7,11 @@ import pandas as pd
 from councilsim.core.blocks import Block, Items, Table, section
 from councilsim.core.findings import DEFAULTS
 from councilsim.core.frames import records
+from councilsim.core.grouping import Row, across_sets, joined, table_of
 from councilsim.core.words import counted, first_few, pick_text
 from councilsim.policies.council.review.change import CouncilSides
 from councilsim.policies.council.review.changed_rows import PICK_COMPARED
 from councilsim.policies.council.rules.spec import DEGRADED, RUNS
-from councilsim.policies.council.views.grouping import Row, across_sets, joined, table_of
 
 MOST_ROWS = 60
 OVERRIDE_LAYERS = ("task-override", "tier-override")

@@ -11,10 +11,10 @@ from matplotlib.ticker import MaxNLocator
 from councilsim.core.answer import Answer
 from councilsim.core.compare import differing_sides
 from councilsim.core.frames import frame_with, one_of
+from councilsim.core.grouping import Row, across_sets
 from councilsim.core.words import pick_text
 from councilsim.policies.council.rules.spec import SOURCES
 from councilsim.policies.council.views.grid import grid_of
-from councilsim.policies.council.views.grouping import Row, across_sets
 from councilsim.render.canvas import BLANK, FONT_SIZE, add_key, axes_for, draw_cell, lay_out_cells, plain
 from councilsim.render.colours import GREY, layer_colour, model_colour, tint
 

@@ -4,8 +4,8 @@ import pandas as pd
 
 from councilsim.core.blocks import Grid, GridCell
 from councilsim.core.frames import records
+from councilsim.core.grouping import Row
 from councilsim.policies.council.rules.spec import DEGRADED, FAILS, RUNS, SKIPPED
-from councilsim.policies.council.views.grouping import Row
 
 CANNOT_RUN = "cannot run"
 BROKEN_MARKS = {CANNOT_RUN, FAILS, SKIPPED}

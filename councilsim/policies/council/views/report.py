@@ -5,6 +5,7 @@ import pandas as pd
 from councilsim.core.blocks import Block, Format, Table, Text, section
 from councilsim.core.errors import InputError
 from councilsim.core.findings import DEFAULTS
+from councilsim.core.grouping import across_sets, joined, table_of
 from councilsim.core.policy import ReportPart
 from councilsim.core.words import counted, first_few
 from councilsim.policies.council.budget.budget import Budget, headline, installed, of_defaults, without_sets
@@ -18,7 +19,6 @@ from councilsim.policies.council.rules.spec import ABSENT_LEG, DEGRADED, HEAVY, 
 from councilsim.policies.council.rules.sweep import sweep
 from councilsim.policies.council.views.change import OVERRIDE_LAYERS
 from councilsim.policies.council.views.grid import grid_of
-from councilsim.policies.council.views.grouping import across_sets, joined, table_of
 from councilsim.policies.council.views.pictures import picture
 
 FIGURE_JOBS = 30

@@ -3,11 +3,11 @@
 import ipywidgets as w
 import pandas as pd
 
-from councilsim.core.blocks import Picture, Table
+from councilsim.core.blocks import Picture, Table, assumed
 from councilsim.core.file import PathLike
 from councilsim.core.findings import DEFAULTS
 from councilsim.policies.council.budget.budget import Budget
-from councilsim.policies.council.budget.workload import Workload, assumed
+from councilsim.policies.council.budget.workload import Workload
 from councilsim.policies.council.council import Council
 from councilsim.policies.council.questions import OverridesLike
 from councilsim.policies.council.read.councils import as_council

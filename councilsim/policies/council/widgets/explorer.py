@@ -8,6 +8,8 @@ import pandas as pd
 from councilsim.core.blocks import Block, Text
 from councilsim.core.file import PathLike
 from councilsim.core.findings import DEFAULTS
+from councilsim.core.options import Options
+from councilsim.io.sources import DISK
 from councilsim.policies.council.budget.workload import Workload
 from councilsim.policies.council.council import Council
 from councilsim.policies.council.draft import AS_COUNCIL, AS_OVERRIDE_SET, AS_PATCH, EXPORTS, Draft
@@ -178,7 +180,7 @@ class Explorer(Panel):
         if title == "Diff":
             return self.diff.blocks()
         if title == "Findings":
-            return checked(council.run(self.overrides), None, ()).blocks()
+            return checked(council.run(self.overrides), None, (), Options({}, {}, DISK)).blocks()
         if title == "Budget":
             return budget(council, self._workload, self._chosen_set).blocks()
         tiers = {job.tier for job in council.jobs.values()}

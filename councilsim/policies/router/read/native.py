@@ -6,6 +6,7 @@ from typing import cast
 
 from councilsim.core.file import Origin
 from councilsim.core.nodes import Node
+from councilsim.core.tokens import TOKEN_KINDS, read_rates
 from councilsim.policies.router.read.written import Written, as_lists
 from councilsim.policies.router.rules.candidates import Candidate, Candidates
 from councilsim.policies.router.rules.lists import Lists
@@ -39,7 +40,7 @@ def written_in(node: Node) -> Iterator[Written]:
 def _candidate(node: Node, rank: int) -> Written:
     if not isinstance(node.value, dict):
         return Written(rank, node.name().strip(), _where(node))
-    keys = node.fields(["model"], ["provider", "effort", "weight"])
+    keys = node.fields(["model"], ["provider", "effort", "weight", "price"])
     return Written(
         rank,
         keys["model"].name().strip(),
@@ -47,6 +48,7 @@ def _candidate(node: Node, rank: int) -> Written:
         provider=keys["provider"].name().strip() or None,
         effort=keys["effort"].name().strip().lower() or None,
         weight=keys["weight"].number(None, low=0),
+        rates=read_rates(keys["price"]) if keys["price"].given else None,
     )
 
 
@@ -83,5 +85,6 @@ def _entry(candidate: Candidate) -> dict[str, object]:
         "model": candidate.model,
         "effort": candidate.effort,
         "weight": int(weight) if weight is not None and weight == int(weight) else weight,
+        "price": None if candidate.rates is None else dict(zip(TOKEN_KINDS, candidate.rates)),
     }
     return {key: value for key, value in entry.items() if value is not None}

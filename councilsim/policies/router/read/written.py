@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from councilsim.core.errors import Problems
+from councilsim.core.tokens import Rates
 from councilsim.core.words import clipped
 from councilsim.models.providers import one_name_each, vendor_of
 from councilsim.policies.router.rules.candidates import Candidate, Candidates
@@ -18,6 +19,7 @@ class Written(NamedTuple):
     provider: str | None = None
     effort: str | None = None
     weight: float | None = None
+    rates: Rates | None = None
 
 
 class Providers:
@@ -79,7 +81,15 @@ def as_lists(
     for job, written in jobs.items():
         ranks = {rank: number for number, rank in enumerate(sorted({each.rank for each in written}), 1)}
         lists[job] = tuple(
-            Candidate(ranks[each.rank], providers.of(each, problems), each.model, each.effort, each.weight, each.where)
+            Candidate(
+                ranks[each.rank],
+                providers.of(each, problems),
+                each.model,
+                each.effort,
+                each.weight,
+                each.where,
+                rates=each.rates,
+            )
             for each in sorted(written, key=lambda each: each.rank)
         )
     return lists

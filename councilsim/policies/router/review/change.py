@@ -9,13 +9,21 @@ import pandas as pd
 
 from councilsim.core import limits
 from councilsim.core.blocks import Block, with_formats
+from councilsim.core.errors import InputError
 from councilsim.core.findings import DEFAULTS, ERROR, UNSEEN_SETTING, WORK_REMOVED, Finding
 from councilsim.core.frames import from_rows
-from councilsim.core.policy import Change
+from councilsim.core.options import Options
+from councilsim.core.policy import Change, Weighing
+from councilsim.core.thresholds import Thresholds
+from councilsim.core.tokens import TOKEN_KINDS
 from councilsim.core.words import counted, percent
+from councilsim.io.ledger.batches import tallied
+from councilsim.policies.router.ledger.compare import KEYS as LEDGER_KEYS
+from councilsim.policies.router.ledger.moves import moved_calls
 from councilsim.policies.router.review.proof import Move, moves
 from councilsim.policies.router.review.run import RouterRun
 from councilsim.policies.router.rules.candidates import Candidates, Pick, list_in_words, providers_of, turns_of
+from councilsim.policies.router.rules.respelling import respellings, respelt
 from councilsim.policies.router.rules.wildcards import list_for
 from councilsim.policies.router.views.change import change_blocks
 
@@ -35,6 +43,16 @@ class EditedList(NamedTuple):
     job: str
     old: Candidates | None
     new: Candidates | None
+
+    def moves(self) -> list[Move]:
+        """The pairs of different winners. A model that is only spelt in another way is the same winner."""
+        old = self.old or ()
+        new = self.new or ()
+        spellings = respellings(old, new)
+        if not spellings:
+            return moves(old, new)
+        as_written: dict[Pick | None, Pick] = {now: was for was, now in spellings.items()}
+        return [move._replace(old=as_written.get(move.old, move.old)) for move in moves(respelt(old, spellings), new)]
 
     def change_of(self, move: Move) -> str:
         """What the frame calls one of its moves."""
@@ -92,7 +110,7 @@ class RouterChange(Change):
         remedy = "Compare fewer jobs or sets at a time."
         pairs = sum(_distinct_picks(edit.old) * _distinct_picks(edit.new) for edit in self._written)
         limits.within(pairs, limits.PROOF_ROWS, "pairs of candidates to compare", remedy)
-        moves_of = {(edit.override_set, edit.job): moves(edit.old or (), edit.new or ()) for edit in self._written}
+        moves_of = {(edit.override_set, edit.job): edit.moves() for edit in self._written}
         rows: list[tuple[object, ...]] = []
         for edit in self._edited:
             key = (edit.override_set, edit.job)
@@ -190,6 +208,14 @@ class RouterChange(Change):
                 certain=False,
             )
 
+    def weigh(self, old: Options, new: Options, thresholds: Thresholds) -> Weighing:
+        if thresholds.beyond_traffic(new) != Thresholds():
+            raise InputError("the only threshold for a router is on its cost, and that needs --traffic FILE.")
+        if new.get("ledger") is None:
+            return Weighing()
+        calls = tallied(new.get("ledger"), LEDGER_KEYS, TOKEN_KINDS)
+        return Weighing({"traffic": moved_calls(self.before, self.after, calls)})
+
     def blocks(self) -> list[Block]:
         return change_blocks(self.frame())
 
@@ -204,6 +230,13 @@ def _edits_that_no_row_shows(subject: str, old: Candidates | None, new: Candidat
         if not (old or new):
             yield f"{subject} is {'added' if old is None else 'removed'}. Nothing can serve it."
         return
+    spellings = respellings(old, new)
+    for was_spelt, now_spelt in spellings.items():
+        yield f"{subject} spells {was_spelt.model} as {now_spelt.model}, which is the same model."
+    old = respelt(old, spellings)
+    old_rates = {candidate.pick: candidate.rates for candidate in old}
+    for pick in dict.fromkeys(each.pick for each in new if old_rates.get(each.pick, each.rates) != each.rates):
+        yield f"{subject} gives {pick} another price."
     if _never_serving(old) != _never_serving(new):
         yield (
             f"{subject} has other fallbacks on a provider that is already in its list. They help when one model "

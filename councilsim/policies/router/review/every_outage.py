@@ -8,13 +8,14 @@ from councilsim.core import limits
 from councilsim.core.errors import InputError, likely_meant
 from councilsim.core.frames import from_rows, text_type, with_numbers
 from councilsim.core.policy import Selection, Subject
+from councilsim.models.efforts import EFFORTS
+from councilsim.models.identity import covers
 from councilsim.models.providers import litellm_table
 from councilsim.policies.router.review.proof import meetings
 from councilsim.policies.router.rules.candidates import ALL_UP, Candidates, Outage, providers_of
 from councilsim.policies.router.rules.lists import Jobs, providers_in
 from councilsim.policies.router.rules.outages import outage_named, scenario_name
 from councilsim.policies.router.rules.serving import who_serves
-from councilsim.policies.router.rules.sweep import EFFORTS
 
 KEYS = ("override_set", "scenario", "job")
 COLUMNS = (
@@ -101,7 +102,7 @@ def _refuse_misspelling(column: str, value: str, providers: Collection[str], mod
         meant = next((name for name in providers if name.startswith((f"{value}/", f"{value}:"))), None)
         if meant is None and value not in litellm_table().prefixes:
             meant = likely_meant(value, providers)
-    elif column == "model" and value not in models:
+    elif column == "model" and not any(covers(value, model) for model in models):
         meant = next((model for model in sorted(models) if _bare(model) == _bare(value)), None)
     elif column == "effort" and value not in EFFORTS:
         meant = likely_meant(value, EFFORTS)

@@ -1,14 +1,32 @@
 """A router together with its override sets, and what is wrong with them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from functools import cache, cached_property
 
+from councilsim.core.errors import InputError
 from councilsim.core.file import Origin
-from councilsim.core.findings import ERROR, WARNING, Finding
+from councilsim.core.findings import DEFAULTS, ERROR, WARNING, Finding
+from councilsim.core.ledger import LedgerRules
+from councilsim.core.offers import Judge, Service, Use
+from councilsim.core.options import Options
 from councilsim.core.policy import Run, Selection, Subject
+from councilsim.core.stated import Stated
+from councilsim.models.facts import Facts
+from councilsim.models.known import Known
+from councilsim.policies.router.ledger.compare import ledger_rules
 from councilsim.policies.router.review.every_outage import every_outage
-from councilsim.policies.router.rules.candidates import Candidates, has_fallbacks, list_in_words, providers_of
-from councilsim.policies.router.rules.lists import Lists, OverrideSets
+from councilsim.policies.router.review.weaker import weaker_fallbacks
+from councilsim.policies.router.rules import offers
+from councilsim.policies.router.rules.candidates import (
+    Candidate,
+    Candidates,
+    has_fallbacks,
+    list_in_words,
+    providers_of,
+)
+from councilsim.policies.router.rules.lists import Lists, OverrideSets, providers_in
+from councilsim.policies.router.rules.outages import ALL_UP_NAME, scenarios_asked_for
+from councilsim.policies.router.rules.wildcards import list_for
 
 
 class RouterRun(Run):
@@ -24,6 +42,12 @@ class RouterRun(Run):
         self.overrides = overrides
         self.sets = overrides.applied_to(lists)
         self.rival = self
+        known = Known(lists.stated)
+        self._facts_of_offer = cache(known.facts)
+
+    @property
+    def stated(self) -> Stated:
+        return self.lists.stated
 
     def origins(self) -> tuple[Origin, ...]:
         return *self.lists.origins, *self.overrides.origins
@@ -36,6 +60,7 @@ class RouterRun(Run):
         found = list(self.lists.faults)
         for job, candidates in self.lists.jobs.items():
             found += _list_findings(job, candidates, self.lists.places.get(job, self.lists.name))
+            found += weaker_fallbacks(job, candidates, self._facts)
         for name, replaced in self.overrides.sets.items():
             for job in replaced:
                 found += (each._replace(override_set=name) for each in self._override_findings(name, job))
@@ -45,6 +70,7 @@ class RouterRun(Run):
         where = self.place_of_override(name, job)
         if job in self.lists.jobs:
             yield from _list_findings(job, self.sets[name][job], where)
+            yield from weaker_fallbacks(job, self.sets[name][job], self._facts)
             return
         yield Finding(
             "orphaned-override",
@@ -55,6 +81,37 @@ class RouterRun(Run):
             example="The override does nothing.",
             remedy="Remove it, or give it the job's new name.",
         )
+
+    def _facts(self, candidate: Candidate) -> Facts:
+        return self._facts_of_offer(offers.offer_of(candidate))
+
+    def faulty_uses(self, judge: Judge) -> Iterator[Use]:
+        for job, candidates in self.lists.jobs.items():
+            yield from offers.faulty_uses(job, candidates, judge)
+        for name, replaced in self.overrides.sets.items():
+            for job in filter(self.lists.jobs.__contains__, replaced):
+                yield from offers.faulty_uses(job, self.sets[name][job], judge, name)
+
+    def jobs_among(self, names: Iterable[str]) -> Collection[str]:
+        return dict.fromkeys([*self.lists.jobs, *(name for name in names if list_for(name, self.lists.jobs))])
+
+    def jobs_left_out(self, names: Collection[str]) -> list[str]:
+        return [job for job in self.lists.jobs if job not in names and "*" not in job]
+
+    def ledger_rules(self, scenario: str | None) -> LedgerRules:
+        if scenario is not None:
+            raise InputError("a router's calls need no scenario, since any listed fallback counts. Leave it out.")
+        return ledger_rules(self.lists, self.sets)
+
+    def service(self, jobs: Sequence[str], options: Options) -> Service:
+        # Where one side of a diff lacks a set, its users have the defaults there.
+        names = list(self.sets)
+        if list(self.rival.sets) != names:
+            names = [DEFAULTS, *sorted({*self.overrides.sets, *self.rival.overrides.sets})]
+        sets = {name: self.sets.get(name, self.lists.jobs) for name in names}
+        providers = providers_in([*self.sets.values(), *self.rival.sets.values()])
+        scenarios = scenarios_asked_for(options, providers, self.lists.idle_providers)
+        return offers.service(sets, jobs, {ALL_UP_NAME: (), **scenarios})
 
     def place_of_override(self, name: str, job: str) -> str:
         """Where a set replaces a job's list."""

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
+from councilsim.core.tokens import Rates
 from councilsim.core.words import pick_text
 
 Outage = frozenset[str]
@@ -36,6 +37,8 @@ class Candidate:
         weight: Its part of those calls. One with none gets no calls while one with a weight is up.
         where: The file and line that it is written on.
         why: How it comes to be in this list, where the file does not simply list it.
+        rates: Its price, where the file gives one.
+        written_provider: Its provider as the file has it, if the project file merges that into another.
     """
 
     rank: int
@@ -45,6 +48,8 @@ class Candidate:
     weight: float | None = None
     where: str = field(default="", compare=False)
     why: str = field(default="", compare=False)
+    rates: Rates | None = None
+    written_provider: str | None = field(default=None, compare=False)
 
     @property
     def pick(self) -> Pick:

@@ -9,8 +9,9 @@ from councilsim.core import limits
 from councilsim.core.file import Origin
 from councilsim.core.findings import DEFAULTS, Finding
 from councilsim.core.frozen import FrozenDict
+from councilsim.core.stated import NOTHING_STATED, Stated
 from councilsim.models.providers import litellm_table
-from councilsim.policies.router.rules.candidates import Candidates, providers_of
+from councilsim.policies.router.rules.candidates import Candidate, Candidates, providers_of
 
 Jobs = Mapping[str, Candidates]
 
@@ -48,6 +49,7 @@ class Lists:
         written_providers: The providers' names before that.
         origins: The files that it was read from.
         is_native: Whether those are in councilsim's own format, so that saving over them loses nothing.
+        stated: What the project file states about it.
     """
 
     jobs: Jobs
@@ -60,6 +62,7 @@ class Lists:
     written_providers: frozenset[str] = field(default=frozenset(), compare=False)
     origins: tuple[Origin, ...] = field(default=(), compare=False)
     is_native: bool = field(default=False, compare=False)
+    stated: Stated = field(default=NOTHING_STATED, compare=False)
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "jobs", FrozenDict(self.jobs))
@@ -123,7 +126,11 @@ def with_providers_merged(jobs: Jobs, merged: Mapping[str, str]) -> Jobs:
     """The same lists, with some providers under other names."""
     if not merged:
         return jobs
-    return {
-        job: tuple(replace(each, provider=merged.get(each.provider, each.provider)) for each in candidates)
-        for job, candidates in jobs.items()
-    }
+
+    def renamed(candidate: Candidate) -> Candidate:
+        if candidate.provider not in merged:
+            return candidate
+        written = candidate.written_provider or candidate.provider
+        return replace(candidate, provider=merged[candidate.provider], written_provider=written)
+
+    return {job: tuple(map(renamed, candidates)) for job, candidates in jobs.items()}

@@ -8,6 +8,7 @@ from councilsim.core import limits
 from councilsim.core.cases import as_list
 from councilsim.core.errors import InputError, known_name, unknown_name
 from councilsim.core.numbers import is_whole_number
+from councilsim.core.options import Options
 from councilsim.policies.router.rules.candidates import Outage
 
 ALL_UP_NAME = "all-up"
@@ -17,6 +18,7 @@ AND = "+"
 Down = str | Iterable[str]
 ScenariosLike = Mapping[str, Down] | Iterable[str] | str
 Scenarios = dict[str, tuple[str, ...]]
+ScenarioOutages = Mapping[str, Collection[str]]
 
 
 def scenario_name(down: Iterable[str]) -> str:
@@ -63,9 +65,7 @@ def outage_named(name: str, providers: Collection[str], idle: Collection[str] = 
     return as_outage([down] if down in providers else down.split(AND), providers, idle)
 
 
-def as_scenarios(
-    given: ScenariosLike, providers: Sequence[str], idle: Collection[str]
-) -> Mapping[str, Collection[str]]:
+def as_scenarios(given: ScenariosLike, providers: Sequence[str], idle: Collection[str]) -> ScenarioOutages:
     """The scenarios that a user asks for, by name or as a mapping."""
     known = dict.fromkeys(providers)
     if not isinstance(given, Mapping):
@@ -79,3 +79,16 @@ def as_scenarios(
         else:
             scenarios[str(name)] = as_outage(down, known, idle)
     return scenarios
+
+
+def scenarios_asked_for(options: Options, providers: Sequence[str], idle: Collection[str]) -> ScenarioOutages:
+    """The scenarios that `--down`, `--outages` or Python's `scenarios` ask for. By default, each single outage."""
+    if options.get("scenarios") is not None:
+        return as_scenarios(options.get("scenarios"), providers, idle)
+    most = options.get("outages")
+    if options.get("down") is None:
+        return outages_of(providers, 1 if most is None else most)
+    if most is not None:
+        raise InputError("give --down or --outages, not both.")
+    down = as_outage(options.get("down"), providers, idle)
+    return {scenario_name(down): tuple(down)}

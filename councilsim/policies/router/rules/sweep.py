@@ -20,13 +20,12 @@ from councilsim.core.frames import (
     text_index,
     text_type,
 )
+from councilsim.models.efforts import EFFORTS
 from councilsim.policies.router.rules.candidates import Candidates
 from councilsim.policies.router.rules.lists import Jobs
 from councilsim.policies.router.rules.serving import Packed, Served
 
 FORMATS: dict[str, Format] = {"model": "model", "share": "chance"}
-# The efforts that vendors name, from the lowest up.
-EFFORTS = ("none", "minimal", "low", "medium", "high", "xhigh", "max")
 # This many cells are resolved at a time. With a fifth as many, threads wait for each other and take twice as long.
 BLOCK_CELLS = 500_000
 

@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 import councilsim as cs
-from councilsim.policies.council.ledger.read import parquet
+from councilsim.io.ledger import parquet
 from tests.policies.council.ledger.support import call, counts, lines
 from tests.support import DATA, ROOT, random_council, random_overrides, rows_of, sets
 

@@ -3,7 +3,7 @@
 import pandas as pd
 import pytest
 
-from councilsim.policies.council.ledger.tally import stacked
+from councilsim.io.ledger.tally import stacked
 
 
 def efforts(*names, ordered=True):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from councilsim.core import limits
 from councilsim.core.errors import InputError, Problems, likely_meant
 from councilsim.core.findings import WARNING, Finding
+from councilsim.core.tokens import HIGHEST_RATE, MILLION, Rates
 from councilsim.models.providers import litellm_prefix, litellm_table, one_name_each
 from councilsim.policies.router.read.litellm.config import Config
 from councilsim.policies.router.read.litellm.providers import provider_of, server_of, variable_in
@@ -13,6 +14,12 @@ from councilsim.policies.router.read.litellm.setting import Setting
 
 # Within a rank, LiteLLM shares by the first of these that any deployment which is up has.
 WEIGHT_KEYS = ("weight", "rpm", "tpm")
+PRICE_KEYS = (
+    "input_cost_per_token",
+    "output_cost_per_token",
+    "cache_read_input_token_cost",
+    "cache_creation_input_token_cost",
+)
 # The model `*` passes each call on to whichever provider the caller names.
 ANY_PROVIDER = "any provider"
 PREFIX_MEANT = {"google": "gemini", "together": "together_ai", "vertex": "vertex_ai", "aws": "bedrock"}
@@ -25,6 +32,7 @@ class Deployment:
     Attributes:
         provider: None if LiteLLM has no provider for it, and drops it.
         weight_key: The position in `WEIGHT_KEYS` of the key that gave its `weight`.
+        rates: Its own price.
         entry: All of it, as it is written.
     """
 
@@ -36,6 +44,7 @@ class Deployment:
     weight: float | None
     weight_key: int | None
     id: str | None
+    rates: Rates | None
     entry: Setting
 
 
@@ -77,6 +86,7 @@ def _deployment(entry: Setting, custom: Collection[str | None], credentials: dic
         weight=None if weight_key is None else numbers[weight_key],
         weight_key=weight_key,
         id=entry["model_info"]["id"].text(),
+        rates=_rates(params) or _rates(entry["model_info"]),
         entry=entry,
     )
 
@@ -101,6 +111,18 @@ def _number(setting: Setting, key: str) -> float | None:
     if setting.given and number is None and not is_a_limit_in_a_variable:
         raise InputError(f"{setting.where}: {key} must be a number. Write it out.")
     return number
+
+
+def _rates(mapping: Setting) -> Rates | None:
+    """Dollars for a token in the file, and for a million here. Cached tokens cost what input does, unless it says."""
+    if not mapping.is_mapping or PRICE_KEYS[0] not in mapping.value:
+        return None
+    input_rate, output_rate, *cache_rates = (mapping[key].number() for key in PRICE_KEYS)
+    if input_rate is None or output_rate is None:
+        return None
+    rates = [input_rate, output_rate, *(input_rate if rate is None else rate for rate in cache_rates)]
+    is_sound = all(0 <= rate <= HIGHEST_RATE for rate in rates)
+    return tuple(round(rate * MILLION, 9) for rate in rates) if is_sound else None
 
 
 def _provider(model: str, params: Setting, credential: Setting | None, custom: Collection[str | None]) -> str | None:

@@ -65,11 +65,18 @@ def _lower_but_for_variables(server: str, api_base: str) -> str:
     return server if has_variable else server.lower()
 
 
+def provider_at(server: str) -> str:
+    """The vendor and region that a host such as Bedrock's stands for. Any other server stands for itself."""
+    for name, pattern in REGIONAL_HOSTS:
+        if match := pattern.fullmatch(server):
+            return f"{name}/{match[1]}"
+    return server
+
+
 def provider_of(prefix: str, server: str | None, params: Setting) -> str:
     """The server, unless there is none or it is the vendor's own. Then the prefix, with the region if one is set."""
-    for name, pattern in REGIONAL_HOSTS:
-        if server and (match := pattern.fullmatch(server)):
-            return f"{name}/{match[1]}"
+    if server and provider_at(server) != server:
+        return provider_at(server)
     if server is not None and VENDOR_OF_HOST.get(server) != SAME_PROVIDER.get(prefix, prefix):
         return server
     region = next(filter(None, (params[key].text() for key in REGION_KEYS)), None)

@@ -181,7 +181,9 @@ class Walker:
             why += f", order {deployment.order:g}"
         weight = deployment.weight if self._uses_weights else None
         where = deployment.entry["litellm_params"]["model"].where
-        return Candidate(rank, deployment.provider, deployment.model, deployment.effort, weight, where, why)
+        return Candidate(
+            rank, deployment.provider, deployment.model, deployment.effort, weight, where, why, deployment.rates
+        )
 
     def _count(self, steps: int) -> None:
         self._steps += steps

@@ -1,0 +1,70 @@
+"""When two names are one model. A prefix, a date or a cloud's spelling makes no other model; anything else does."""
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+from councilsim.models.facts import Facts, listed
+from councilsim.models.spelling import spelling_of
+
+
+class Identity(NamedTuple):
+    """A `model`, and its `snapshot` if it has several and the name says which."""
+
+    model: str
+    snapshot: str = ""
+
+    def may_be(self, other: "Identity") -> bool:
+        """Whether these are one model. A name with no date stands for any of its snapshots."""
+        snapshots_differ = bool(self.snapshot and other.snapshot) and self.snapshot != other.snapshot
+        return self.model == other.model and not snapshots_differ
+
+
+@lru_cache(maxsize=16_384)
+def identity_of(name: str) -> Identity:
+    """The model that a name stands for."""
+    _, model, snapshot = spelling_of(name)
+    if not snapshot:
+        return Identity(model)
+    snapshots = {each for each, _ in listed(model) if each}
+    if snapshots and snapshot not in snapshots:
+        # It may be a slip of the finger, so it is taken for no model that is known.
+        return Identity(f"{model}-{snapshot}")
+    return Identity(model, snapshot if len(snapshots) > 1 else "")
+
+
+def same_model(one: str, other: str) -> bool:
+    """Whether two names are one model."""
+    return identity_of(one).may_be(identity_of(other))
+
+
+def covers(written: str, name: str) -> bool:
+    """Whether a model that a team wrote in a rule or a statement takes in this name.
+
+    `gpt-5` covers `azure/gpt-5` and `gpt-5-2025-08-07`. With a prefix, it covers no name that has another.
+    """
+    prefixes = {spelling_of(written).prefix, spelling_of(name).prefix}
+    if "" not in prefixes and len(prefixes) > 1:
+        return False
+    stated = identity_of(written)
+    named = identity_of(name)
+    return stated.model == named.model and stated.snapshot in ("", named.snapshot)
+
+
+def best_match(name: str, choices: Iterable[str]) -> str | None:
+    """The choice that is the same model as a name. One that is spelt alike comes first, then one with its snapshot."""
+    matching = [choice for choice in choices if same_model(choice, name)]
+    return max(matching, key=lambda choice: (choice == name, identity_of(choice) == identity_of(name)), default=None)
+
+
+def listed_facts(name: str, seller: str | None) -> Facts:
+    """What the shipped table says of a model at one seller. A name with no row of its own has its nearest one's."""
+    model = identity_of(name).model
+    by_snapshot = {snapshot: facts for (snapshot, each), facts in listed(model).items() if each == seller}
+    own_snapshot = spelling_of(name).snapshot
+    if own_snapshot in by_snapshot:
+        return by_snapshot[own_snapshot]
+    if identity_of(name).snapshot or not by_snapshot:
+        # Another snapshot's facts are not this one's.
+        return Facts()
+    return by_snapshot[max(by_snapshot)]

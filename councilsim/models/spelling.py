@@ -1,0 +1,73 @@
+"""A model's name, taken apart. Only its form is judged here; `identity` also asks which snapshots exist."""
+
+import re
+from functools import lru_cache
+from typing import NamedTuple
+
+# Lemon writes `codex:gpt-5.5`. Other colons are part of a name, as in `llama3:8b`.
+COLON_PREFIX = re.compile(r"^(anthropic|bedrock|azure|claude|codex|gemini|google|kimi|openai|openai-codex|xai|zai):")
+# Bedrock's ids have a region and a maker in front, and a version behind: `us.anthropic.NAME-v1:0`.
+BEDROCK_MAKER = re.compile(r"^([a-z-]+\.)?(ai21|amazon|anthropic|cohere|meta|mistral|openai|qwen|zai)\.(?=[a-z])")
+BEDROCK_VERSION = re.compile(r"-(v1(:0)?|1:0)$|(?<=\d{8})-v\d(:\d)?$")
+# Other clouds' habits: `databricks-NAME`, and Vertex's `NAME@default` and `NAME-v2@20241022`.
+CLOUD_MARKS = re.compile(r"^databricks-|@(default|latest)$|-v2(?=@\d{8}$)")
+
+DATE = re.compile(r"[-@](20\d\d)-?(0[1-9]|1[0-2])-?(0[1-9]|[12]\d|3[01])$")
+# `gpt-4-0613` and `gemini-2.0-flash-001`.
+SHORT_SNAPSHOT = re.compile(r"^(?:gpt-3\.?5-turbo|gpt-4)(?:-\d+k)?(-[01]\d[0-3]\d)$|^gemini-.*(-00\d)$")
+POINT_IN_A_VERSION = re.compile(r"(?<=\d)\.(?=\d)")
+# Claude's version may come before its size or after it, and `claude-` is often left out.
+CLAUDE = re.compile(r"(?:claude-)?(?:(\d(?:-\d)?)-)?(opus|sonnet|haiku|fable|mythos)(?:-(\d(?:-\d)?))?")
+
+
+class Spelling(NamedTuple):
+    """The parts of a name such as `bedrock/us.anthropic.claude-haiku-4-5-20251001-v1:0`.
+
+    Attributes:
+        prefix: What stands before its first slash, `bedrock`, or "".
+        model: The model, in the one form that all its spellings share: `claude-haiku-4-5`.
+        snapshot: The release of that model which it names, `20251001`, or "".
+    """
+
+    prefix: str
+    model: str
+    snapshot: str
+
+
+@lru_cache(maxsize=16_384)
+def spelling_of(name: str) -> Spelling:
+    """Take a name apart. Nothing is guessed, so a misspelt name stays a name of its own."""
+    path = COLON_PREFIX.sub(r"\1/", name.strip().casefold())
+    prefix = path.partition("/")[0].strip() if "/" in path else ""
+
+    model = re.sub(r"[\s_]+", "-", path.rpartition("/")[2].strip())
+    if BEDROCK_MAKER.match(model):
+        model = BEDROCK_VERSION.sub("", BEDROCK_MAKER.sub("", model))
+    model = CLOUD_MARKS.sub("", model)
+    # Without a version, as in `gemini-pro-latest`, the word tells two models apart.
+    if any(character.isdigit() for character in model):
+        model = model.removesuffix("-latest")
+
+    model, snapshot = _without_snapshot(model)
+    return Spelling(prefix, _with_one_form_of_version(model), snapshot)
+
+
+def _without_snapshot(model: str) -> tuple[str, str]:
+    if dated := DATE.search(model):
+        return model[: dated.start()], "".join(dated.groups())
+    if numbered := SHORT_SNAPSHOT.match(model):
+        ending = numbered[1] or numbered[2]
+        return model.removesuffix(ending), ending.removeprefix("-")
+    return model, ""
+
+
+def _with_one_form_of_version(model: str) -> str:
+    # Azure writes GPT-3.5 with no point.
+    model = POINT_IN_A_VERSION.sub("-", model).replace("gpt-35-", "gpt-3-5-")
+    claude = CLAUDE.fullmatch(model)
+    if claude is None:
+        return model
+    version_before, size, version_after = claude.groups()
+    if bool(version_before) == bool(version_after):
+        return model
+    return f"claude-{size}-{(version_before or version_after).removesuffix('-0')}"

@@ -1,0 +1,198 @@
+"""Findings about the models that a policy really uses: retired, retiring, or asked for an effort that they reject."""
+
+from collections.abc import Iterable, Iterator
+from datetime import date
+from functools import cache
+from typing import NamedTuple
+
+from councilsim.core.errors import nearest
+from councilsim.core.findings import ERROR, WARNING, Finding, FindingsByChange
+from councilsim.core.offers import Offer, Reliance, Use
+from councilsim.core.policy import Run
+from councilsim.core.words import first_few
+from councilsim.models.facts import listed
+from councilsim.models.identity import identity_of
+from councilsim.models.known import Known
+
+MODEL_RETIRED = "model-retired"
+MODEL_RETIRING = "model-retiring"
+EFFORT_UNSUPPORTED = "effort-unsupported"
+NOTICE_DAYS = 90
+MOST_JOBS_NAMED = 5
+# How alike, from 0 to 1, a stated name must be to one in use for it to be taken for a slip.
+MISSPELT = 0.85
+
+
+class Fault(NamedTuple):
+    """What is wrong with a model at an effort, wherever it is used."""
+
+    code: str
+    severity: str
+    message: str
+    remedy: str
+
+
+class FaultyUse(NamedTuple):
+    """One use of a model that has a fault."""
+
+    fault: Fault
+    use: Use
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """What stays the same when a file is reformatted, or a model is spelt in another way."""
+        offer, effort, job, _, scenario, override_set, _ = self.use
+        model = identity_of(offer.vendor_id or offer.model)
+        rejected = effort if self.fault.code == EFFORT_UNSUPPORTED else None
+        return self.fault.code, model, offer.seller, rejected, job, scenario, override_set
+
+
+class ModelCheck:
+    """One run's models, held against what is known of them.
+
+    Attributes:
+        faulty: Each use that has a fault.
+        slips: Findings about names in the project file's `[models]` that seem to be misspelt.
+    """
+
+    def __init__(self, run: Run) -> None:
+        known = Known(run.stated)
+        offers: dict[Offer, None] = {}
+
+        @cache
+        def faults_of(offer: Offer, effort: str | None) -> list[Fault]:
+            offers[offer] = None
+            return list(_faults(known, offer, effort))
+
+        def worst_severity(offer: Offer, effort: str | None) -> str | None:
+            severities = {fault.severity for fault in faults_of(offer, effort)}
+            return next((severity for severity in (ERROR, WARNING) if severity in severities), None)
+
+        uses = run.faulty_uses(worst_severity)
+        self.faulty = [FaultyUse(fault, use) for use in uses for fault in faults_of(use.offer, use.effort)]
+        self.slips = list(_slips(known, offers, run.stated.source))
+
+    def findings(self) -> list[Finding]:
+        """All that is wrong."""
+        return [*_as_findings(self.faulty), *self.slips]
+
+
+def model_changes(before: Run, after: Run) -> FindingsByChange:
+    """The findings of a change. A fault that was there counts as new for a job that now leans on it more."""
+    old = ModelCheck(before)
+    new = ModelCheck(after)
+    old_reliance = _reliance_by_key(old.faulty)
+    new_reliance = _reliance_by_key(new.faulty)
+
+    def was_there(each: FaultyUse) -> bool:
+        return each.key in old_reliance and new_reliance[each.key] <= old_reliance[each.key]
+
+    old_slips = {finding.identity for finding in old.slips}
+    introduced = _as_findings(each for each in new.faulty if not was_there(each))
+    existing = _as_findings(filter(was_there, new.faulty))
+    for finding in new.slips:
+        (existing if finding.identity in old_slips else introduced).append(finding)
+    return FindingsByChange(
+        introduced, existing, _as_findings(each for each in old.faulty if each.key not in new_reliance)
+    )
+
+
+def _reliance_by_key(faulty: Iterable[FaultyUse]) -> dict[tuple[object, ...], Reliance]:
+    # The strongest comes last, and so stays.
+    return {each.key: each.use.reliance for each in sorted(faulty, key=lambda each: each.use.reliance)}
+
+
+def _faults(known: Known, offer: Offer, effort: str | None) -> Iterator[Fault]:
+    facts = known.facts(offer)
+    _, seller = known.as_sold(offer)
+    is_named = seller is None or offer.model.startswith(f"{seller}/")
+    model = offer.model if is_named else f"{offer.model} on {seller}"
+
+    if facts.retires is not None and facts.retires <= known.day:
+        message = f"{model} was retired on {facts.retires}, so its calls fail."
+        yield Fault(MODEL_RETIRED, ERROR, message, _move_on(known, offer, facts.successor))
+    elif facts.retires is not None and _is_soon(facts.retires, known.day):
+        message = f"{model} will be retired on {facts.retires}."
+        yield Fault(MODEL_RETIRING, WARNING, message, _move_on(known, offer, facts.successor))
+
+    if known.rejects(offer, effort):
+        remedy = f"Use one of: {', '.join(facts.efforts)}." if facts.efforts else "Give it another effort, or none."
+        yield Fault(EFFORT_UNSUPPORTED, ERROR, f"{model} does not take the effort {effort}.", remedy)
+
+
+def _is_soon(retires: date, day: date) -> bool:
+    return (retires - day).days <= NOTICE_DAYS
+
+
+def _move_on(known: Known, offer: Offer, successor: str | None) -> str:
+    """A remedy that names the first successor which is not itself on its way out."""
+    seen = set()
+    while successor is not None and successor not in seen:
+        seen.add(successor)
+        facts = known.facts(Offer(successor, offer.seller, offer.provider))
+        if facts.retires is None or not _is_soon(facts.retires, known.day):
+            return f"Move to another model, such as its successor, {successor}."
+        successor = facts.successor
+    return "Move to another model."
+
+
+def _as_findings(faulty: Iterable[FaultyUse]) -> list[Finding]:
+    """One finding for each fault in each place, which names the jobs that it reaches."""
+    by_place: dict[tuple[Fault, str, str | None], list[Use]] = {}
+    for fault, use in faulty:
+        by_place.setdefault((fault, use.where, use.override_set), []).append(use)
+
+    findings = []
+    for (fault, where, override_set), uses in by_place.items():
+        scenarios = {use.scenario for use in uses}
+        findings.append(
+            Finding(
+                fault.code,
+                fault.severity,
+                fault.message,
+                where,
+                subject=uses[0].offer.model,
+                example=_example(uses),
+                remedy=fault.remedy,
+                override_set=override_set,
+                scenario=scenarios.pop() if len(scenarios) == 1 else None,
+            )
+        )
+    return findings
+
+
+def _example(uses: list[Use]) -> str:
+    roles = {
+        Reliance.SOLE: "Nothing else can serve",
+        Reliance.FIRST_CHOICE: "It is chosen for",
+        Reliance.FALLBACK: "It is a fallback for",
+    }
+    sentences = []
+    for reliance, opening in roles.items():
+        jobs = {use.job: None for use in uses if use.reliance == reliance}
+        if jobs:
+            scenarios = {use.scenario: None for use in uses if use.scenario and use.reliance == reliance}
+            place = f", in {first_few(scenarios)}" if scenarios else ""
+            sentences.append(f"{opening} {first_few(jobs, MOST_JOBS_NAMED)}{place}.")
+    return " ".join(sentences)
+
+
+def _slips(known: Known, offers: Iterable[Offer], source: str) -> Iterator[Finding]:
+    """A model may be described before it is used. But a slip for one that is in use would silently do nothing."""
+    if not known.statements:
+        return
+    in_use = {name for offer in offers for name in known.names_for(offer)}
+    undescribed = {offer.model.rpartition("/")[2]: offer.model for offer in offers if not known.names_for(offer)}
+    for name in known.statements:
+        if name in in_use or listed(identity_of(name).model):
+            continue
+        if meant := nearest(name.rpartition("/")[2], undescribed, MISSPELT):
+            yield Finding(
+                "unused-model",
+                WARNING,
+                message=f"The project file describes the model {name}, and the policy has no such model.",
+                where=f"{source} (models.{name})",
+                subject=name,
+                example=f"It has {undescribed[meant]}, of which the project file says nothing.",
+                remedy="Correct the name, if that is the one that you mean.",
+            )
