@@ -25,7 +25,7 @@ from councilsim.cli import main
 if sys.argv.pop(1) == "without":
     from councilsim.core.findings import FindingsByChange
     stand_in = sys.modules["councilsim.review.model_checks"] = types.ModuleType("stand_in")
-    stand_in.model_changes = lambda before, after: FindingsByChange([], [], [])
+    stand_in.model_changes = lambda *sides: FindingsByChange([], [], [])
     stand_in.ModelCheck = None
     from councilsim.models import known
     known.Known.facts = lambda self, offer: known.Facts()

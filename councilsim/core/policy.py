@@ -95,8 +95,11 @@ class Run(ABC):
         """Tables that `check` shows under the findings, by title."""
         return {}
 
-    def faulty_uses(self, judge: Judge) -> Iterable[Use]:
-        """Each place where work is really given to a model in which `judge` finds a fault."""
+    def faulty_uses(self, judge: Judge, called: Collection[str]) -> Iterable[Use]:
+        """Each place where work is really given to a model in which `judge` finds a fault.
+
+        `called` are the names in the traffic, some of which only a pattern may serve.
+        """
         return ()
 
     def jobs_among(self, names: Iterable[str]) -> Collection[str]:

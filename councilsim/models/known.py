@@ -88,6 +88,11 @@ class Known:
             stated["retires"] = None
         return listed_facts(*self.as_sold(offer))._replace(**stated)
 
+    def is_retired(self, offer: Offer) -> bool:
+        """Whether an offer's retirement date has come."""
+        retires = self.facts(offer).retires
+        return retires is not None and retires <= self.day
+
     def rejects(self, offer: Offer, effort: str | None) -> bool:
         """Whether an offer is known not to take an effort."""
         if effort is None:
@@ -106,7 +111,7 @@ class Known:
 
     def own_prices_in_words(self, offers: Iterable[Offer]) -> list[str]:
         """A sentence that names those of the offers which have a price of the team's own, if any has."""
-        names = {offer.model: None for offer in offers if self.own_rates(offer) is not None}
+        names = {f"{offer.model} on {offer.provider}": None for offer in offers if self.own_rates(offer) is not None}
         return [f"Your own prices are used for {first_few(names, 8)}."] if names else []
 
     def price(self, offer: Offer, tokens: Tokens | None, day: date | None = None) -> float:
@@ -121,7 +126,9 @@ class Known:
 
     def why_unpriced(self, offer: Offer) -> str:
         """Why an offer has no price, and how to give it one."""
-        _, seller = self.as_sold(offer)
+        name, seller = self.as_sold(offer)
+        if "same_as" in self.stated_of(offer):
+            return f"no list price is known for {name}, which {offer.model} is said to be the same_as. Check that name."
         if seller is not None:
             cause = f"no list price is known for {offer.model} on {seller}"
         else:

@@ -14,8 +14,6 @@ if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, Provider
 
 NOON = time(12, tzinfo=UTC)
-# genai-prices refuses cached tokens that exceed the input, as a rounded sum of fractions can make them.
-ROUNDING_ROOM = 1e-7
 # What genai-prices calls each seller, where LiteLLM calls it something else.
 PRICE_LISTS = {
     "azure_ai": "azure",
@@ -45,8 +43,12 @@ def list_price(name: str, seller: str, tokens: Tokens, day: date) -> float:
     fresh = tokens.input / tokens.requests
     cache_read = tokens.cache_read / tokens.requests
     cache_write = tokens.cache_write / tokens.requests
+    whole_input = fresh + cache_read + cache_write
+    if not all(float(count).is_integer() for count in (fresh, cache_read, cache_write)):
+        # genai-prices refuses cached tokens that exceed the input, as a rounded sum of fractions can make them.
+        whole_input += 4 * math.ulp(whole_input)
     request = Usage(
-        input_tokens=fresh + cache_read + cache_write + ROUNDING_ROOM,
+        input_tokens=whole_input,
         output_tokens=tokens.output / tokens.requests,
         cache_read_tokens=cache_read,
         cache_write_tokens=cache_write,

@@ -111,10 +111,18 @@ def _project_tables() -> dict[str, ProjectTable]:
 def _statements_in(node: Node, table: ProjectTable) -> dict[str, dict[str, object]]:
     statements = {}
     for name, entry in node.entries().items():
+        if inner := next((key for key, child in entry.entries().items() if _is_rest_of_name(key, child, table)), None):
+            entry.fail(f'a name with a point in it needs quotes. Write [{table.name}."{name}.{inner}"].')
+            continue
         # A table's only key must be there. Of several, any may be left out.
         keys = entry.fields(table.keys if len(table.keys) == 1 else (), table.keys)
         statements[name] = {key: read(keys[key]) for key, read in table.keys.items() if keys[key].given}
     return statements
+
+
+def _is_rest_of_name(key: str, child: Node, table: ProjectTable) -> bool:
+    """TOML reads `[models.gpt-4.1]` as a table `1` within `gpt-4`."""
+    return isinstance(child.value, dict) and key not in table.keys
 
 
 def _path(node: Node, file: File, built_in_names: Collection[str]) -> str:
@@ -174,7 +182,7 @@ def _as_toml(value: object) -> str:
     if isinstance(value, frozenset):
         return f"[{', '.join(sorted(value))}]"
     if isinstance(value, tuple):
-        return f"[{', '.join(map(_as_toml, value))}]"
+        return f"[{', '.join(map(_as_toml, value))}]" if len(set(value)) != 1 else _as_toml(value[0])
     if isinstance(value, float):
         return f"{value:.12g}"
     return str(value).lower() if isinstance(value, bool) else str(value)

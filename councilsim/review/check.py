@@ -17,7 +17,7 @@ def checked(
     other: Run | None = None,
 ) -> Findings:
     """Everything that is wrong with a run. Its traffic may also name the jobs of the `other` side of a diff."""
-    findings = [*run.findings(), *ModelCheck(run).findings()]
+    findings = [*run.findings(), *ModelCheck(run, options).findings()]
     if expectations is not None:
         findings += expectations.findings(run)
     tables = run.figures()

@@ -56,7 +56,7 @@ def compare(old: Side, new: Side, accept: tuple[Acceptance, ...], thresholds: Th
             *cost.gate_edits,
         ),
         other_findings=tuple(weighing.findings),
-        sorted_findings=(model_changes(change.before, change.after), cost_findings),
+        sorted_findings=(model_changes(change.before, change.after, new.options), cost_findings),
     )
 
 

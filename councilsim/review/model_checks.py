@@ -8,6 +8,7 @@ from typing import NamedTuple
 from councilsim.core.errors import nearest
 from councilsim.core.findings import ERROR, WARNING, Finding, FindingsByChange
 from councilsim.core.offers import Offer, Reliance, Use
+from councilsim.core.options import Options
 from councilsim.core.policy import Run
 from councilsim.core.words import first_few
 from councilsim.models.facts import listed
@@ -55,7 +56,7 @@ class ModelCheck:
         slips: Findings about names in the project file's `[models]` that seem to be misspelt.
     """
 
-    def __init__(self, run: Run) -> None:
+    def __init__(self, run: Run, options: Options) -> None:
         known = Known(run.stated)
         offers: dict[Offer, None] = {}
 
@@ -68,7 +69,8 @@ class ModelCheck:
             severities = {fault.severity for fault in faults_of(offer, effort)}
             return next((severity for severity in (ERROR, WARNING) if severity in severities), None)
 
-        uses = run.faulty_uses(worst_severity)
+        traffic = options.get("traffic")
+        uses = run.faulty_uses(worst_severity, () if traffic is None else traffic.jobs)
         self.faulty = [FaultyUse(fault, use) for use in uses for fault in faults_of(use.offer, use.effort)]
         self.slips = list(_slips(known, offers, run.stated.source))
 
@@ -77,10 +79,10 @@ class ModelCheck:
         return [*_as_findings(self.faulty), *self.slips]
 
 
-def model_changes(before: Run, after: Run) -> FindingsByChange:
+def model_changes(before: Run, after: Run, options: Options) -> FindingsByChange:
     """The findings of a change. A fault that was there counts as new for a job that now leans on it more."""
-    old = ModelCheck(before)
-    new = ModelCheck(after)
+    old = ModelCheck(before, options)
+    new = ModelCheck(after, options)
     old_reliance = _reliance_by_key(old.faulty)
     new_reliance = _reliance_by_key(new.faulty)
 
@@ -108,7 +110,7 @@ def _faults(known: Known, offer: Offer, effort: str | None) -> Iterator[Fault]:
     is_named = seller is None or offer.model.startswith(f"{seller}/")
     model = offer.model if is_named else f"{offer.model} on {seller}"
 
-    if facts.retires is not None and facts.retires <= known.day:
+    if known.is_retired(offer):
         message = f"{model} was retired on {facts.retires}, so its calls fail."
         yield Fault(MODEL_RETIRED, ERROR, message, _move_on(known, offer, facts.successor))
     elif facts.retires is not None and _is_soon(facts.retires, known.day):

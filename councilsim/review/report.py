@@ -134,7 +134,10 @@ def _cost_section(cost: Cost, change: object) -> list[Block]:
 def _about_the_date(run: Run) -> list[str]:
     """Today's date is not written, so that the same inputs give the same report."""
     day = run.stated.as_of or "the day on which this report was made"
-    return [f"Facts about models are from LiteLLM's model table and the project file, as of {day}."]
+    return [
+        f"Facts about models are from LiteLLM's model table and the project file, as of {day}.",
+        "A retired model is a finding. Everywhere else, it is shown as if it still answered.",
+    ]
 
 
 def _verdict(findings: Findings) -> str:

@@ -229,3 +229,29 @@ def test_a_change_to_the_facts_is_listed(git, write, cli):
     ran = cli("diff", "--base", "main", "--format", "json")
     assert [(each["code"], each["subject"]) for each in ran.json["findings"]] == [("model-retired", "house-llama")]
     assert "as_of goes from 2027-04-01 to 2027-07-01" in ran.json["notes"][0]
+
+
+def test_an_azure_deployment_is_its_base_model(tmp_path):
+    def config(name, base):
+        return config_from(
+            deployment("a", name, api_base="https://east.example.com") | {"model_info": {"base_model": base}}
+        )
+
+    sound = config("azure/gpt-4", "azure/gpt-5.6-terra")
+    assert codes(cs.check(sound)) == []
+    assert codes(cs.diff(sound, config("azure/gpt-4", "gpt-4")).introduced) == ["model-retired"]
+    cs.save(sound, tmp_path / "saved.yaml")
+    assert cs.load(tmp_path / "saved.yaml") == sound
+
+
+def test_traffic_shows_which_models_a_wildcard_serves():
+    traffic = pd.DataFrame({"job": ["openai/gpt-4"], "calls": 1, "input": 1, "output": 1})
+    config = config_from(deployment("openai/*", "openai/*"))
+    assert codes(cs.check(config, traffic=traffic)) == ["model-retired"]
+    assert "are retired" in str(cs.cost(config, traffic))
+
+
+def test_a_name_with_a_point_needs_quotes(write):
+    assert '[models."gpt-4.1"]' in refusal(
+        cs.load_project, write("councilsim.toml", "[models.gpt-4.1]\nretires = false")
+    )

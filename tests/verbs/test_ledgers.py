@@ -104,7 +104,7 @@ def test_a_bad_row_is_named_by_its_number_and_not_shown(write):
     said = refusal(
         cs.measure_traffic, write("l.json", {"data": [*ROWS, row("chat", "x", prompt_tokens=SECRET)]}), EXAMPLE
     )
-    assert said.endswith("l.json, record 6: prompt_tokens must be a number.")
+    assert "l.json, record 6: prompt_tokens must be a number." in said and SECRET not in said
 
 
 CONFIG = config_from(
@@ -237,7 +237,7 @@ def test_a_month_is_not_guessed(council):
     calls = pd.DataFrame({"job": "chunk-titles", "model": "haiku", "time": ["2027-01-01", "2027-01-01"]})
     assert "--days" in refusal(cs.measure_traffic, calls, council)
     assert "--days" in refusal(cs.measure_traffic, calls.drop(columns="time"), council)
-    assert "row 1: time is '1/2/2027'" in refusal(
+    assert "row 1: time is not a time" in refusal(
         cs.measure_traffic, calls.assign(time=["2027-01-01", "1/2/2027"]), council
     )
 
@@ -252,3 +252,19 @@ def test_from_a_ledger_to_a_cost_on_the_command_line(cli, tmp_path):
     assert cli("measure", DATA / "simulated-ledger.jsonl", "--days", "30", "--save", saved).code == 0
     assert {"flagged-codex", "lens-draft"} < set(cs.load_traffic(saved).jobs)
     assert cs.cost(cs.load(), saved).totals()["calls"][0] == 624
+
+
+def test_one_page_of_many_says_so(write):
+    with pytest.warns(cs.InputWarning, match="5 of the log's 5,000 records"):
+        cs.replay(write("l.json", {"data": ROWS, "total": 5000}), EXAMPLE)
+
+
+def test_a_usage_bucket_is_many_calls_and_times_may_be_mixed(write):
+    bucket = {"job": "general", "model": "gpt-5.6-terra", "num_model_requests": 500, "input_tokens": 50_000}
+    rows = [
+        bucket | {"created_at": 1798761600},
+        bucket | {"created_at": "2027-01-02"},
+        bucket | {"created": 1799020800},
+    ]
+    (measured,) = rows_of(cs.measure_traffic(write("l.jsonl", as_lines(rows)), EXAMPLE).frame())
+    assert (measured["calls"], measured["input"]) == (15_000, 100)

@@ -13,7 +13,7 @@ from councilsim.core.encoding import encode
 from councilsim.core.errors import InputError, nearest
 from councilsim.core.frames import categorical, frame_of, missing
 from councilsim.io.ledger import spend_logs
-from councilsim.io.ledger.tally import UNSEEN_CALLS
+from councilsim.io.ledger.tally import UNSEEN_CALLS, WEIGHT
 from councilsim.io.ledger.times import TIME_HEADERS, seconds_in
 from councilsim.io.usage import COUNT_OF_HEADER, COUNTS, USAGE_OBJECTS, folded, own_tokens
 
@@ -30,7 +30,7 @@ OBJECT_KEYS = USAGE_OBJECTS | {TRACE_KEY}
 
 # The column that each folded header stands for.
 MEANINGS = {
-    **{folded(column): column for column in (*TEXT_COLUMNS, "failed", UNSEEN_CALLS)},
+    **{folded(column): column for column in (*TEXT_COLUMNS, "failed", UNSEEN_CALLS, WEIGHT)},
     **COUNT_OF_HEADER,
     **dict.fromkeys(TIME_HEADERS, "time"),
     "reasoningeffort": "effort",
@@ -72,7 +72,7 @@ def headers_of(headers: Iterable[str], source: str) -> dict[str, list[str]]:
 
 def columns_needed(wanted: Sequence[str]) -> set[str]:
     """The columns that must be read for the wanted ones. Tokens are worked out from all of a vendor's counts."""
-    return {*wanted, *TELLTALE_COLUMNS, *(COUNTS if "input" in wanted else ())}
+    return {*wanted, *TELLTALE_COLUMNS, WEIGHT, *(COUNTS if "input" in wanted else ())}
 
 
 def headers_to_read(headers: Sequence[str], wanted: Sequence[str], source: str) -> list[str]:
@@ -108,12 +108,18 @@ def as_records(table: pd.DataFrame, wanted: Sequence[str]) -> pd.DataFrame:
     if "input" in wanted:
         columns |= _tokens(table, headers)
     if "time" in wanted:
-        # A record may have several times, such as when it started and when it was stored.
-        header = min(headers.get("time", []), key=lambda name: TIME_HEADERS.index(folded(name)), default=None)
-        columns["time"] = np.full(len(table), np.nan) if header is None else seconds_in(table, header)
-    if UNSEEN_CALLS in headers:
-        columns[UNSEEN_CALLS] = _numbers(table, headers[UNSEEN_CALLS])
+        columns["time"] = _times(table, headers.get("time", []))
+    columns |= {column: _numbers(table, headers[column]) for column in (UNSEEN_CALLS, WEIGHT) if column in headers}
     return frame_of(columns, table.index)
+
+
+def _times(table: pd.DataFrame, headers: Sequence[str]) -> NDArray[np.float64]:
+    """Each record's time. It may have several, such as when it started and when it was stored."""
+    seconds = np.full(len(table), np.nan)
+    for header in sorted(headers, key=lambda name: TIME_HEADERS.index(folded(name))):
+        is_missing = np.isnan(seconds)
+        seconds[is_missing] = seconds_in(table[is_missing], header)
+    return seconds
 
 
 def _tokens(table: pd.DataFrame, headers: dict[str, list[str]]) -> dict[str, NDArray[np.float64]]:
@@ -166,9 +172,8 @@ def _parsed_numbers(table: pd.DataFrame, header: str) -> NDArray[np.float64]:
     is_count = np.isfinite(numbers) & (numbers >= 0)
     is_bad = values.notna().to_numpy() & ~is_count
     if is_bad.any():
-        column = column_meant(header)
-        expected = "true or false" if column == "failed" else "a count from 0"
-        raise InputError(f"{row_prefix(table)}{table.index[is_bad][0]}: {column} must be {expected}.")
+        expected = "true or false" if column_meant(header) == "failed" else "a count from 0"
+        raise InputError(f"{row_prefix(table)}{table.index[is_bad][0]}: {header} must be {expected}.")
     return numbers
 
 

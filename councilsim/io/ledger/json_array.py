@@ -4,6 +4,7 @@ The file may be gigabytes, so it is never parsed whole. Its records are found by
 """
 
 import re
+import warnings
 from collections.abc import Iterator
 from typing import BinaryIO
 
@@ -11,13 +12,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from councilsim.core import limits
-from councilsim.core.errors import InputError
+from councilsim.core.errors import InputError, InputWarning
 from councilsim.core.file import empty_file, not_utf8
 from councilsim.io.files import BYTE_ORDER_MARK
 from councilsim.io.ledger.lines import BLOCK_BYTES, LineBlock
 
 # A page of `/spend/logs/v2` is an object with its records in `data`, and no other object before them.
 PAGE = re.compile(rb'\s*\[?\s*\{[^{]*"data"\s*:\s*\[')
+TOTAL = re.compile(rb'"total"\s*:\s*(\d{1,15})')
 LINE_BREAKS_AS_SPACES = bytes.maketrans(b"\r\n", b"  ")
 
 
@@ -32,7 +34,8 @@ def record_blocks(stream: BinaryIO, name: str) -> Iterator[LineBlock]:
     if closing is None:
         raise InputError(f'{name}: this is not a list of records, or {{"data": [...]}}. Export it again as JSON.')
 
-    record_depth = 1 if PAGE.match(text) else 0
+    page = PAGE.match(text)
+    record_depth = 1 if page else 0
     depth = 0
     number = 1
     while True:
@@ -56,6 +59,10 @@ def record_blocks(stream: BinaryIO, name: str) -> Iterator[LineBlock]:
     ends_with_a_record = record_depth == 0 and closing == b"}" and not text.strip()
     if depth_at_end != 0 or not (text.rstrip().endswith(closing) or ends_with_a_record):
         raise InputError(f"{name}, record {number}: the file is cut off here, or a quote is missing. Export it again.")
+    total = page and TOTAL.search(page[0] + text)
+    if total and int(total[1]) >= number:
+        message = f"{name}: this holds {number - 1:,} of the log's {int(total[1]):,} records. Add its other pages."
+        warnings.warn(message, InputWarning, stacklevel=1)
 
 
 def _records_in(text: bytes, depth: int, record_depth: int) -> tuple[list[int], list[int], int]:

@@ -22,12 +22,13 @@ from councilsim.io.ledger.columns import (
     columns_needed,
 )
 from councilsim.io.ledger.lines import LineBlock, Lines, sound_blocks
+from councilsim.io.ledger.tally import WEIGHT
 from councilsim.io.usage import COUNTS, folded
 
 TEXT = pa.large_string()
 COLUMN_TYPES: dict[str | None, pa.DataType] = {
     **dict.fromkeys(TEXT_COLUMNS, TEXT),
-    **dict.fromkeys(COUNTS, pa.float64()),
+    **dict.fromkeys((*COUNTS, WEIGHT), pa.float64()),
     "failed": pa.bool_(),
 }
 # What an error calls each Arrow type. Any other is an object.
@@ -172,6 +173,8 @@ def _read_with_arrow(text: bytes, schema: pa.Schema) -> pa.Table | None:
 
 def _read_line_by_line(block: LineBlock, schema: pa.Schema, name: str) -> pa.Table:
     """The lines as Python reads them. It is slow, but an error names the line."""
+    # Some records may give their time as a number, and others as text.
+    schema = pa.schema(field.with_type(TEXT) if column_meant(field.name) == "time" else field for field in schema)
     rows = []
     for number, line in block.lines.items():
         record = _parsed(block, number, line, name)
@@ -193,7 +196,7 @@ def _checked_object(record: Mapping[str, object], fields: Iterable[pa.Field], wh
 
 def _checked_value(value: object, field: pa.Field, where: str) -> object:
     # Types are compared exactly, since a bool is also an int.
-    if type(value) is int and column_meant(field.name) == "run":
+    if type(value) in (int, float) and column_meant(field.name) in ("run", "time"):
         return str(value)
     if pa.types.is_struct(field.type) and isinstance(value, dict):
         return _checked_object(value, field.type, where)
@@ -201,4 +204,6 @@ def _checked_value(value: object, field: pa.Field, where: str) -> object:
         # Arrow still refuses a number that is too large, or text that is not Unicode.
         with suppress(ValueError, OverflowError, pa.ArrowException):
             return pa.scalar(value, field.type).as_py()
-    raise InputError(f"{where}: {field.name} must be {TYPE_WORDS.get(field.type, 'an object')}.")
+    raise InputError(
+        f"{where}: {field.name} must be {TYPE_WORDS.get(field.type, 'an object')}. Mend it, or remove the record."
+    )

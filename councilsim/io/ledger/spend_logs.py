@@ -100,8 +100,8 @@ def as_ledger(table: pd.DataFrame, wanted: Collection[str]) -> pd.DataFrame:
             (FAILED_CALL, CACHE_HIT),
         ),
     }
-    headers = {field: column for column in ("model", "provider", "api_base", "time") for field in FIELDS[column]}
-    headers |= {field: field.removeprefix(f"{USAGE}.") for field in FIELDS["input"]}
+    headers = {field: column for column in ("model", "provider", "api_base") for field in FIELDS[column]}
+    headers |= {field: field.removeprefix(f"{USAGE}.") for field in (*FIELDS["time"], *FIELDS["input"])}
     columns |= {header: found[folded(field)] for field, header in headers.items() if folded(field) in found}
     ledger = frame_of(columns, table.index)
     ledger.attrs = table.attrs

@@ -22,6 +22,9 @@ SKIPPED_LINES = (DAMAGED_LINE, UNKNOWN_VERSION)
 # A column of Rennet's benchmarks.jsonl alone: how many calls a skipped line is taken to hide.
 UNSEEN_CALLS = "unseen_calls"
 
+# In OpenAI's usage exports, a record stands for this many calls, and has all their tokens.
+WEIGHT = "num_model_requests"
+
 MERGE_EVERY = 32
 
 
@@ -33,14 +36,17 @@ def tally(records: pd.DataFrame, keys: Sequence[str]) -> pd.DataFrame:
     kind_of_record, first_records = grouped(records, keys)
     kinds = len(first_records)
     columns: dict[str, object] = {key: records[key].array.take(first_records) for key in keys}
-    columns["count"] = np.bincount(kind_of_record, minlength=kinds)
+    weights = records[WEIGHT].fillna(1).to_numpy() if WEIGHT in records else None
+    columns["count"] = np.bincount(kind_of_record, weights, kinds).astype(np.int64)
     if set(TOKEN_KINDS) <= set(records.columns):
         has_tokens = np.zeros(len(records), bool)
         for column in TOKEN_KINDS:
             tokens = records[column].to_numpy()
             has_tokens |= ~np.isnan(tokens)
             columns[column] = np.bincount(kind_of_record, weights=np.nan_to_num(tokens), minlength=kinds)
-        columns["with_tokens"] = np.bincount(kind_of_record[has_tokens], minlength=kinds)
+        columns["with_tokens"] = np.bincount(
+            kind_of_record, has_tokens if weights is None else has_tokens * weights, kinds
+        ).astype(np.int64)
     if UNSEEN_CALLS in records:
         columns[UNSEEN_CALLS] = np.bincount(kind_of_record, weights=records[UNSEEN_CALLS].fillna(0), minlength=kinds)
     columns["first"] = records.index.take(first_records).to_numpy()

@@ -9,7 +9,6 @@ from pandas.api.types import is_datetime64_any_dtype
 
 from councilsim.core.cases import row_prefix
 from councilsim.core.errors import InputError
-from councilsim.core.words import clipped
 
 # The folded headers that may hold a call's time. Of those that a ledger has, the first counts.
 TIME_HEADERS = ("time", "timestamp", "starttime", "startedat", "startedatms", "createdat", "created", "date", "ts")
@@ -29,18 +28,17 @@ def seconds_in(table: pd.DataFrame, header: str) -> NDArray[np.float64]:
     if not pd.api.types.is_numeric_dtype(values):
         text = values.astype("str").str.strip()
         values = text.mask(values.isna() | (text == ""))
-    given = values.dropna()
-    seconds: NDArray[np.float64]
-    if len(given) and str(given.iloc[0]).replace(".", "", 1).isdigit():
-        numbers = pd.to_numeric(values, errors="coerce").to_numpy(float, na_value=np.nan)
-        seconds = np.where(numbers > MOST_SECONDS, numbers / 1000, numbers).astype(float)
-    else:
-        seconds = _seconds(pd.to_datetime(values, format="ISO8601", utc=True, errors="coerce"))
+    seconds = np.full(len(values), np.nan)
+    if not pd.api.types.is_numeric_dtype(values):
+        seconds[:] = _seconds(pd.to_datetime(values, format="ISO8601", utc=True, errors="coerce"))
+    is_left = np.isnan(seconds)
+    numbers = pd.to_numeric(values[is_left], errors="coerce").to_numpy(float, na_value=np.nan)
+    seconds[is_left] = np.where(numbers > MOST_SECONDS, numbers / 1000, numbers)
 
     is_bad = values.notna().to_numpy() & ~((seconds > FEWEST_SECONDS) & (seconds < MOST_SECONDS))
     if is_bad.any():
         raise InputError(
-            f"{row_prefix(table)}{table.index[is_bad][0]}: {header} is {clipped(str(values[is_bad].iloc[0]), 30)!r}. "
+            f"{row_prefix(table)}{table.index[is_bad][0]}: {header} is not a time. "
             "Write times like 2027-01-02T09:30:00Z, or as seconds or milliseconds since 1970."
         )
     return seconds

@@ -1,6 +1,6 @@
 """A chain together with its requests, and what is wrong with them."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -71,7 +71,7 @@ class ChainRun(TableRun):
     def answered(self) -> pd.DataFrame:
         return self.swept[self.has_profile]
 
-    def faulty_uses(self, judge: Judge) -> Iterator[Use]:
+    def faulty_uses(self, judge: Judge, called: Collection[str]) -> Iterator[Use]:
         config = self.config
         written: dict[Key, tuple[str, str | None]] = {("default_model",): ("the default", config.default_model)}
         written |= {

@@ -1,6 +1,6 @@
 """A matrix together with its contexts."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -56,7 +56,7 @@ class MatrixRun(TableRun):
         dead = {finding.subject for finding in findings if finding.code == DEAD_RULE}
         return [*findings, *never_hit(self.matrix, unused - dead, len(self.given))]
 
-    def faulty_uses(self, judge: Judge) -> Iterator[Use]:
+    def faulty_uses(self, judge: Judge, called: Collection[str]) -> Iterator[Use]:
         dead = {finding.subject for finding in self.findings() if finding.code == DEAD_RULE}
         for rule in self.matrix.ranked:
             offer = Offer(rule.target, seller_of(rule.target))

@@ -154,16 +154,23 @@ class Bill:
     def assumptions(self) -> list[str]:
         """Sentences that say all that the figures rest on."""
         _, pairs = self._pairs
-        offers = (self.service.offers[code] for _, code in pairs if code != ABSENT)
+        offers = list(filter(None, dict.fromkeys(self.service.offers[code] for _, code in pairs if code != ABSENT)))
+        retired = {offer.model: None for offer in offers if self.known.is_retired(offer)}
         sentences = [
             f"Calls and tokens are those of {self.traffic.name}. {SAME_TOKENS}",
             *self.traffic.assumptions,
             list_prices_in_words(self.known.day),
-            *self.known.own_prices_in_words(filter(None, offers)),
+            *self.known.own_prices_in_words(offers),
             *self.service.assumptions,
         ]
-        if self.idle_jobs:
+        if retired:
             sentences.append(
-                f"The traffic has no row for {first_few(self.idle_jobs, MOST_NAMED)}, so no calls are counted there."
+                f"These are retired, and are priced as if they still answered: {first_few(retired, MOST_NAMED)}."
             )
-        return [*sentences, *self.why_unpriced]
+        return [*sentences, *self.about_idle_jobs, *self.why_unpriced]
+
+    @property
+    def about_idle_jobs(self) -> list[str]:
+        """A sentence that names the jobs with no traffic, if there are any."""
+        jobs = first_few(self.idle_jobs, MOST_NAMED)
+        return [f"The traffic has no row for {jobs}, so no calls are counted there."] if jobs else []

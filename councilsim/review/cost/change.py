@@ -146,7 +146,7 @@ class CostChange(Result):
     def blocks(self) -> list[Block]:
         blocks: list[Block] = [Heading("Cost of a month"), Text(self.summary)]
         if not self.is_changed.any():
-            return [*blocks, Text("The cost is the same in every scenario.")]
+            return [*blocks, Text(" ".join(["The cost is the same in every scenario.", *self._new.about_idle_jobs]))]
         return [*blocks, *self._scenarios_table(), *self._jobs_table(), *assumed(self.assumptions)]
 
     def _scenarios_table(self) -> Iterator[Block]:

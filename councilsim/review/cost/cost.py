@@ -141,6 +141,8 @@ class Cost(Result):
             return stops
         if not np.allclose(usual_unpriced, own_unpriced):
             return f"{subject} {cost_in_words(own.sum(), own_unpriced.sum())}"
+        if not stops and own_unpriced.any() and not own.any():
+            return "the same unpriced models serve"
         difference = difference_in_words(usual.sum(), own.sum(), " a month" if stops else "")
         return f"{subject} {difference}" if stops else f"{subject} {difference}: {self._total_in_words(0, scenario)}"
 
@@ -162,7 +164,8 @@ class Cost(Result):
     def _breakdown(self, column: str) -> Table:
         """The usual scenario with no overrides, the dearest first."""
         alone = Cost(self.bill.usual_alone()).by(column).sort_values("priced_cost", ascending=False, kind="stable")
-        total = alone["priced_cost"].sum()
+        # A share of a total that is not known would mislead.
+        total = 0 if alone["unpriced_calls"].any() else alone["priced_cost"].sum()
         rows = [
             {
                 column: row[column] or "not served",
@@ -173,7 +176,8 @@ class Cost(Result):
             for row in records(alone)
         ]
         return Table(
-            pd.DataFrame(rows), formats={"model": "model", "calls": "count", "cost": "figure", "share": "figure"}
+            pd.DataFrame(rows).drop(columns=[] if total else ["share"]),
+            formats={"model": "model", "calls": "count", "cost": "figure", "share": "figure"},
         )
 
     def _sets_table(self) -> Table:

@@ -177,7 +177,8 @@ def _columns(table: pd.DataFrame) -> dict[str, int]:
     if not (has_input and {"job", "calls", "output"} <= positions.keys()):
         raise InputError(
             f"{source}: traffic needs the columns job, calls, input and output, in its first line. "
-            "If this is a ledger, make traffic of it with: councilsim measure LEDGER --save traffic.csv"
+            "Remove any title above them. If this is a ledger, make traffic of it with: "
+            "councilsim measure LEDGER --save traffic.csv"
         )
     return positions
 
@@ -201,6 +202,8 @@ def _faults(job: str, figures: dict[str, float]) -> Iterator[str]:
         yield "this row names no job. Fill it in, or remove the row if it is a total."
     if math.isnan(figures["calls"]):
         yield "the calls are missing. Write 0 if there are none."
+    if math.isnan(figures["input"]) and figures["output"] > 0:
+        yield "the input is missing. Write 0 if there is none."
     requests = figures["requests"]
     if requests < 1 or (requests > 1 and not requests.is_integer()):
         yield "requests is how many make up one call. Give a whole number from 1."

@@ -54,7 +54,11 @@ def measured_traffic(ledger: Ledger, rules: LedgerRules, since: datetime | None,
         cause = f" The commonest reason: {max(left_out, key=left_out.__getitem__)}." if left_out else ""
         raise InputError(f"{source}: no record is a call of one of the policy's jobs.{cause} Is this the right policy?")
 
-    days, period = _time_covered(batches, source) if days is None else (days, f"{days:g} days, as given")
+    days, period = (
+        _time_covered(batches, source)
+        if days is None
+        else (days, f"{days:g} {'day' if days == 1 else 'days'}, as given")
+    )
     jobs = {name: _job_traffic(rows, days, rules.request_tokens, source) for name, rows in by_job.items()}
     measured = counted(sum(int(row["count"]) for rows in by_job.values() for row in rows), "call")
     assumptions = [

@@ -229,6 +229,7 @@ def test_the_report_and_the_command(cli, monkeypatch):
         ("job,calls,input,output\nchat,1.2M,1,1", "line 2: calls is '1.2M'"),
         ("job;calls;input;output\nchat;2.000;1;1", "may mark thousands"),
         ("job,calls,input,output\nchat,,1,1", "the calls are missing"),
+        ("job,calls,input,output\nchat,5,,1", "the input is missing"),
         ("job,calls,input,output\nchat,-1,1,1", "a number from 0"),
         ("job,calls,input,output\nchat,5,1,1\n,5,,", "remove the row if it is a total"),
         ("job,calls,input,output\nchat,9000,450000000,1", "the tokens of one call"),

@@ -89,7 +89,7 @@ class CouncilRun(Run):
             return True
         return finding.scenario == self._stated_scenarios[finding.override_set]
 
-    def faulty_uses(self, judge: Judge) -> Iterator[Use]:
+    def faulty_uses(self, judge: Judge, called: Collection[str]) -> Iterator[Use]:
         return offers.faulty_uses(self.layers, judge, self.judged())
 
     def jobs_among(self, names: Iterable[str]) -> Collection[str]:

@@ -40,7 +40,7 @@ def written_in(node: Node) -> Iterator[Written]:
 def _candidate(node: Node, rank: int) -> Written:
     if not isinstance(node.value, dict):
         return Written(rank, node.name().strip(), _where(node))
-    keys = node.fields(["model"], ["provider", "effort", "weight", "price"])
+    keys = node.fields(["model"], ["provider", "effort", "weight", "price", "same_as"])
     return Written(
         rank,
         keys["model"].name().strip(),
@@ -49,6 +49,7 @@ def _candidate(node: Node, rank: int) -> Written:
         effort=keys["effort"].name().strip().lower() or None,
         weight=keys["weight"].number(None, low=0),
         rates=read_rates(keys["price"]) if keys["price"].given else None,
+        same_as=keys["same_as"].name().strip() or None,
     )
 
 
@@ -86,5 +87,6 @@ def _entry(candidate: Candidate) -> dict[str, object]:
         "effort": candidate.effort,
         "weight": int(weight) if weight is not None and weight == int(weight) else weight,
         "price": None if candidate.rates is None else dict(zip(TOKEN_KINDS, candidate.rates)),
+        "same_as": candidate.same_as,
     }
     return {key: value for key, value in entry.items() if value is not None}

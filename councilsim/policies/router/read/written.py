@@ -20,6 +20,7 @@ class Written(NamedTuple):
     effort: str | None = None
     weight: float | None = None
     rates: Rates | None = None
+    same_as: str | None = None
 
 
 class Providers:
@@ -89,6 +90,7 @@ def as_lists(
                 each.weight,
                 each.where,
                 rates=each.rates,
+                same_as=each.same_as,
             )
             for each in sorted(written, key=lambda each: each.rank)
         )

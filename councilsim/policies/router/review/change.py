@@ -234,9 +234,12 @@ def _edits_that_no_row_shows(subject: str, old: Candidates | None, new: Candidat
     for was_spelt, now_spelt in spellings.items():
         yield f"{subject} spells {was_spelt.model} as {now_spelt.model}, which is the same model."
     old = respelt(old, spellings)
-    old_rates = {candidate.pick: candidate.rates for candidate in old}
-    for pick in dict.fromkeys(each.pick for each in new if old_rates.get(each.pick, each.rates) != each.rates):
-        yield f"{subject} gives {pick} another price."
+    before = {candidate.pick: candidate for candidate in old}
+    for pick, candidate in {each.pick: each for each in new if each.pick in before}.items():
+        if before[pick].rates != candidate.rates:
+            yield f"{subject} gives {pick} another price."
+        if before[pick].same_as != candidate.same_as:
+            yield f"{subject} says that {pick} is really another model."
     if _never_serving(old) != _never_serving(new):
         yield (
             f"{subject} has other fallbacks on a provider that is already in its list. They help when one model "

@@ -85,9 +85,9 @@ class RouterRun(Run):
     def _facts(self, candidate: Candidate) -> Facts:
         return self._facts_of_offer(offers.offer_of(candidate))
 
-    def faulty_uses(self, judge: Judge) -> Iterator[Use]:
-        for job, candidates in self.lists.jobs.items():
-            yield from offers.faulty_uses(job, candidates, judge)
+    def faulty_uses(self, judge: Judge, called: Collection[str]) -> Iterator[Use]:
+        for job in self.jobs_among(called):
+            yield from offers.faulty_uses(job, list_for(job, self.lists.jobs) or (), judge)
         for name, replaced in self.overrides.sets.items():
             for job in filter(self.lists.jobs.__contains__, replaced):
                 yield from offers.faulty_uses(job, self.sets[name][job], judge, name)

@@ -38,6 +38,7 @@ class Candidate:
         where: The file and line that it is written on.
         why: How it comes to be in this list, where the file does not simply list it.
         rates: Its price, where the file gives one.
+        same_as: The model that it really is, where its own name is a deployment's.
         written_provider: Its provider as the file has it, if the project file merges that into another.
     """
 
@@ -49,6 +50,7 @@ class Candidate:
     where: str = field(default="", compare=False)
     why: str = field(default="", compare=False)
     rates: Rates | None = None
+    same_as: str | None = None
     written_provider: str | None = field(default=None, compare=False)
 
     @property

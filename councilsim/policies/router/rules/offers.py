@@ -24,7 +24,7 @@ def offer_of(candidate: Candidate) -> Offer:
     """A candidate's model. A server that the project file merges into a vendor is taken to resell that vendor."""
     model = candidate.model
     seller = seller_on(candidate.written_provider or candidate.provider, model) or seller_on(candidate.provider, model)
-    return Offer(model, seller, candidate.provider, rates=candidate.rates)
+    return Offer(model, seller, candidate.provider, candidate.same_as, candidate.rates)
 
 
 def faulty_uses(job: str, candidates: Candidates, judge: Judge, override_set: str | None = None) -> Iterator[Use]:

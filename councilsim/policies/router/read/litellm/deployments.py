@@ -33,6 +33,7 @@ class Deployment:
         provider: None if LiteLLM has no provider for it, and drops it.
         weight_key: The position in `WEIGHT_KEYS` of the key that gave its `weight`.
         rates: Its own price.
+        base_model: The model that it really is, where its name is one that its owner chose, as on Azure.
         entry: All of it, as it is written.
     """
 
@@ -45,6 +46,7 @@ class Deployment:
     weight_key: int | None
     id: str | None
     rates: Rates | None
+    base_model: str | None
     entry: Setting
 
 
@@ -86,7 +88,8 @@ def _deployment(entry: Setting, custom: Collection[str | None], credentials: dic
         weight=None if weight_key is None else numbers[weight_key],
         weight_key=weight_key,
         id=entry["model_info"]["id"].text(),
-        rates=_rates(params) or _rates(entry["model_info"]),
+        rates=_rates(params, model) or _rates(entry["model_info"], model),
+        base_model=name_in(entry["model_info"]["base_model"]) or name_in(params["base_model"]),
         entry=entry,
     )
 
@@ -113,11 +116,13 @@ def _number(setting: Setting, key: str) -> float | None:
     return number
 
 
-def _rates(mapping: Setting) -> Rates | None:
+def _rates(mapping: Setting, model: str) -> Rates | None:
     """Dollars for a token in the file, and for a million here. Cached tokens cost what input does, unless it says."""
     if not mapping.is_mapping or PRICE_KEYS[0] not in mapping.value:
         return None
     input_rate, output_rate, *cache_rates = (mapping[key].number() for key in PRICE_KEYS)
+    if output_rate is None and "embed" in model:
+        output_rate = 0.0
     if input_rate is None or output_rate is None:
         return None
     rates = [input_rate, output_rate, *(input_rate if rate is None else rate for rate in cache_rates)]

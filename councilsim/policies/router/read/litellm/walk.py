@@ -182,7 +182,15 @@ class Walker:
         weight = deployment.weight if self._uses_weights else None
         where = deployment.entry["litellm_params"]["model"].where
         return Candidate(
-            rank, deployment.provider, deployment.model, deployment.effort, weight, where, why, deployment.rates
+            rank,
+            deployment.provider,
+            deployment.model,
+            deployment.effort,
+            weight,
+            where,
+            why,
+            deployment.rates,
+            deployment.base_model,
         )
 
     def _count(self, steps: int) -> None:
