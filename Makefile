@@ -3,6 +3,9 @@ BIN := .venv/bin
 READY := .venv/ready
 NODE_READY := tests/node/node_modules/ready
 
+# These are installed with the package. make cannot name a file that has a space in its name.
+SHIPPED := $(shell find notebooks data -type f ! -path '* *' ! -path '*/.*' ! -path '*__pycache__*')
+
 OLDEST := build/oldest
 LITELLM := build/litellm
 LITELLM_VERSION := 1.115.1
@@ -69,7 +72,7 @@ bench: $(READY)
 pin: $(READY)
 	$(BIN)/uv pip compile -q pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate -o requirements.txt
 
-$(READY): requirements.txt pyproject.toml $(wildcard notebooks/*.* data/*.* data/*/*)
+$(READY): requirements.txt pyproject.toml $(SHIPPED)
 	test -x $(BIN)/uv || ($(PYTHON) -m venv .venv && $(BIN)/pip install -q -c requirements.txt uv)
 	$(BIN)/uv pip install -q --python $(BIN)/python -r requirements.txt --reinstall-package councilsim -e .
 	touch $@

@@ -3,6 +3,7 @@
 import json
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
@@ -60,10 +61,9 @@ def features(folder, sets, hosts, rules, cases, runs, groups):
     proxy, proposed = (write_litellm(folder / f"litellm-{seed}.yaml", groups, seed) for seed in (1, 2))
     load, widgets = cs.load_overrides, cs.widgets
 
-    def change(make, control, value):
+    def change(make, label, value):
         widget = make()
-        chosen = widget.inputs[control] if hasattr(widget, "inputs") else getattr(widget, control)
-        return lambda: setattr(chosen, "value" if control != "tabs" else "selected_index", value)
+        return lambda: widget.use(label, value)
 
     def explorer(control, value):
         return lambda: change(lambda: widgets.Explorer(old, load(table)), control, value)
@@ -72,33 +72,33 @@ def features(folder, sets, hosts, rules, cases, runs, groups):
         "sweep": (
             lambda: old.sweep(load(table)),
             ("sweep", OLD, "--overrides", table, "--format", "csv"),
-            explorer("override_set", "set-000001"),
+            explorer("Override set", "set-000001"),
         ),
         "explain": (
             lambda: str(old.explain("lens-draft", "both", load(table), "set-000001")),
             ("explain", "lens-draft", "both", "--overrides", table, "--set", "set-000001"),
-            explorer("job", "lens-draft"),
+            lambda: partial(widgets.Explorer(old, load(table)).choose, "lens-draft", "both"),
         ),
         "seats": (
             lambda: old.seats(load(fleet)),
             ("seats", "--overrides", fleet, "--format", "csv"),
-            lambda: widgets.ModelMappings(fleet / "host-00001.json").set.click,
+            lambda: change(lambda: widgets.ModelMappings(fleet / "host-00001.json"), "Effort", "low"),
         ),
         "crossings": (
             lambda: old.crossings(load(table)),
             ("crossings", "--overrides", table, "--format", "csv"),
-            lambda: change(lambda: widgets.Crossings(old, load(table)), "override_set", "set-000001"),
+            lambda: change(lambda: widgets.Crossings(old, load(table)), "Override set", "set-000001"),
         ),
-        "check": (lambda: str(cs.check(old, load(table))), ("check", "--overrides", table), explorer("tabs", 2)),
+        "check": (lambda: str(cs.check(old, load(table))), ("check", "--overrides", table), explorer("Review", None)),
         "diff": (
             lambda: str(cs.diff(old, new, load(table))),
             ("diff", OLD, NEW, "--overrides", table),
-            explorer("tabs", 1),
+            explorer("Model", "haiku"),
         ),
         "budget": (
             lambda: str(cs.budget(old, "pull-request", load(table))),
             ("budget", "--workload", "pull-request", "--overrides", table),
-            lambda: change(lambda: widgets.BudgetSliders(old, "pull-request", load(table)), "ceiling", 9),
+            lambda: change(lambda: widgets.BudgetSliders(old, "pull-request", load(table)), "Ceiling", 9),
         ),
         "report": (
             lambda: cs.report(old, load(fleet)).save(report),

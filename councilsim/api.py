@@ -3,7 +3,6 @@
 from councilsim.core.errors import InputError as InputError
 from councilsim.core.errors import InputWarning as InputWarning
 from councilsim.core.thresholds import Thresholds as Thresholds
-from councilsim.io.kit import init as init
 from councilsim.io.ledger.batches import write_ledger as write_ledger
 from councilsim.loading import load as load
 from councilsim.policies.cases.policy import load_cases as load_cases
@@ -18,10 +17,11 @@ from councilsim.policies.council.verbs import load_overrides as load_overrides
 from councilsim.policies.council.verbs import load_settings as load_settings
 from councilsim.policies.council.verbs import load_workload as load_workload
 from councilsim.policies.council.verbs import patch as patch
-from councilsim.policies.council.verbs import show_grid as show_grid
 from councilsim.policies.council.verbs import simulate as simulate
 from councilsim.policies.matrix.matrix import Matrix as Matrix
 from councilsim.policies.router.router import Router as Router
+from councilsim.project.drafts import draft as draft
+from councilsim.project.init import init as init
 from councilsim.project.project import Project as Project
 from councilsim.project.project import load_project as load_project
 from councilsim.render.result import show as show
@@ -29,6 +29,7 @@ from councilsim.review.cost.cost import Cost as Cost
 from councilsim.review.cost.traffic import Traffic as Traffic
 from councilsim.review.cost.traffic import load_traffic as load_traffic
 from councilsim.review.diff import Diff as Diff
+from councilsim.review.draft import Draft as Draft
 from councilsim.review.expectations import ExpectationError as ExpectationError
 from councilsim.review.expectations import load_expectations as load_expectations
 from councilsim.review.findings import Findings as Findings
@@ -43,3 +44,4 @@ from councilsim.verbs.review import diff as diff
 from councilsim.verbs.review import expect as expect
 from councilsim.verbs.review import report as report
 from councilsim.verbs.review import save as save
+from councilsim.verbs.views import show_grid as show_grid

@@ -6,6 +6,7 @@ from councilsim.policies.matrix.figures import winners
 from councilsim.policies.router.views.figures import outages
 from councilsim.render.ladder import ladder
 from councilsim.review.cost.figure import monthly_cost
+from councilsim.review.moves_figure import moves
 
 __all__ = [
     "allowance",
@@ -15,6 +16,7 @@ __all__ = [
     "ladder",
     "light_jobs",
     "monthly_cost",
+    "moves",
     "outages",
     "precedence_grid",
     "refusals",

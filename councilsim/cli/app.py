@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from councilsim.cli import cost, kit, ledgers, questions, review
+from councilsim.cli import cost, edit, kit, ledgers, questions, review
 from councilsim.core.command import Command, Group, Takes, switch
 from councilsim.core.options import Option
 from councilsim.policies import KINDS
@@ -36,7 +36,7 @@ SHARED_PARAMETERS: dict[Takes, list[click.Parameter]] = {
 
 def build_app() -> click.Group:
     """The whole command line."""
-    own = [*questions.COMMANDS, *review.COMMANDS, *cost.COMMANDS, *ledgers.COMMANDS, *kit.COMMANDS]
+    own = [*questions.COMMANDS, *edit.COMMANDS, *review.COMMANDS, *cost.COMMANDS, *ledgers.COMMANDS, *kit.COMMANDS]
     described = [*own, *(command for kind in KINDS for command in kind.commands)]
     kinds = ", ".join(f"a {kind.name}" for kind in KINDS)
     app = click.Group(

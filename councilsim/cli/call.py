@@ -11,6 +11,7 @@ import pandas as pd
 from councilsim.cli.output import Printer
 from councilsim.core.answer import Answer
 from councilsim.core.command import Call, Command
+from councilsim.core.errors import InputError
 from councilsim.core.kind import options_by_name
 from councilsim.core.options import Options
 from councilsim.core.policy import Policy
@@ -70,6 +71,12 @@ class CommandCall(Call):
         picking = [name for name, option in options_by_name(KINDS).items() if option.picks_cases]
         is_named = any(name in self.inputs.given for name in (*CASE_KEYS, *picking))
         return self.cases() if is_named else None
+
+    def projects_ledger(self) -> str:
+        """The ledger that the project file names, for a command that was given none."""
+        if "ledger" not in self.inputs.project.side_paths:
+            raise InputError('name a LEDGER of recorded calls, or put it in councilsim.toml as ledger = "PATH".')
+        return self.inputs.project.side_paths["ledger"]
 
     def options(self) -> Options:
         return self.inputs.options

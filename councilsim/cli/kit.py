@@ -1,20 +1,49 @@
 """Commands about the notebooks."""
 
+import os
+
 import click
 
 from councilsim.core.command import Call, Takes, command
-from councilsim.core.words import counted, first_few
+from councilsim.core.errors import InputError
+from councilsim.core.words import counted, first_few, printable
+
+NEXT_STEPS = (
+    "Next:",
+    "  councilsim check         what is wrong with it now",
+    "  councilsim refresh       run the notebooks, and store their outputs",
+    "  jupyter lab notebooks    take the tour, and try a change",
+)
 
 
-@command(Takes.NOTHING, click.Argument(["folder"]))
-def init(call: Call, folder: str) -> None:
-    """Copy the notebooks and examples into a folder. Nothing is overwritten."""
-    from councilsim.io import kit
+@command(
+    Takes.NOTHING,
+    click.Argument(["folder"], required=False),
+    click.Option(["--policy", "routing"], metavar="FILE", help="The routing file. By default it is sought."),
+)
+def init(call: Call, folder: str | None, routing: str | None) -> None:
+    """Write a project file and notebooks for your routing file. Nothing is overwritten.
 
-    written, kept = kit.init(folder)
-    click.echo(f"Wrote {counted(len(written), 'file')} to {folder}. There, run jupyter lab or pytest.")
+    FOLDER is where to look and to write: by default, here. One that is named and has no routing file gets the examples.
+    """
+    from councilsim.project.init import routing_file, set_up
+
+    found = routing_file(folder or os.curdir, routing)
+    if found is None and folder is None:
+        raise InputError("found no routing file here. Name it with --policy FILE. For the examples, name a new folder.")
+    written, kept = set_up(folder or os.curdir, found)
+    if found is None:
+        lines = [f"Wrote {counted(len(written), 'file')} to {folder}. There, run jupyter lab or pytest."]
+    else:
+        lines = [f"The routing is {found.path}, a {found.policy.kind}."]
+        if found.others:
+            lines.append(f"It might also be {first_few(map(str, found.others))}. If so, put that in councilsim.toml.")
+        lines.append(f"Wrote {counted(len(written), 'file')}: {first_few(map(str, written), 2) or 'none'}.")
     if kept:
-        click.echo(f"Kept {counted(len(kept), 'existing file')}: {first_few(map(str, kept))}.")
+        lines.append(f"Kept {counted(len(kept), 'existing file')}: {first_few(map(str, kept))}.")
+    if found is not None:
+        lines += ["", *NEXT_STEPS]
+    click.echo("\n".join(map(printable, lines)))
 
 
 @command(Takes.NOTHING, click.Argument(["path"], default="notebooks"))

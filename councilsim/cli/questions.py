@@ -5,8 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from councilsim.core.command import Call, Takes, command, output_file
-from councilsim.core.errors import InputError
+from councilsim.core.command import Call, Takes, command
 
 if TYPE_CHECKING:
     from councilsim.cli.call import CommandCall
@@ -39,15 +38,4 @@ def catalogue(call: Call) -> None:
     call.print(call.policy().catalogue())
 
 
-@command(Takes.POLICY, output_file("The copy (.yaml, .json), or a .patch for TypeScript."), writes=("output",))
-def edit(call: Call, output: str) -> None:
-    """Write a copy of a policy with what-if edits, or a patch for its TypeScript."""
-    from councilsim.loading import kind_of
-
-    kind = kind_of(call.policy())
-    if kind.edit is None:
-        raise InputError(f"a {kind.name} has no what-if edits. Edit a copy of its file, and compare the two.")
-    kind.edit(call.policy(), call.options(), output)
-
-
-COMMANDS = (sweep, explain, catalogue, edit)
+COMMANDS = (sweep, explain, catalogue)

@@ -50,6 +50,8 @@ def diff(
 
     if base is not None and (len(policies) > 1 or old_overrides):
         raise InputError("--base reads the old side from git. Give one policy at most, and no --old-overrides.")
+    if base is None and not policies and not old_overrides and "proposed" in call.inputs.project.side_paths:
+        policies = (call.inputs.required_policy(), call.inputs.project.side_paths["proposed"])
     if base is None and not (len(policies) == 2 or (len(policies) < 2 and old_overrides)):
         raise InputError("give OLD and NEW, or --base REV, or --old-overrides.")
     call = call.about(policies[-1] if policies else None)

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 import pandas as pd
 
-from councilsim.core.blocks import Block, Table
+from councilsim.core.blocks import Block, Table, Tile
 
 
 class Answer(ABC):
@@ -20,6 +20,10 @@ class Answer(ABC):
     def blocks(self) -> list[Block]:
         """What a person is shown."""
         return [Table(self.frame())]
+
+    def tile(self, host: str, scenario: str | None) -> Tile | None:
+        """Its one number that matters most for a set, if it has one. With no `scenario`, that is the usual one."""
+        return None
 
     def details(self) -> dict[str, object]:
         """What JSON output holds beside the rows, as plain values and frames."""

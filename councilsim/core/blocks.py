@@ -18,6 +18,10 @@ ROWS = 40
 Format = Literal["chance", "uptime", "dollars", "count", "figure", "ceiling", "model", "layer"]
 
 
+# What is ordinary is `quiet` or `plain`. What is overridden or falls back is `notable`, and what fails is `broken`.
+Look = Literal["quiet", "plain", "notable", "broken"]
+
+
 class Heading(NamedTuple):
     """A title. `level` 1 is the largest."""
 
@@ -63,26 +67,90 @@ class Table(NamedTuple):
 
 
 class GridCell(NamedTuple):
-    """What one row of a grid gets in one column, and from which layer. `marks` say in words what is notable.
+    """What one row of a grid gets in one column.
 
-    It `is_broken` if the work fails or does not run.
+    Attributes:
+        provider: Where the model runs, which gives the cell its hue.
+        marks: What is notable about it, in words, so that colour is never alone.
+        look: How much it stands out.
+        was: What it got before a change, if that was something else.
+        effort_level: Its effort's place on the scale, from above 0 to 1.
     """
 
     model: str | None
-    effort: str | None
-    layer: str | None
+    effort: str | None = None
+    provider: str | None = None
     marks: tuple[str, ...] = ()
-    is_broken: bool = False
+    look: Look = "plain"
+    was: str | None = None
+    effort_level: float | None = None
+
+
+class GridRow(NamedTuple):
+    """A job or a seat, with its cells by column. A `note` stands under its name, and a `group` heads its neighbours."""
+
+    name: str
+    cells: Mapping[str, GridCell]
+    note: str = ""
+    group: str = ""
 
 
 class Grid(NamedTuple):
-    """The picks of a `frame`, laid out. Each row has a value for each heading of `by`, and its cells by column."""
+    """Who runs what: a row for each job, and a column for each scenario.
 
-    frame: pd.DataFrame
-    by: tuple[str, ...]
-    columns: tuple[str, ...]
-    rows: Mapping[tuple[str, ...], Mapping[str, GridCell]]
-    most: int = 200
+    Attributes:
+        noun: What a row is, such as `job`.
+        columns: Each column's heading, by its name.
+        providers: Every provider of the policy, so that each keeps its hue whichever rows are shown.
+        footer: Further rows of text, by their headings and then by column.
+        left_out: How many more rows there was no room for.
+    """
+
+    noun: str
+    columns: Mapping[str, str]
+    rows: Sequence[GridRow]
+    providers: Sequence[str] = ()
+    footer: Mapping[str, Mapping[str, str]] = {}
+    left_out: int = 0
+
+
+class Step(NamedTuple):
+    """One place that a pick could have come from, what it offered (`text`), and what became of that (`status`)."""
+
+    title: str
+    status: str
+    text: str = ""
+    where: str = ""
+    look: Look = "quiet"
+
+
+class Why(NamedTuple):
+    """One cell of a grid, explained: which it is, what it gets, why, and the steps from the strongest down."""
+
+    context: str
+    title: str
+    sentences: Sequence[str]
+    steps: Sequence[Step]
+
+    def frame(self) -> pd.DataFrame:
+        """The steps as a table."""
+        rows = [(step.title, step.text, step.status, step.where) for step in self.steps]
+        return pd.DataFrame(rows, columns=["from", "offered", "outcome", "where"])
+
+
+class Tile(NamedTuple):
+    """A number that matters, between what it counts and a word about it."""
+
+    label: str
+    value: str
+    note: str = ""
+    tone: str = ""
+
+
+class Tiles(NamedTuple):
+    """A few numbers side by side."""
+
+    tiles: Sequence[Tile]
 
 
 class Code(NamedTuple):
@@ -98,13 +166,16 @@ class Picture(NamedTuple):
     description: str
 
 
-Block = Heading | Text | Verdict | Items | Table | Grid | Code | Picture
+Block = Heading | Text | Verdict | Items | Table | Grid | Why | Tiles | Code | Picture
 
 
 def section(title: str, content: Table | Grid | Items) -> list[Block]:
     """A heading and its content, or nothing if that is empty."""
-    entries = content.items if isinstance(content, Items) else content.frame
-    if len(entries) == 0:
+    if isinstance(content, Grid):
+        count = len(content.rows)
+    else:
+        count = len(content.items if isinstance(content, Items) else content.frame)
+    if count == 0:
         return []
     return [Heading(title), content]
 

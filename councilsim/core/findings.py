@@ -9,6 +9,9 @@ NOTE = "note"
 SEVERITIES = (ERROR, WARNING, NOTE)
 # What results call the policy with no overrides.
 DEFAULTS = "defaults"
+# Where messages say that something was written, if no file has it.
+WHAT_IF = "a what-if edit"
+
 WORK_REMOVED = "work-removed"
 UNSEEN_INPUT = "unseen-input"
 UNSEEN_SETTING = "unseen-setting"

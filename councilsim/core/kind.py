@@ -5,7 +5,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from councilsim.core.command import Command, Group
 from councilsim.core.file import File
@@ -13,6 +13,9 @@ from councilsim.core.nodes import Node
 from councilsim.core.options import Option, Options
 
 if TYPE_CHECKING:
+    import pandas as pd
+
+    from councilsim.core.blocks import Grid
     from councilsim.core.policy import Policy
 
 
@@ -33,12 +36,14 @@ class Reader(NamedTuple):
     """One format of policy file.
 
     Of the files with one of its `suffixes`, it is given those that it `recognises`, and whose looks it describes.
+    `sign` is a pattern that such a file has near its start. `councilsim init` looks through a repository for it.
     """
 
     suffixes: tuple[str, ...]
     looks_like: str
     read: Callable[[Source, Options], "Policy"]
     recognises: Callable[[Source], bool] = lambda source: True
+    sign: bytes = b""
 
 
 class ProjectTable(NamedTuple):
@@ -57,8 +62,9 @@ class ProjectTable(NamedTuple):
 class Kind:
     """A kind of policy. Its `name` is the `kind` of the policies that its readers give.
 
-    `built_in` gives the policy that stands in where a user names none. `edit` does `councilsim edit`: it makes the
-    edits that the options ask for, and writes the result to a path.
+    `built_in` gives the policy that stands in where a user names none. `draft_type` gives its subclass of `Draft`, and
+    `edit` makes the edits that the options of `councilsim edit` ask for in such a draft. `grid_of` gives the grid of a
+    frame that is one of its own.
     """
 
     name: str
@@ -67,7 +73,9 @@ class Kind:
     commands: Sequence[Command | Group] = ()
     project_tables: Sequence[ProjectTable] = ()
     built_in: "Callable[[], Policy] | None" = None
-    edit: "Callable[[Policy, Options, str], None] | None" = None
+    draft_type: Callable[[], type] | None = None
+    grid_of: "Callable[[pd.DataFrame], Grid | None] | None" = None
+    edit: Callable[[Any, Options], Any] | None = None
 
 
 def options_by_name(kinds: Iterable[Kind]) -> Mapping[str, Option]:

@@ -43,7 +43,7 @@ ONE_SET = Option(
     "override_set",
     "--set",
     "One override set.",
-    commands=("sweep", "explain", "seats", "simulate"),
+    commands=("sweep", "explain", "seats", "simulate", "edit"),
     metavar="NAME",
     picks_cases=True,
 )
@@ -69,6 +69,12 @@ class Options:
     def use(self, name: str, value: object) -> None:
         """Let a loaded value stand in for an option's own."""
         self._loaded[name] = value
+
+    def plus(self, **values: object) -> "Options":
+        """The same options with some more, which are loaded already."""
+        more = Options(self.given, self._declared, self.files)
+        more._loaded = self._loaded | values
+        return more
 
     def origins(self, name: str) -> tuple[Origin, ...]:
         """The files that an option's value was loaded from, if it has been."""

@@ -13,6 +13,7 @@ import pandas as pd
 
 from councilsim.core.answer import Answer
 from councilsim.core.blocks import Block, Table
+from councilsim.core.board import Board
 from councilsim.core.errors import InputError
 from councilsim.core.file import CaseFiles, Origin
 from councilsim.core.findings import Finding
@@ -69,7 +70,13 @@ class Weighing(NamedTuple):
 
 
 class Run(ABC):
-    """A policy together with its cases, ready to be checked."""
+    """A policy together with its cases, ready to be checked.
+
+    Attributes:
+        has_fixed_cases: Whether the rows that expectations judge are the same whatever it is compared with.
+    """
+
+    has_fixed_cases: ClassVar[bool] = False
 
     @property
     def stated(self) -> Stated:
@@ -114,6 +121,10 @@ class Run(ABC):
         """Who serves these jobs. In a diff, both sides give the same sets and scenarios."""
         raise InputError("this kind of policy has no jobs, so it has no traffic to price.")
 
+    def board(self, before: Self | None, options: Options) -> Board | None:
+        """Who runs what, if this kind has jobs. `before` is the old side, where this is the new side of a diff."""
+        return None
+
     def ledger_rules(self, scenario: str | None) -> LedgerRules:
         """How recorded calls are held against it. `scenario` is for the records that name none."""
         raise InputError("this kind of policy has no jobs, so a ledger cannot be held against it.")
@@ -132,6 +143,10 @@ class Change(ABC):
     @abstractmethod
     def summary(self) -> str | None:
         """What those rows amount to, in a phrase, or None when there are none."""
+
+    def moved_jobs(self) -> Collection[str] | None:
+        """The jobs that get another pick somewhere, or come or go. None for a kind that has no jobs."""
+        return None
 
     def unchanged(self) -> str:
         """What it means that nothing changes."""
@@ -211,6 +226,10 @@ class Policy(ABC):
     @abstractmethod
     def read_cases(self, files: CaseFiles, others: Sequence[Self] = ()) -> Any:
         """Cases, from their files. In a diff, they may also use the names of the `others`."""
+
+    def as_cases(self, given: Any) -> Any:
+        """Cases that were given in Python, in the form that `read_cases` gives them."""
+        return given
 
     def choose_case_files(self, paths: Collection[str]) -> list[str]:
         """Which of the paths within a folder hold cases. By default, cases are one file and never a folder."""

@@ -1,7 +1,7 @@
 """Names, counts, chances and sums of money, as messages and views write them."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 
 CENT = 0.01
@@ -28,6 +28,11 @@ def first_few(names: Iterable[str], most: int = 3) -> str:
     if len(names) <= most:
         return shown
     return f"{shown} and {len(names) - most:,} more"
+
+
+def with_and(names: Sequence[str]) -> str:
+    """Names as a sentence lists them, such as `a, b and c`."""
+    return f"{', '.join(names[:-1])} and {names[-1]}" if len(names) > 1 else "".join(names)
 
 
 def counted(count: int, noun: str) -> str:

@@ -12,6 +12,7 @@ from typing import BinaryIO
 from councilsim.core import limits
 from councilsim.core.errors import InputError
 from councilsim.core.file import DOCUMENTS, TABLES, File, PathLike, as_path, suffix_of
+from councilsim.io.examples import is_an_example, shown_name
 
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 SMALL_FILE = 16_384
@@ -39,7 +40,7 @@ def cannot(verb: str, name: str, error: OSError) -> InputError:
 
 def read_file(path: str, name: str | None = None) -> File:
     """A file's bytes. `name` is what messages call it, where that is not its path."""
-    name = name or path
+    name = name or shown_name(path)
     try:
         # A bare descriptor halves the time for a fleet of small files.
         descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
@@ -66,6 +67,8 @@ def _read_to_end(descriptor: int, name: str, path: str) -> bytes:
 def replacing(path: PathLike) -> Iterator[BinaryIO]:
     """A stream whose bytes become the file only once all are on disk. Links, mode and owner are kept."""
     name = as_path(path)
+    if is_an_example(name):
+        raise InputError(f"{shown_name(name)}: this is an installed example. Copy it out with councilsim init FOLDER.")
     try:
         old = os.stat(name) if os.path.exists(name) else None
         if old and not stat.S_ISREG(old.st_mode):

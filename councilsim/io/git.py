@@ -86,6 +86,13 @@ class Repository:
         remedy = "Check its spelling, or fetch it. A branch that was never checked out is origin/NAME."
         raise InputError(f"git has no revision {rev!r}. {SHALLOW if self._is_shallow() else remedy}")
 
+    def main_branch(self) -> str | None:
+        """The branch that work is merged into, if there is one by a usual name."""
+        for name in ("origin/HEAD", "origin/main", "origin/master", "main", "master"):
+            if run_git(self.root, "rev-parse", "--verify", "--quiet", f"{name}^{{commit}}").returncode == 0:
+                return name
+        return None
+
     def merge_base(self, commit: str, rev: str) -> str:
         """The last commit that the checked-out work shares with `commit`, which `rev` names."""
         # In the middle of a merge, the working tree already holds what is being merged.
@@ -124,13 +131,6 @@ class Repository:
             ignored = run_git(owner.root, "check-ignore", "--stdin", "-z", feed=feed).stdout
             found.update(Path(os.fsdecode(name)) for name in ignored.split(b"\0") if name)
         return found
-
-
-def path_from_root(path: str) -> str:
-    """A file's path from the top of its own repository, as a patch names it. Outside one, its name alone."""
-    real = Path(os.path.realpath(path))
-    repository = Repository.around(real)
-    return real.name if repository is None else real.relative_to(repository.root).as_posix()
 
 
 def renames(gone: Sequence[File], added: Mapping[str, File]) -> dict[str, File]:

@@ -1,79 +1,65 @@
 """The notebooks and examples that ship with the package: copying them out, and refreshing their outputs."""
 
+import json
 import os
-from importlib.metadata import distribution
+import re
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from councilsim.core.errors import InputError
 from councilsim.core.file import PathLike, as_path
+from councilsim.io.examples import shipped_files
 from councilsim.io.files import cannot, read_file, write_text
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
 
-SHARED_FOLDER = "share/councilsim/"
+NOTEBOOKS = Path("notebooks")
+# The tag of a cell that shows a team's work in progress. No stored output can match on every branch.
+FOLLOWS_THE_BRANCH = "follows-the-branch"
+OPENS_THE_EXAMPLE = re.compile(r"load_project\(default=[^)]*\)")
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
-class Copied(NamedTuple):
-    """What `init` did: the files that it has `written`, and those that it `kept` because they were there."""
-
-    written: list[Path]
-    kept: list[Path]
-
-
-def init(folder: PathLike) -> Copied:
-    """Copy the notebooks and examples into a folder. No file is overwritten.
-
-    Args:
-        folder: Where they go. It need not exist.
-
-    Returns:
-        The paths that were `written`, and the paths that were `kept` as they were.
-
-    Example:
-        >>> written, kept = cs.init("kit")
-        >>> "model-council.ts" in [path.name for path in written], kept
-        (True, [])
-    """
-    sources = _shipped_files()
-    if os.path.isfile(as_path(folder)):
-        raise InputError(f"{folder}: this is a file. Name a folder, which need not exist.")
-    copied = Copied(written=[], kept=[])
-    for relative, source in sorted(sources.items()):
-        target = Path(as_path(folder), relative)
-        if os.path.lexists(target):
-            copied.kept.append(target)
-        else:
-            _copy(source, target)
-            copied.written.append(target)
-    return copied
+def example_files() -> dict[Path, bytes]:
+    """The notebooks and the examples that they are about, by their paths within a kit."""
+    sources = shipped_files() | {Path(extra.name): extra for extra in Path(__file__).with_name("kit_files").iterdir()}
+    return {relative: source.read_bytes() for relative, source in sources.items()}
 
 
-def _shipped_files() -> dict[Path, Path]:
-    """Where each file is installed, by its path within the kit."""
-    sources = {}
-    for file in distribution("councilsim").files or ():
-        _, shared, relative = file.as_posix().partition(SHARED_FOLDER)
-        if shared:
-            sources[Path(relative)] = Path(str(file.locate()))
-    if not sources:
-        raise InputError("this installation has no notebooks. Install councilsim again with pip.")
-    for extra in Path(__file__).with_name("kit_files").iterdir():
-        sources[Path(extra.name)] = extra
-    return {relative: source for relative, source in sources.items() if "__pycache__" not in relative.parts}
+def notebooks_for(kind: str) -> dict[Path, bytes]:
+    """The notebooks about one kind of policy, set to open the nearest project, and without the examples' outputs."""
+    files = {}
+    for relative, data in example_files().items():
+        if relative.parent != NOTEBOOKS:
+            continue
+        if relative.suffix != ".ipynb":
+            files[relative] = data
+            continue
+        notebook = json.loads(data)
+        if kind in notebook["metadata"]["councilsim"]["kinds"]:
+            for cell in (cell for cell in notebook["cells"] if cell["cell_type"] == "code"):
+                source = [OPENS_THE_EXAMPLE.sub("load_project()", line) for line in cell["source"]]
+                if FOLLOWS_THE_BRANCH in cell["metadata"].get("tags", ()):
+                    cell["metadata"]["tags"] = ["nbval-ignore-output"]
+                cell.update(source=source, outputs=[], execution_count=None)
+            files[relative] = (json.dumps(notebook, indent=1, ensure_ascii=False, sort_keys=True) + "\n").encode()
+    return files
 
 
-def _copy(source: Path, target: Path) -> None:
+def write_if_new(target: Path, data: bytes) -> bool:
+    """Write a file, unless something has its name already. True if it was written."""
+    if os.path.lexists(target):
+        return False
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
         with open(target, "xb") as stream:
-            stream.write(source.read_bytes())
+            stream.write(data)
     except OSError as error:
         raise cannot("write", str(target), error) from None
+    return True
 
 
 def refresh(path: PathLike) -> list[Path]:

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from councilsim.core.errors import InputError, Problems
 from councilsim.core.file import CaseFiles, File, PathLike, as_path
 from councilsim.core.policy import Policy
+from councilsim.io.examples import shown_name
 from councilsim.io.files import read_file
 from councilsim.io.folders import Chooser, files_on_disk
 from councilsim.io.git import NotInGit, Repository
@@ -82,7 +83,7 @@ def case_files(path: PathLike, rev: str | None, choose: Chooser) -> CaseFiles:
     name, rev = split_revision(path, rev)
     if rev is None:
         problems = Problems()
-        return CaseFiles(name, files_on_disk(name, choose, problems), problems=tuple(problems))
+        return CaseFiles(shown_name(name), files_on_disk(name, choose, problems), problems=tuple(problems))
     revision = Revision.of(name, rev)
     files = revision.files(name, choose)
     return CaseFiles(f"{name} at {revision.label}", files, versioned=frozenset(files))

@@ -1,8 +1,10 @@
 """The review of the checked-out work against its base in git."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -27,8 +29,19 @@ from councilsim.review.expectations import Expectations, expectations_in
 
 def diff_with_base(inputs: Inputs, rev: str, thresholds: Thresholds) -> tuple[Diff, Side]:
     """Review the checked-out work against where it branched off `rev`. Returns the diff and its new side."""
+    new, review = against_base(inputs, rev, thresholds)
+    return review(new), new
+
+
+def against_base(inputs: Inputs, rev: str, thresholds: Thresholds) -> tuple[Side, Callable[[Side], Diff]]:
+    """The checked-out work, and what reviews that, or an edited copy of it, against where it branched off `rev`."""
     branch = _Branch(inputs, rev)
     old, new = branch.sides()
+    return new, partial(_review, branch, old, thresholds)
+
+
+def _review(branch: "_Branch", old: Side, thresholds: Thresholds, new: Side) -> Diff:
+    inputs = branch.inputs
     diff = compare(old, new, inputs.project.accept, thresholds)
 
     before = branch.old_project
@@ -37,7 +50,7 @@ def diff_with_base(inputs: Inputs, rev: str, thresholds: Thresholds) -> tuple[Di
     if before.file or after.file:
         compared.append(Compared(before.name if before.file else None, after.name if after.file else None))
     unseen = tuple(dict.fromkeys(branch.files.unseen))
-    diff = replace(
+    return replace(
         diff,
         compared=tuple(compared),
         added_acceptances=tuple(entry for entry in after.accept if entry not in before.accept),
@@ -46,7 +59,6 @@ def diff_with_base(inputs: Inputs, rev: str, thresholds: Thresholds) -> tuple[Di
         other_findings=(*unseen, *diff.other_findings),
         saw_old_side=not unseen,
     )
-    return diff, new
 
 
 class _Branch:

@@ -24,6 +24,8 @@ from councilsim.review.acceptances import Acceptance, read_acceptances
 
 PROJECT_VARIABLE = "COUNCILSIM_PROJECT"
 SHARED_KEYS = ("policy", "overrides", "cases", "expect")
+# Paths that a question uses only if it is about them. No gate rests on these.
+SIDE_KEYS = ("ledger", "proposed")
 THRESHOLD_KEYS = ("max_calls_rise", "max_refusal_rise", "max_cost_rise")
 
 
@@ -32,7 +34,7 @@ class ProjectFile:
     """What a project file says.
 
     `values` has those of the `SHARED_KEYS` and of the kinds' options that it gives, with paths from the working
-    folder. `tables` has what it states in the kinds' own tables.
+    folder. `tables` has what it states in the kinds' own tables, and `side_paths` those of the `SIDE_KEYS`.
     """
 
     file: File | None = None
@@ -41,6 +43,7 @@ class ProjectFile:
     accept: tuple[Acceptance, ...] = ()
     thresholds: Thresholds = field(default_factory=Thresholds)
     as_of: date | None = None
+    side_paths: Mapping[str, str] = field(default_factory=dict)
     # False where the user asked for no project file.
     was_sought: bool = True
 
@@ -84,7 +87,7 @@ def read_project(file: File) -> ProjectFile:
     root = Node(document, file.name, Problems())
     options = {name: option for name, option in options_by_name(KINDS).items() if option.in_project}
     tables = _project_tables()
-    top = root.fields((), (*SHARED_KEYS, *options, *THRESHOLD_KEYS, *tables, "accept", "as_of"))
+    top = root.fields((), (*SHARED_KEYS, *SIDE_KEYS, *options, *THRESHOLD_KEYS, *tables, "accept", "as_of"))
     values: dict[str, object] = {
         key: _path(top[key], file, (BUILT_IN_NAME,) if key == "policy" else ()) for key in SHARED_KEYS
     }
@@ -97,6 +100,7 @@ def read_project(file: File) -> ProjectFile:
         accept=read_acceptances(top["accept"]),
         thresholds=Thresholds(*(_threshold(top[key], name) for key, name in zip(THRESHOLD_KEYS, Thresholds._fields))),
         as_of=top["as_of"].day(),
+        side_paths={key: _path(top[key], file, ()) for key in SIDE_KEYS if top[key].given},
     )
     if top["overrides"].given and top["cases"].given:
         top["cases"].fail("a policy has overrides or cases, and never both. Keep one.")

@@ -81,6 +81,7 @@ class Inputs:
         """Everything that may be read, so that no output replaces it."""
         keys = [*SHARED_KEYS, *(name for name, option in options_by_name(KINDS).items() if option.is_path)]
         paths = [values[key] for values in (self.given, self.project.values) for key in keys if key in values]
+        paths += self.project.side_paths.values()
         return [*paths, self.project.file.path] if self.project.file else paths
 
     def required_policy(self) -> str:

@@ -1,42 +1,67 @@
 """A team's routing as a whole: the files that its project file names, loaded, and the questions about them."""
 
 import os
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
 from typing import TYPE_CHECKING, cast
 
+import pandas as pd
+
+from councilsim.core.blocks import WARN, Verdict
 from councilsim.core.errors import InputError
 from councilsim.core.file import PathLike, as_path
 from councilsim.core.policy import Policy
 from councilsim.core.thresholds import Thresholds
 from councilsim.core.words import first_few
+from councilsim.io.examples import shown_name
+from councilsim.io.git import Repository
 from councilsim.loading import PROJECT_FILE
-from councilsim.project.branch import diff_with_base
-from councilsim.project.file import ProjectFile, find_project, stated_project
+from councilsim.project.branch import against_base, diff_with_base
+from councilsim.project.drafts import draft_from, start_of
+from councilsim.project.examples import about_another_kind, example_of, how_to_add, kinds_and_inputs
+from councilsim.project.file import PROJECT_VARIABLE, ProjectFile, find_project, stated_project
 from councilsim.project.inputs import Inputs
 from councilsim.project.sides import diff_of_two
+from councilsim.project.views import project_grid, project_why
+from councilsim.render.result import Shown
 from councilsim.review.acceptances import Acceptance
 from councilsim.review.check import checked
+from councilsim.review.comparison import Side, compare
 from councilsim.review.cost.cost import Cost
 from councilsim.review.cost.gate import cost_of
 from councilsim.review.cost.traffic import Traffic
 from councilsim.review.diff import Diff
+from councilsim.review.draft import Start
 from councilsim.review.expectations import Expectations
 from councilsim.review.findings import Findings
 from councilsim.review.report import Report, report_of
 
 if TYPE_CHECKING:
-    from councilsim.policies.types import AnyPolicy, LedgerLike, LoadedCases, LoadedWorkload
+    from councilsim.policies.types import AnyDraft, AnyPolicy, LedgerLike, LoadedCases, LoadedWorkload
 
 
 class Project:
     """What a `councilsim.toml` names. Each file is read when it is first needed. `cs.load_project` gives one."""
 
-    def __init__(self, stated: ProjectFile) -> None:
+    def __init__(self, stated: ProjectFile, note: str = "") -> None:
         self._inputs = Inputs(stated)
+        self._note = note
 
     def __repr__(self) -> str:
         project = self._inputs.project
         paths = (value for value in project.values.values() if isinstance(value, str))
-        return f"<Project from {project.name}: {first_few(paths, 5) or 'no files'}>"
+        text = f"<Project from {project.name}: {first_few(map(shown_name, paths), 5) or 'no files'}>"
+        return f"{self._note}\n{text}" if self._note else text
+
+    def _repr_html_(self) -> str:
+        project = self._inputs.project
+        named = {**project.values, **project.side_paths}
+        files = [f"{key}: {shown_name(value)}" for key, value in named.items() if isinstance(value, str)]
+        summary = Verdict(f"{project.name} is about a {self.policy.kind}", "", [" · ".join(files)])
+        if self._note:
+            summary = Verdict("What follows is the example, and not your project", WARN, [self._note])
+        return Shown(pd.DataFrame(), [summary]).render("html")
 
     @property
     def policy(self) -> "AnyPolicy":
@@ -70,6 +95,86 @@ class Project:
         """The `[[accept]]` entries."""
         return self._inputs.project.accept
 
+    @property
+    def ledger(self) -> str:
+        """The path of the recorded calls."""
+        project = self._inputs.project
+        if "ledger" not in project.side_paths:
+            raise InputError(how_to_add("ledger", project))
+        return project.side_paths["ledger"]
+
+    def or_example(self, *needs: str) -> "Project":
+        """The project itself if it has what a notebook needs. If not, an example, which says so when it is shown.
+
+        Args:
+            needs: The kinds of policy that will do, and any of `overrides`, `cases`, `workload`, `traffic`, `ledger`
+                and `proposed`.
+
+        Example:
+            >>> cs.load_project("data").or_example("router").policy.kind
+            'router'
+        """
+        kinds, inputs = kinds_and_inputs(needs)
+        own = self.policy.kind
+        if kinds and own not in kinds:
+            return Project(example_of(kinds[0]), about_another_kind(own, kinds))
+        missing = next((name for name in inputs if not self._has(name)), None)
+        if missing is None:
+            return self
+        return Project(example_of(own), self._note or how_to_add(missing, self._inputs.project))
+
+    def _has(self, name: str) -> bool:
+        project = self._inputs.project
+        if name in project.values or name in project.side_paths:
+            return True
+        if name != "proposed" or self._main_branch is None:
+            return False
+        return not self.diff(self._main_branch).is_quiet
+
+    def grid(self, host: str | None = None) -> Shown:
+        """Who runs what: each live job in each scenario, for a `host` or with no overrides.
+
+        Example:
+            >>> cs.load_project("data").grid("deep-review").frame().loc[0, "scenario"]
+            'both'
+        """
+        return project_grid(self._inputs, host)
+
+    def why(self, job: str | None = None, scenario: str | None = None, host: str | None = None) -> Shown:
+        """Why a `job` gets its model in a `scenario`, on a `host`. With no job, it takes one that has much to explain.
+
+        Example:
+            >>> cs.load_project("data").why("lens-draft", "both").frame()["outcome"].tolist()
+            ['✓ wins', 'hidden']
+        """
+        return project_why(self._inputs, job, scenario, host)
+
+    def draft(self, proposal: bool = False) -> "AnyDraft":
+        """A draft with no edits yet, as `cs.draft` gives it, which is judged by everything that the project names.
+
+        With `proposal`, the edits go on top of the change that `diff()` reviews, and the two are judged together.
+        """
+        return draft_from(self._start(proposal))
+
+    def _start(self, proposal: bool) -> Start:
+        inputs = self._inputs
+        file = inputs.project.file
+        assert file is not None
+        side, review = self._proposal() if proposal else (inputs.side(), None)
+        code = f"cs.load_project({shown_name(file.path)!r}).draft({'proposal=True' if proposal else ''})"
+        start = start_of(side, self.accept, inputs.thresholds(), code, lambda: load_project(file.path)._start(proposal))
+        return replace(start, review=review)
+
+    def _proposal(self) -> tuple[Side, Callable[[Side], Diff]]:
+        inputs = self._inputs
+        if "proposed" in inputs.project.side_paths:
+            old = inputs.side()
+            new = replace(old, policy=inputs.load_policy(inputs.project.side_paths["proposed"]))
+            return new, lambda edited: compare(old, edited, self.accept, inputs.thresholds())
+        if self._main_branch is None:
+            raise InputError(how_to_add("proposed", inputs.project))
+        return against_base(inputs, self._main_branch, inputs.thresholds())
+
     def check(self) -> Findings:
         """What is wrong with the routing as it is now, as `cs.check` gives it.
 
@@ -102,7 +207,10 @@ class Project:
         ledger: "LedgerLike | None" = None,
         scenario: str | None = None,
     ) -> Diff:
-        """The gate, as `cs.diff` gives it. Give either `base` or `new`.
+        """The gate, as `cs.diff` gives it. Give `base` or `new`, or neither.
+
+        With neither, it reviews the policy that the project file names as `proposed`, or else the checked-out work
+        against the main branch.
 
         Args:
             base: A git revision, to review the checked-out work since it branched off.
@@ -115,6 +223,9 @@ class Project:
             >>> cs.load_project("data").diff(new="data/model-council-proposed.ts").outcome
             'unsafe'
         """
+        if base is None and new is None:
+            new = self._inputs.project.side_paths.get("proposed")
+            base = None if new else self._main_branch
         if (base is None) == (new is None):
             raise InputError(
                 'give either a revision, as in diff("main"), or a proposed policy, as in diff(new=policy).'
@@ -125,9 +236,23 @@ class Project:
         diff, _ = diff_with_base(inputs, base, inputs.thresholds(thresholds))
         return diff
 
-    def report(self, base: str | None = None) -> Report:
-        """The report on the routing, as `cs.report` gives it. With a `base`, it reviews the checked-out work too."""
-        return report_on(self._inputs, base)
+    @cached_property
+    def _main_branch(self) -> str | None:
+        path = self._inputs.value("policy")
+        repository = Repository.around(path) if path and os.path.exists(path) else None
+        return None if repository is None else repository.main_branch()
+
+    def report(self, base: str | None = None, *, proposal: bool = False) -> Report:
+        """The report on the routing, as `cs.report` gives it.
+
+        With a `base`, it reviews the checked-out work too. With `proposal`, it reviews the change that `diff()` does.
+        """
+        if not proposal:
+            return report_on(self._inputs, base)
+        if base is not None:
+            raise InputError("give a base or ask for the proposal, not both.")
+        side, review = self._proposal()
+        return report_of(side, review(side), self.accept)
 
 
 def report_on(inputs: Inputs, base: str | None) -> Report:
@@ -138,17 +263,20 @@ def report_on(inputs: Inputs, base: str | None) -> Report:
     return report_of(side, diff, inputs.project.accept)
 
 
-def load_project(path: PathLike | None = None) -> Project:
+def load_project(path: PathLike | None = None, *, default: PathLike | None = None) -> Project:
     """Read a project file.
 
     Args:
         path: The file, or a folder to look in and above, as far as its repository's root. By default it is the file
             that `COUNCILSIM_PROJECT` names, or else the nearest from the working folder.
+        default: The file or folder to take in place of the nearest, unless `COUNCILSIM_PROJECT` names another.
 
     Example:
         >>> cs.load_project("data")
         <Project from data/councilsim.toml: data/model-council.ts, data/hosts, data/expectations.yaml, ...>
     """
+    if path is None and not os.environ.get(PROJECT_VARIABLE):
+        path = default
     given = None if path is None else as_path(path)
     found = find_project(given) if given is None or os.path.isdir(given) else given
     if found is None:

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from councilsim.core.blocks import Block, Code, Grid, GridCell, Heading, Items, Table, Text, Verdict
+from councilsim.core.blocks import Block, Code, Grid, GridCell, Heading, Items, Table, Text, Tiles, Verdict, Why
 from councilsim.core.frames import from_rows
-from councilsim.core.words import clipped, left_out, pick_text, printable
+from councilsim.core.words import clipped, counted, left_out, pick_text, printable
 from councilsim.render.cells import cells_of
 
 # GitHub takes 65,536 characters in a comment. The rest is room for whatever a workflow adds.
@@ -29,7 +29,7 @@ MENTION = re.compile(r"(?<!\w)@")
 def as_text(blocks: Iterable[Block]) -> str:
     """Text for a terminal, with a blank line between blocks but none under a heading."""
     lines = []
-    for block in blocks:
+    for block in _in_plainer_blocks(blocks):
         block_lines = [printable(line).rstrip() for line in _text_lines(block)]
         lines += block_lines
         if block_lines and not isinstance(block, Heading):
@@ -51,8 +51,6 @@ def _text_lines(block: Block) -> Iterable[str]:
             return _text_list(block)
         case Table():
             return _text_table(block)
-        case Grid():
-            return _text_table(_as_table(block))
         case _:
             return []
 
@@ -77,24 +75,42 @@ def _text_table(table: Table) -> Iterator[str]:
         yield left_out(len(table.frame), table.most)
 
 
+def _in_plainer_blocks(blocks: Iterable[Block]) -> Iterator[Block]:
+    """The same blocks, with those that need a layout turned into paragraphs, lists and tables."""
+    for block in blocks:
+        match block:
+            case Grid():
+                yield _as_table(block)
+                if block.left_out:
+                    yield Text(f"{counted(block.left_out, f'more {block.noun}')} left out.")
+            case Why(context, title, sentences):
+                yield Text(" ".join([f"{context}: {title}.", *sentences]))
+                yield Table(block.frame())
+            case Tiles(tiles):
+                yield Items([[f"{label}: {value}" + (f" ({note})" if note else "")] for label, value, note, _ in tiles])
+            case _:
+                yield block
+
+
 def _as_table(grid: Grid) -> Table:
-    rows = []
-    for keys, cells in grid.rows.items():
-        picks = [_grid_text(cells.get(name)) for name in grid.columns]
-        rows.append([*keys, *picks])
-    return Table(from_rows(rows, [*grid.by, *grid.columns]), grid.most)
+    rows = [[row.name, *(_grid_text(row.cells.get(name)) for name in grid.columns)] for row in grid.rows]
+    rows += [[heading, *(texts.get(name) for name in grid.columns)] for heading, texts in grid.footer.items()]
+    return Table(from_rows(rows, [grid.noun, *grid.columns.values()]), len(rows))
 
 
 def _grid_text(cell: GridCell | None) -> str | None:
     if cell is None:
         return None
+    marks = ", ".join([*cell.marks, f"was {cell.was}"] if cell.was else cell.marks)
+    if cell.model is None:
+        return marks or "no model"
     pick = pick_text(cell.model, cell.effort)
-    return f"{pick} ({', '.join(cell.marks)})" if cell.marks else pick
+    return f"{pick} ({marks})" if marks else pick
 
 
 def as_markdown(blocks: Iterable[Block], most: int | None = None) -> str:
     """Markdown as GitHub reads it. With `most`, no table or list is longer than that."""
-    parts = ["\n".join(_markdown_lines(block, most)) for block in blocks]
+    parts = ["\n".join(_markdown_lines(block, most)) for block in _in_plainer_blocks(blocks)]
     return "\n\n".join(part for part in parts if part) + "\n"
 
 
@@ -134,8 +150,6 @@ def _markdown_lines(block: Block, cap: int | None) -> Iterable[str]:
             return _markdown_list(block, _capped(block.most, cap))
         case Table():
             return _markdown_table(block, _capped(block.most, cap))
-        case Grid():
-            return _markdown_table(_as_table(block), _capped(block.most, cap))
         case _:
             return []
 

@@ -1,16 +1,16 @@
 """Answers that display themselves."""
 
 from abc import abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import pandas as pd
 
 from councilsim.core.answer import Answer
-from councilsim.core.blocks import Block, Grid, Table
+from councilsim.core.blocks import Block, Table
 from councilsim.core.cases import out_of_index
 from councilsim.core.errors import known_name
 from councilsim.core.frames import frame_with
-from councilsim.render.html import as_html
 from councilsim.render.plain import as_comment, as_markdown, as_text
 
 
@@ -26,8 +26,12 @@ class Result(Answer):
         Returns:
             The text.
         """
-        formats = {"text": as_text, "markdown": as_comment, "html": as_html}
-        return formats[known_name("format", format, formats)](self.blocks())
+        if known_name("format", format, ("text", "markdown", "html")) == "html":
+            # A command that prints text should not wait for the templates.
+            from councilsim.render.html import as_html
+
+            return as_html(self.blocks())
+        return as_text(self.blocks()) if format == "text" else as_comment(self.blocks())
 
     def __repr__(self) -> str:
         return self.render().rstrip("\n")
@@ -52,16 +56,17 @@ class Gate(Result):
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Shown(Result):
-    """One table or grid, as a result that displays itself."""
+    """Some blocks that show one frame, as a result that displays itself."""
 
-    block: Table | Grid
+    rows: pd.DataFrame
+    content: Sequence[Block]
 
     def frame(self) -> pd.DataFrame:
         """The frame that is on show."""
-        return self.block.frame
+        return self.rows
 
     def blocks(self) -> list[Block]:
-        return [self.block]
+        return list(self.content)
 
     def render(self, format: str = "text") -> str:
         """The table as `text`, `markdown` or `html`, with as many rows as were asked for."""
@@ -86,7 +91,8 @@ def show(frame: pd.DataFrame | Answer, most: int = 100) -> Shown:
         3 more rows left out. JSON output and .frame() have them all.
     """
     given = frame_with(frame, (), "a frame, or a result that has .frame()")
-    return Shown(Table(_with_row_labels(given), most))
+    labelled = _with_row_labels(given)
+    return Shown(labelled, [Table(labelled, most)])
 
 
 def _with_row_labels(frame: pd.DataFrame) -> pd.DataFrame:

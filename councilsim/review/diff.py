@@ -1,6 +1,6 @@
 """The review of one change, for any kind of policy."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -10,12 +10,13 @@ import pandas as pd
 from councilsim.core.answer import Answer
 from councilsim.core.blocks import BAD, GOOD, WARN, Block, Heading, Items, Verdict, section
 from councilsim.core.errors import known_name
-from councilsim.core.findings import ERROR, WARNING, Finding, FindingsByChange, sort_out
+from councilsim.core.findings import ERROR, WARNING, WHAT_IF, Finding, FindingsByChange, sort_out
 from councilsim.core.policy import Change
 from councilsim.core.words import counted
 from councilsim.render.result import Gate
 from councilsim.review.acceptances import Acceptance, subjects_of
-from councilsim.review.expectations import Expectations
+from councilsim.review.cost.change import CostChange
+from councilsim.review.expectations import Expectation, Expectations, Offences, RuleChanges
 from councilsim.review.findings import Findings
 from councilsim.review.listing import accepting, in_brief, listing
 
@@ -23,6 +24,7 @@ GATES = ("error", "change", "never")
 SAFE = "safe"
 UNSAFE = "unsafe"
 UNKNOWN = "unknown"
+HEADLINES = {SAFE: "Safe to merge", UNSAFE: "Not safe to merge", UNKNOWN: "Not known to be safe"}
 TONES = {SAFE: GOOD, UNSAFE: BAD, UNKNOWN: WARN}
 
 
@@ -36,6 +38,16 @@ class Compared(NamedTuple):
         if self.old == self.new:
             return f"{self.new} on both sides"
         return f"{self.old or 'nothing'} → {self.new or 'nothing'}"
+
+
+class Baseline(NamedTuple):
+    """What a caller that diffs again and again from one old side has kept of it.
+
+    `offences` is None for a kind whose rules are held against cases that depend on both sides.
+    """
+
+    findings: Sequence[Finding]
+    offences: Callable[[Expectation], Offences] | None
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -68,8 +80,7 @@ class Diff(Gate):
     other_findings: tuple[Finding, ...] = ()
     # Findings that were sorted out by their own rules, such as those about models and cost.
     sorted_findings: tuple[FindingsByChange, ...] = ()
-    # The old side's findings, where a caller that diffs again and again has kept them.
-    baseline: Sequence[Finding] | None = None
+    baseline: Baseline | None = None
     # False when the new side stands in for some of the old, so that nothing is known to have been there already.
     saw_old_side: bool = True
 
@@ -81,9 +92,10 @@ class Diff(Gate):
         return self.sections.get("budget")
 
     @property
-    def cost(self) -> Answer | None:
+    def cost(self) -> CostChange | None:
         """What the change does to the cost of a month, if traffic was given."""
-        return self.sections.get("cost")
+        cost = self.sections.get("cost")
+        return cost if isinstance(cost, CostChange) else None
 
     @property
     def traffic(self) -> Answer | None:
@@ -95,14 +107,22 @@ class Diff(Gate):
         return self.change.frame()
 
     @cached_property
+    def _rule_changes(self) -> RuleChanges:
+        changes = (self.expectations or Expectations(())).changes(self.change.before, self.change.after)
+        if self.baseline is None or self.baseline.offences is None:
+            return changes
+        return changes._replace(before=self.baseline.offences)
+
+    @cached_property
     def _sorted(self) -> FindingsByChange:
+        """Its `fixed` lacks those about expectations, which no verdict waits for."""
         before = self.change.before
         after = self.change.after
         introduced, existing, fixed = sort_out(
-            before.findings() if self.baseline is None else self.baseline, after.findings()
+            before.findings() if self.baseline is None else self.baseline.findings, after.findings()
         )
-        broken = [self.expectations.changes(before, after)] if self.expectations else []
-        for more in (*broken, *self.sorted_findings):
+        broken = FindingsByChange(*self._rule_changes.introduced_and_existing(), [])
+        for more in (broken, *self.sorted_findings):
             introduced += more.introduced
             existing += more.existing
             fixed += more.fixed
@@ -124,7 +144,7 @@ class Diff(Gate):
     @cached_property
     def fixed(self) -> Findings:
         """What the change mends."""
-        return Findings.of(self._sorted.fixed)
+        return Findings.of([*self._sorted.fixed, *self._rule_changes.fixed()])
 
     @cached_property
     def edits(self) -> list[str]:
@@ -147,14 +167,20 @@ class Diff(Gate):
     @property
     def is_quiet(self) -> bool:
         """True when nothing that any answer rests on differs between the sides."""
-        differences = (self.change.summary(), self.edits, self.gate_edits, self.added_acceptances)
-        return not any((*differences, self._sorted.introduced, self._sorted.fixed))
+        if self._sorted.introduced or self.gate_edits or self.added_acceptances or self.change.summary():
+            return False
+        return not (self.edits or len(self.fixed))
 
     def fails(self, fail_on: str = "error") -> bool:
         """Whether a gate fails. `error` fails unless the outcome is safe, and `change` on any difference too."""
         if known_name("gate", fail_on, GATES) == "never":
             return False
         return not self.ok or (fail_on == "change" and not self.is_quiet)
+
+    @property
+    def headline(self) -> str:
+        """The outcome, in a few words."""
+        return "No change" if self.is_quiet else HEADLINES[self.outcome]
 
     @property
     def verdict(self) -> str:
@@ -175,7 +201,7 @@ class Diff(Gate):
         """Why the outcome is what it is. It is never a finding that was already there."""
         if not self.ok:
             worst = self.introduced.items[0]
-            return f"{worst.message} See {worst.where}."
+            return worst.message if worst.where == WHAT_IF else f"{worst.message} See {worst.where}."
         if self.is_quiet:
             return "Nothing that decides a model differs between the two sides."
         accepted = len({(finding.code, finding.message) for finding, _ in self.introduced.accepted})

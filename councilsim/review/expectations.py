@@ -12,7 +12,7 @@ import pandas as pd
 
 from councilsim.core.errors import InputError, Problems
 from councilsim.core.file import File, Origin, PathLike, as_path
-from councilsim.core.findings import ERROR, Finding, FindingsByChange
+from councilsim.core.findings import ERROR, Finding
 from councilsim.core.frames import records
 from councilsim.core.nodes import Node
 from councilsim.core.policy import Run, Subject
@@ -113,23 +113,13 @@ class Expectations:
         offences_of = _judge(run, self.rules)
         return [finding for rule in self.rules for finding in rule.findings(offences_of(rule))]
 
-    def changes(self, before: Run, after: Run) -> FindingsByChange:
-        """The findings of a change, row by row and condition by condition: a broken rule can still get worse."""
-        offences_before = _judge(before, self.rules)
-        offences_after = _judge(after, self.rules)
-        found = FindingsByChange([], [], [])
-        for rule in self.rules:
-            old = offences_before(rule)
-            new = offences_after(rule)
-            if new.selects_nothing:
-                # It guards nothing, so it vouches for no change, however long it has been so.
-                found.introduced.extend(rule.findings(new))
-                continue
-            is_worse = new.beyond(old)
-            found.introduced.extend(rule.broken_by(new.rows[is_worse]))
-            found.existing.extend(rule.broken_by(new.rows[~is_worse]))
-            found.fixed.extend(rule.findings(old) if old.selects_nothing else rule.broken_by(old.rows[old.beyond(new)]))
-        return found
+    def changes(self, before: Run, after: Run) -> "RuleChanges":
+        """What a change does to each rule."""
+        return RuleChanges(self.rules, self.judge(before), self.judge(after))
+
+    def judge(self, run: Run) -> Callable[[Expectation], Offences]:
+        """A function that holds any of the rules against a run, and remembers its answers."""
+        return _judge(run, self.rules)
 
     def enforce(self, run: Run) -> None:
         """Raise `ExpectationError` unless every rule holds."""
@@ -146,11 +136,48 @@ class Expectations:
             raise ExpectationError("\n".join(messages), pd.concat(frames or [pd.DataFrame()], ignore_index=True))
 
 
+class RuleChanges(NamedTuple):
+    """A change's findings, row by row and condition by condition, since a broken rule can still get worse.
+
+    The old side is judged only where that is needed, and a verdict needs it only for a rule that is now broken.
+    """
+
+    rules: Sequence[Expectation]
+    before: Callable[[Expectation], Offences]
+    after: Callable[[Expectation], Offences]
+
+    def introduced_and_existing(self) -> tuple[list[Finding], list[Finding]]:
+        """The findings about the rows that newly break a rule, and about those that broke it already."""
+        introduced: list[Finding] = []
+        existing: list[Finding] = []
+        for rule in self.rules:
+            new = self.after(rule)
+            if new.selects_nothing:
+                # It guards nothing, so it vouches for no change, however long it has been so.
+                introduced += rule.findings(new)
+            elif len(new.rows):
+                is_worse = new.beyond(self.before(rule))
+                introduced += rule.broken_by(new.rows[is_worse])
+                existing += rule.broken_by(new.rows[~is_worse])
+        return introduced, existing
+
+    def fixed(self) -> list[Finding]:
+        """The findings about the rows that no longer break a rule."""
+        fixed: list[Finding] = []
+        for rule in self.rules:
+            old = self.before(rule)
+            new = self.after(rule)
+            if not new.selects_nothing:
+                fixed += rule.findings(old) if old.selects_nothing else rule.broken_by(old.rows[old.beyond(new)])
+        return fixed
+
+
 def _judge(run: Run, rules: Sequence[Expectation]) -> Callable[[Expectation], Offences]:
     """A function that holds any of these rules against this run. Each frame is made once, when first needed."""
     selections = [{each.column: each.values for each in rule.selects if each.operator == "is"} for rule in rules]
     subjects = {name: cache(make) for name, make in run.subjects(selections).items()}
 
+    @cache
     def offences_of(rule: Expectation) -> Offences:
         if rule.over not in subjects:
             raise InputError(f"{rule.where}: this policy has no {rule.over}. Use one of: {first_few(subjects)}.")

@@ -11,7 +11,6 @@ from councilsim.core.findings import ERROR, WARNING
 from councilsim.core.frames import from_rows
 from councilsim.core.policy import Run
 from councilsim.io.files import refuse_overwrite, write_text
-from councilsim.render.html import as_page
 from councilsim.render.plain import as_markdown
 from councilsim.render.result import Result
 from councilsim.review.acceptances import Acceptance
@@ -47,6 +46,8 @@ class Report(Result):
 
     def html(self) -> str:
         """The whole report, as one page that needs no network."""
+        from councilsim.render.html import as_page
+
         return as_page(TITLE, self._every_block())
 
     def markdown(self) -> str:

@@ -40,7 +40,7 @@ def cost(
     Example:
         >>> traffic = "data/traffic.csv"
         >>> cs.cost("data/model-council.ts", traffic, as_of="2027-01-02").sentences[0]
-        'With claude-code + codex, a month costs $...'
+        'With Claude and Codex, a month costs $...'
     """
     loaded = as_policy(policy, as_of)
     options = options_for(loaded, {"traffic": traffic, "scenarios": scenarios})

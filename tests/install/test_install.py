@@ -26,7 +26,7 @@ def test_installation(tmp_path, source):
     install = (UV, "pip", "install", "--python", python, "-c", ROOT / "requirements.txt")
 
     run(*install, f"councilsim @ {url}")
-    assert "ipywidgets" not in run(UV, "pip", "list", "--python", python)
+    assert "anywidget" not in run(UV, "pip", "list", "--python", python)
     run(councilsim, "init", kit)
     run(councilsim, "report", "data/model-council.ts", "--overrides", "data/hosts", "-o", "report.html", cwd=kit)
     assert "Model routing report" in (kit / "report.html").read_text()

@@ -2,12 +2,27 @@
 
 import pandas as pd
 
-from councilsim.core.blocks import BAD, Code, Grid, GridCell, Heading, Items, Table, Text, Verdict
+from councilsim.core.blocks import (
+    BAD,
+    Code,
+    Grid,
+    GridCell,
+    GridRow,
+    Heading,
+    Items,
+    Step,
+    Table,
+    Text,
+    Tile,
+    Tiles,
+    Verdict,
+    Why,
+)
 
 FRAME = pd.DataFrame({"model": ["haiku", "other"], "source": ["rule", None], "p_done": [0.5, 1.0]})
 TABLE = Table(FRAME, most=1, formats={"model": "model", "source": "layer", "p_done": "chance"})
-CELLS = {"both": GridCell("haiku", "low", "rule", ("cannot run",), is_broken=True), "none": GridCell(None, None, None)}
-GRID = Grid(FRAME, by=("job",), columns=("both", "none", "absent"), rows={("draft",): CELLS})
+CELLS = {"both": GridCell("haiku", "low", "claude", ("cannot run",), "broken", was="opus"), "none": GridCell(None)}
+GRID = Grid("job", {name: name for name in ("both", "none", "absent")}, [GridRow("draft", CELLS)])
 BLOCKS = [
     Verdict("Unsafe", BAD, ["Why", "Compared"]),
     Heading("Title", 2),
@@ -21,7 +36,7 @@ BLOCKS = [
 def everywhere(text):
     """Blocks with this text in every place that can hold text."""
     frame = pd.DataFrame({text: [text], "model": [text], "layer": [text]})
-    cell = GridCell(text, text, text, (text,))
+    cell = GridCell(text, text, text, (text,), was=text)
     return [
         Heading(text),
         Text(text),
@@ -29,5 +44,7 @@ def everywhere(text):
         Verdict(text, BAD, [text, text]),
         Items([[text, text]]),
         Table(frame, formats={"model": "model", "layer": "layer"}),
-        Grid(frame, by=("job",), columns=(text,), rows={(text,): {text: cell}}),
+        Grid("job", {text: text}, [GridRow(text, {text: cell}, text, text)], [text], {text: {text: text}}),
+        Why(text, text, [text], [Step(text, text, text, text)]),
+        Tiles([Tile(text, text, text)]),
     ]

@@ -10,8 +10,9 @@ def figure_frames(council):
     return {
         "precedence_grid": (council.sweep().query("job == 'lens-draft'"), "opus-4.8 high"),
         "ladder": (council.explain("lens-draft", "both").frame(), "sonnet-5 (hidden)"),
-        "light_jobs": (council.crossings(), "gpt-5.6-luna (15)"),
+        "light_jobs": (council.crossings(), "20 on codex"),
         "changes": (cs.diff(council, council.with_pick("lens-draft", "both", "haiku")).frame(), "haiku high"),
+        "moves": (cs.diff(council, council.with_pick("lens-draft", "both", "haiku")), "1 job: lens-draft"),
         "monthly_cost": (cs.load_project(DATA / "router").cost(), "calls not served"),
         "outages": (cs.load(DATA / "router/litellm.yaml").sweep(), "not served"),
         "winners": (matrix.sweep(matrix.contexts(skill=["docs", None], phase=["draft"])), "docs-drafts"),

@@ -1,37 +1,60 @@
+import re
+
 import pandas as pd
 
 from councilsim.core.blocks import Code, Table
+from councilsim.render.colours import hues_of, model_colour
 from councilsim.render.html import as_html, as_page
 from tests.render.samples import BLOCKS, GRID, TABLE, everywhere
+
+
+def without_styles(html):
+    """What GitHub keeps."""
+    return re.sub(r' (style|class|tabindex|scope|aria-hidden)="[^"]*"|\n', "", html)
 
 
 def test_text_is_escaped_everywhere():
     blocks = [*everywhere('<i x="y">'), Code("<i>")]
     for html in (as_html(blocks), as_page("<i>", blocks)):
-        assert "<i>" not in html
-        assert "<i " not in html
-        assert html.count("&lt;i x=&quot;y&quot;&gt;") == 17
+        outside_attributes = re.sub(r'(title|data-heading)="[^"]*"', "", html)
+        assert not re.search("<i[ >]", outside_attributes)
+        assert outside_attributes.count("&lt;i x=") == 32
 
 
-def test_blocks_of_text():
+def test_a_notebooks_html_needs_no_style_element():
     html = as_html(BLOCKS)
-    assert '<p class="verdict bad">Unsafe</p>\n<p>Why<small>Compared</small></p>\n<h2>Title</h2>' in html
-    assert "<ul><li>one<small>detail</small></li></ul><small>1 more item left out." in html
-    assert "<pre>a\n b</pre>" in html
+    assert "<style" not in html
+    assert re.search(r'class="callout bad" style="[^"]*background-color: rgba', html)
+
+
+def test_blocks_read_well_with_no_styles_at_all():
+    html = without_styles(as_html(BLOCKS))
+    assert "<div><span>✕</span> <strong>Unsafe</strong></div><div>Why</div><div>Compared</div>" in html
+    assert "<ul><li>one<div>detail</div></li></ul><div>1 more item left out." in html
+    assert "<pre>a\n b</pre>" in re.sub(r' (style|tabindex)="[^"]*"', "", as_html(BLOCKS))
 
 
 def test_a_tables_formats_give_its_colours_and_numbers():
     html = as_html([TABLE])
-    assert '<th>model</th><th>source</th><th class="number">chance done</th>' in html
-    assert '<td class="one-line"><span style="color:#F0E442">■</span> haiku</td>' in html
-    assert '<td class="one-line" style="background:#4477AA40">rule</td><td class="number">50%</td>' in html
-    assert "<small>1 more row left out." in html
-    assert "■" not in as_html([TABLE._replace(formats={})])
+    assert "<th>model</th><th>source</th><th>chance done</th>" in without_styles(html)
+    assert f'background-color: {model_colour("haiku")}"></span>haiku' in html
+    assert re.search(r"rgba\(68,119,170,0.25\)[^>]*>rule</td>", html)
+    assert "<td>50%</td>" in without_styles(html)
+    assert "swatch" not in as_html([TABLE._replace(formats={})])
 
 
-def test_a_grid_marks_what_is_broken_or_empty():
-    ending = 'haiku low<small class="broken">cannot run</small></td><td><small>no model</small></td><td></td></tr>'
-    assert ending in as_html([GRID])
+def test_a_grid_says_in_words_what_is_broken_changed_or_empty():
+    html = without_styles(as_html([GRID]))
+    assert "<span>haiku</span> <span>low</span></div><div><span>✕ </span>cannot run · was <s>opus</s></div>" in html
+    assert "<div>no model</div></div></td><td></td></tr>" in html
+
+
+def test_each_provider_has_a_hue_of_its_own_and_its_models_are_shades_of_it():
+    hues = hues_of(["azure/east", "azure/west", "house", "anthropic", "openai"])
+    assert len(set(hues.values())) == 5
+    assert hues["anthropic"] == hues_of(["claude"])["claude"]
+    assert len({model_colour(model, hues["anthropic"]) for model in ("haiku", "sonnet-5", "opus-4.8")}) == 3
+    assert model_colour("haiku") == model_colour("haiku", hues["anthropic"])
 
 
 def test_only_a_chance_is_called_one():

@@ -23,9 +23,9 @@ model  source  p_done
 haiku  rule    50%
 1 more row left out. JSON output and .frame() have them all.
 
-job    both                    none      absent
------  ----------------------  --------  ------
-draft  haiku low (cannot run)  no model
+job    both                              none      absent
+-----  --------------------------------  --------  ------
+draft  haiku low (cannot run, was opus)  no model
 """
 MARKDOWN = """\
 **Unsafe**\x20\x20
@@ -50,7 +50,7 @@ Compared
 
 | job | both | none | absent |
 | --- | --- | --- | --- |
-| draft | haiku low (cannot run) | no model |  |
+| draft | haiku low (cannot run, was opus) | no model |  |
 """
 
 

@@ -136,7 +136,7 @@ def name_sets(cases: pd.DataFrame, column: str, never_split: Collection[str] = (
     def split(text: str) -> tuple[str, ...]:
         if text in never_split:
             return (text,)
-        return tuple(name for name in text.split(LIST_SEPARATOR) if name)
+        return tuple(name.strip() for name in text.split(LIST_SEPARATOR) if name.strip())
 
     values = cases[column].array
     if isinstance(values, pd.Categorical):

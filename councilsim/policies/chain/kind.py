@@ -46,7 +46,9 @@ def _capability_table(path: PathLike, files: FileSource) -> File:
 
 CHAIN = Kind(
     "chain",
-    readers=[Reader((".toml",), "Lemon's config.toml", _read)],
+    readers=[
+        Reader((".toml",), "Lemon's config.toml", _read, sign=rb"(?m)^\[profiles\.[^\[]*^(?:model|default_engine) *=")
+    ],
     options=[
         Option(
             name="project",

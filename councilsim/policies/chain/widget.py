@@ -1,12 +1,13 @@
 """Type a request, and see what it gets."""
 
 from collections.abc import Iterable
+from functools import partial
 
 from councilsim.policies.cases.debugger import Debugger
 from councilsim.policies.chain.chain import Chain
 from councilsim.policies.chain.explain import ChainExplanation
 from councilsim.policies.chain.requests import ENGINE_OFFERS, MODEL_OFFERS, PROFILE, REQUIRES
-from councilsim.render.panel import tick_box
+from councilsim.render.controls import Control, TickBox
 
 
 class ChainDebugger(Debugger):
@@ -17,18 +18,22 @@ class ChainDebugger(Debugger):
         **request: What the boxes hold at first, such as `profile="coder"`.
     """
 
-    def __init__(self, chain: Chain, **request: str) -> None:
+    def __init__(self, chain: Chain, **request: object) -> None:
         self._chain = chain
-        self.strict = tick_box("Strict", chain.strict)
+        self._is_strict = chain.strict
         models = sorted({profile.model for profile in chain.profiles.values() if profile.model})
         suggestions: dict[str, Iterable[str]] = {PROFILE: chain.profiles}
         suggestions |= dict.fromkeys(MODEL_OFFERS, models)
         suggestions |= dict.fromkeys(ENGINE_OFFERS, chain.engines)
         if chain.capabilities:
             suggestions[REQUIRES] = sorted({name for names in chain.capabilities.values() for name in names})
-        super().__init__(suggestions, request, self.strict)
+        super().__init__(suggestions, request)
 
     @property
     def result(self) -> ChainExplanation:
         """The explanation of the typed request."""
-        return self._chain.with_strict(self.strict.value).explain(self.typed)
+        return self._chain.with_strict(self._is_strict).explain(self.typed)
+
+    def switches(self) -> list[Control]:
+        """The switch for strict mode."""
+        return [TickBox("Strict", partial(setattr, self, "_is_strict"), self._is_strict)]

@@ -43,6 +43,7 @@ class Council(Questions):
     Attributes:
         jobs: Each job by its id, with its `tier`, `label`, `batching`, `rider`, `row` and `live`.
         live_jobs: The ids of the jobs that take a model and that a feature really asks for, or may.
+        main_job: The heavy job that stands for where the heavy work really runs, or None if there is none.
         models: The provider of each model, by the model's name.
         efforts: The efforts, from the lowest up.
         scenarios: Each scenario that has a table, by name, with its `harnesses` and its `column` in a settings file.
@@ -63,6 +64,7 @@ class Council(Questions):
         # What it holds.
         "jobs",
         "live_jobs",
+        "main_job",
         "models",
         "efforts",
         "scenarios",
@@ -173,6 +175,9 @@ class Council(Questions):
 
     def blank(self) -> Self:
         return replace(self, jobs={}, picks={}, declared_seats={}, declared_roles={}, origins=(), typescript=None)
+
+    def as_cases(self, given: OverridesLike) -> Overrides | None:
+        return None if given is None else self.layers(given).overrides
 
     def choose_case_files(self, paths: Collection[str]) -> list[str]:
         return override_files(paths)

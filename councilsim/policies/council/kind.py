@@ -12,8 +12,24 @@ from councilsim.policies.council.commands import budget, roles, tables
 from councilsim.review.cost.options import LEDGER, MAX_COST, TRAFFIC
 
 if TYPE_CHECKING:
+    import pandas as pd
+
+    from councilsim.core.blocks import Grid
     from councilsim.policies.council.budget.workload import Workload
     from councilsim.policies.council.council import Council
+
+
+def _draft_type() -> type:
+    from councilsim.policies.council.draft import CouncilDraft
+
+    return CouncilDraft
+
+
+def _grid_of(frame: "pd.DataFrame") -> "Grid | None":
+    from councilsim.policies.council.views.grid import grid_of
+
+    is_ours = {"scenario", "model", "effort", "source"} <= set(frame) and ("job" in frame or "seat" in frame)
+    return grid_of(frame) if is_ours else None
 
 
 def _read(source: Source, options: Options) -> "Council":
@@ -90,8 +106,10 @@ OPTIONS = (
 COUNCIL = Kind(
     "council",
     readers=(
-        Reader((".ts",), "Rennet's model-council.ts", _read),
-        Reader(DOCUMENTS, "a council, which starts with `council: 1`", _read, _is_native),
+        Reader((".ts",), "Rennet's model-council.ts", _read, sign=rb"\bconst\s+JOB_CATALOGUE\b"),
+        Reader(
+            DOCUMENTS, "a council, which starts with `council: 1`", _read, _is_native, sign=rb'(?m)(^|")council"?: *1\b'
+        ),
         Reader(DOCUMENTS, "", _refuse_workload, _is_workload),
     ),
     options=OPTIONS,
@@ -101,5 +119,7 @@ COUNCIL = Kind(
         ProjectTable("hosts", {"installed": Node.names}, was_always_so=True),
     ),
     built_in=_built_in,
+    draft_type=_draft_type,
+    grid_of=_grid_of,
     edit=tables.edit,
 )

@@ -3,11 +3,7 @@
 Wherever one takes a council, overrides or a workload, it also takes the path of one.
 """
 
-import pandas as pd
-
-from councilsim.core.answer import Answer
 from councilsim.core.file import PathLike, as_path
-from councilsim.core.frames import frame_with, one_of
 from councilsim.io.sources import case_files
 from councilsim.policies.council.budget.answers import Ceilings
 from councilsim.policies.council.budget.budget import Budget
@@ -21,8 +17,6 @@ from councilsim.policies.council.read.overrides import override_files, overrides
 from councilsim.policies.council.read.workload import DEFAULT_WORKLOAD, as_workload
 from councilsim.policies.council.rules.overrides import Overrides
 from councilsim.policies.council.settings.settings import Settings
-from councilsim.policies.council.views.grid import grid_of
-from councilsim.render.result import Shown
 
 
 def load_overrides(path: PathLike, rev: str | None = None, *, council: Council | PathLike | None = None) -> Overrides:
@@ -166,23 +160,3 @@ def patch(council: Council | PathLike) -> str:
     from councilsim.policies.council.typescript.patch import patch as typescript_patch
 
     return typescript_patch(as_council(council, "a patch"))
-
-
-def show_grid(frame: pd.DataFrame | Answer) -> Shown:
-    """Show one set's picks as a grid, with a row for each job or seat and a column for each scenario.
-
-    Args:
-        frame: One set's rows of a council's `sweep()` or `seats()`, or a result whose frame they are.
-
-    Returns:
-        The grid. It displays itself, and has `render(format)`.
-
-    Example:
-        >>> cs.show_grid(cs.load().seats()).render().split()[:4]
-        ['seat', 'both', 'claude-only', 'codex-only']
-    """
-    what_to_pass = "one set's rows of a council's sweep() or seats()"
-    picks = frame_with(frame, ("scenario", "model", "effort", "source"), what_to_pass)
-    row_headings = ("seat",) if "seat" in picks else ("job", "tier")
-    picks = frame_with(picks, row_headings, what_to_pass)
-    return Shown(grid_of(one_of(picks, "override_set"), row_headings))

@@ -8,13 +8,17 @@ from matplotlib.figure import Figure, SubFigure
 
 from councilsim.core.errors import InputError, known_name
 from councilsim.core.frames import frame_with, records
-from councilsim.policies.matrix.sweep import outcomes
+from councilsim.policies.matrix.contexts import every_combination, read_contexts
+from councilsim.policies.matrix.rules import STANDARD_DIMENSIONS, Rules
+from councilsim.policies.matrix.sweep import outcomes, sweep
 from councilsim.render.canvas import axes_for, draw_cell, lay_out_cells, plain
 from councilsim.render.cells import cell_text
 from councilsim.render.colours import model_colour, tint
 
 WHAT_TO_PASS = "a matrix's sweep over two dimensions, such as matrix.sweep(matrix.contexts(phase=[...], skill=[...]))"
 LABEL_WIDTH = 24
+MOST_ROWS = 12
+MOST_COLUMNS = 5
 
 
 class _Winner(NamedTuple):
@@ -23,7 +27,7 @@ class _Winner(NamedTuple):
 
 
 def winners(
-    frame: pd.DataFrame,
+    frame: pd.DataFrame | Rules,
     ax: Axes | None = None,
     *,
     rows: str | None = None,
@@ -32,7 +36,8 @@ def winners(
     """Draw a grid of two dimensions, with the winning rule and its model in each cell.
 
     Args:
-        frame: A matrix's sweep. If it has further dimensions, they must not change the winner of any cell.
+        frame: A matrix's sweep. If it has further dimensions, they must not change the winner of any cell. Or a matrix,
+            which is drawn over the two dimensions that have the most values.
         ax: Where to draw. By default, in a new figure.
         rows: The dimension that runs down. By default, the frame's first column.
         columns: The dimension that runs across. By default, its second.
@@ -46,6 +51,8 @@ def winners(
         >>> cs.figures.winners(matrix.sweep(contexts))
         <Figure: Who wins, by phase and skill, data ...>
     """
+    if isinstance(frame, Rules):
+        frame = _over_two_dimensions(frame)
     swept = frame_with(frame, outcomes(tuning=()), WHAT_TO_PASS)
     inputs = list(swept.columns[: list(swept.columns).index("rule")])
     if len(inputs) < 2:
@@ -65,6 +72,18 @@ def winners(
         colour = model_colour(winner.model)
         draw_cell(ax, row_labels.index(row), column_labels.index(column), text, tint(colour), colour)
     return ax.figure
+
+
+def _over_two_dimensions(matrix: Rules) -> pd.DataFrame:
+    """A sweep of the first values that rules name, and of no value."""
+    by_size = sorted(matrix.values, key=lambda dimension: -len(matrix.values[dimension]))
+    down, across = list(dict.fromkeys([*by_size, *STANDARD_DIMENSIONS]))[:2]
+    values = {
+        down: list(matrix.values.get(down, ()))[:MOST_ROWS],
+        across: list(matrix.values.get(across, ()))[:MOST_COLUMNS],
+    }
+    contexts = every_combination({dimension: [*named, None] for dimension, named in values.items()})
+    return sweep(matrix, read_contexts(contexts, matrix), matrix.tuning)
 
 
 def _winner_by_cell(swept: pd.DataFrame, down: str, across: str) -> dict[tuple[str, str], _Winner]:

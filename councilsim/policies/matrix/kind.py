@@ -22,7 +22,15 @@ def _read(source: Source, options: Options) -> "Matrix":
 
 MATRIX = Kind(
     "matrix",
-    readers=[Reader(DOCUMENTS, "a matrix, which is a list of rules", _read, _is_a_list)],
+    readers=[
+        Reader(
+            DOCUMENTS,
+            "a matrix, which is a list of rules",
+            _read,
+            _is_a_list,
+            sign=rb'(?s)\bselector"?:.{0,500}\btarget"?:',
+        )
+    ],
     options=[
         Option(
             name="values",

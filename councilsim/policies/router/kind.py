@@ -15,7 +15,10 @@ from councilsim.core.options import ONE_SET, REMOVE_JOB, Option, Options
 from councilsim.review.cost.options import LEDGER, MAX_COST, TRAFFIC
 
 if TYPE_CHECKING:
-    from councilsim.core.policy import Policy
+    import pandas as pd
+
+    from councilsim.core.blocks import Grid
+    from councilsim.policies.router.draft import RouterDraft
     from councilsim.policies.router.router import Router
 
 # A config is told by its text, since a file of Kubernetes objects may hold several documents.
@@ -24,6 +27,8 @@ LITELLM_KEY = re.compile(
     rb"""(?:(?:^|\r)[ \t]*|\A\xef\xbb\xbf|\\n|["'{])(?:model_list|router_settings|litellm_settings)\\?["']? *:""",
     re.MULTILINE,
 )
+# A header with a job and a model or a fallback, and no tokens or times, which a log would have.
+TABLE_SIGN = rb"(?i)\A(?:sep=.\r?\n)?(?!.*(?:token|time|\{))(?=.*(?:job|task|use.case))(?=.*(?:model|fallback))"
 
 
 def _is_litellm(source: Source) -> bool:
@@ -52,17 +57,26 @@ def _read_table(source: Source, options: Options) -> "Router":
     return Router.of(read_lists(read_table(source.file)))
 
 
-def _edit(policy: "Policy", options: Options, output: str) -> None:
-    from councilsim.io.documents import write_document
-    from councilsim.policies.router.router import Router
+def _draft_type() -> type:
+    from councilsim.policies.router.draft import RouterDraft
 
-    assert isinstance(policy, Router)
-    router = policy
+    return RouterDraft
+
+
+def _grid_of(frame: "pd.DataFrame") -> "Grid | None":
+    from councilsim.policies.router.views.grid import grid_of
+
+    is_ours = {"scenario", "job", "provider", "model", "effort"} <= set(frame)
+    return grid_of(frame) if is_ours else None
+
+
+def _edit(draft: "RouterDraft", options: Options) -> "RouterDraft":
     for job, models in options.get("lists") or ():
-        router = router.with_list(job, [model for model in models.split(",") if model.strip()])
+        names = [model for model in models.split(",") if model.strip()]
+        draft = draft.with_list(job, names, options.get("override_set"))
     for job in options.get("remove_job") or ():
-        router = router.without_job(job)
-    write_document(router.as_document(), output)
+        draft = draft.without_job(job)
+    return draft
 
 
 def _how_many(text: str, files: FileSource) -> int:
@@ -94,14 +108,21 @@ def resilience(call: Call, availability: Sequence[str]) -> None:
 ROUTER = Kind(
     "router",
     readers=(
-        Reader(DOCUMENTS, "a LiteLLM config, which has a `model_list`", _read_litellm, _is_litellm),
+        Reader(
+            DOCUMENTS,
+            "a LiteLLM config, which has a `model_list`",
+            _read_litellm,
+            _is_litellm,
+            sign=rb'\bmodel_list"? *:',
+        ),
         Reader(
             DOCUMENTS,
             "a router, which starts with `router: 1`",
             _read_native,
             lambda source: "router" in source.top_keys,
+            sign=rb'(?m)(^|")router"?: *1\b',
         ),
-        Reader(TABLES, "a table of fallbacks", _read_table),
+        Reader(TABLES, "a table of fallbacks", _read_table, sign=TABLE_SIGN),
     ),
     options=(
         ONE_SET,
@@ -118,6 +139,8 @@ ROUTER = Kind(
         Option("lists", "--list", "Router: give a job this list.", ("edit",), metavar="JOB MODEL,MODEL", repeats=True),
     ),
     commands=(resilience,),
+    draft_type=_draft_type,
+    grid_of=_grid_of,
     edit=_edit,
     project_tables=(
         ProjectTable(

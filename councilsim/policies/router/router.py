@@ -11,7 +11,7 @@ import pandas as pd
 from councilsim.core.blocks import with_formats
 from councilsim.core.errors import InputError, Problems, known_name, unknown_name
 from councilsim.core.file import CaseFiles, PathLike
-from councilsim.core.findings import DEFAULTS
+from councilsim.core.findings import DEFAULTS, WHAT_IF
 from councilsim.core.frames import from_rows, with_numbers
 from councilsim.core.nodes import Node
 from councilsim.core.options import Options
@@ -43,7 +43,6 @@ from councilsim.policies.router.views.report import router_report
 
 OverridesLike = OverrideSets | pd.DataFrame | PathLike | None
 CandidatesLike = Iterable[str | Candidate | Mapping[str, object]] | str
-EDIT = "a what-if edit"
 
 
 @dataclass(frozen=True, repr=False)
@@ -201,13 +200,13 @@ class Router(Lists, Policy):
             'unsafe'
         """
         is_a_list = isinstance(candidates, Iterable) and not isinstance(candidates, str | Mapping)
-        root = Node(as_items(candidates) if is_a_list else candidates, EDIT, Problems())
+        root = Node(as_items(candidates) if is_a_list else candidates, WHAT_IF, Problems())
         name = Node(job, "the job", root.problems).name()
-        written = [each._replace(where=EDIT) for each in written_in(root)]
+        written = [each._replace(where=WHAT_IF) for each in written_in(root)]
         providers = Providers(written, [candidate for own in self.jobs.values() for candidate in own])
         edited = with_providers_merged(as_lists({name: written}, root.problems, providers), self.merged)
         root.problems.raise_any()
-        return replace(self, jobs={**self.jobs, **edited}, places={**self.places, name: EDIT})
+        return replace(self, jobs={**self.jobs, **edited}, places={**self.places, name: WHAT_IF})
 
     def without_job(self, job: str) -> Self:
         """Remove a job.
@@ -255,6 +254,9 @@ class Router(Lists, Policy):
 
     def blank(self) -> Self:
         return type(self)({})
+
+    def as_cases(self, given: OverridesLike) -> OverrideSets | None:
+        return None if given is None else self._sets(given)
 
     def choose_case_files(self, paths: Iterable[str]) -> list[str]:
         return override_files(paths)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from councilsim.core.findings import DEFAULTS
@@ -112,6 +113,10 @@ class Bill:
         """By part, its dollars: 0 if it is not served, and NaN if it has no price."""
         pair_of_part, _ = self._pairs
         return self._pair_prices[pair_of_part] * self.part_calls
+
+    def set_code(self, name: str) -> int:
+        """A set's place along the first axis."""
+        return int(self.service.sets.categories.get_indexer(pd.Index([name]))[0])
 
     def by_cell(self, amounts: Amounts) -> Amounts:
         """Amounts by part, added up by set, scenario and job."""

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from councilsim.core.blocks import ROWS, Block, Format, Heading, Table, Text, assumed, with_formats
+from councilsim.core.blocks import BAD, ROWS, Block, Format, Heading, Table, Text, Tile, assumed, with_formats
 from councilsim.core.frames import frame_of, key_columns, look_up
 from councilsim.core.grouping import across_sets, table_of
 from councilsim.core.offers import Offer
@@ -142,6 +142,19 @@ class CostChange(Result):
         elif started and scenario:
             change = f"{calls_in_words(started)} are newly served, and the same work costs {change}"
         return before, after, change
+
+    def tile(self, host: str, scenario: str | None) -> Tile:
+        names = self._new.scenario_names
+        place = (self._new.set_code(host), names.index(scenario) if scenario in names else 0)
+        label = f"Cost a month, with {self._new.service.scenarios[names[place[1]]]}"
+        before, after, change = self.in_words(*place)
+        if not self.is_changed[place].any():
+            return Tile(
+                label, after, "as before" + (", with work that stops" if self._new.unserved_calls[place].any() else "")
+            )
+        if (self._new.unserved_calls[place] > self._old.unserved_calls[place]).any():
+            return Tile(label, f"{before} → {after}", "no saving: some work stops", BAD)
+        return Tile(label, f"{before} → {after}", change)
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = [Heading("Cost of a month"), Text(self.summary)]

@@ -63,15 +63,21 @@ def _may_be_over(bill: Bill, most: float) -> Flags:
     return may_be_over
 
 
+def cost_change(change: Change, options: Options) -> CostChange | None:
+    """What the traffic among the options costs on each side of a change, if there is any."""
+    after = cost_of(change.after, options, change.before)
+    return None if after is None else CostChange(Cost(Bill.of(change.before, after.bill.traffic, options)), after)
+
+
 def weigh_cost(
     change: Change, old: Options, new: Options, most_rise: float | None
 ) -> tuple[Weighing, FindingsByChange]:
     """What a change does to the cost of the new side's traffic, and which limits it passes."""
-    after = cost_of(change.after, new, change.before)
-    if after is None:
+    both = cost_change(change, new)
+    if both is None:
         return Weighing(), FindingsByChange([], [], [])
+    after = both.after
     traffic = after.bill.traffic
-    both = CostChange(Cost(Bill.of(change.before, traffic, new)), after)
     old_traffic = old.get("traffic") or traffic
     as_it_was = both.before.bill if old_traffic is traffic else Bill.of(change.before, old_traffic, new)
 

@@ -52,4 +52,4 @@ def test_editing_a_diffs_frame_leaves_the_diff_alone(old, new, cases):
 def test_frames_show_their_models_in_colour(old, new, cases):
     policy = cs.load(old)
     for frame in (policy.catalogue(), policy.sweep(cases), cs.diff(old, new, cases).frame()):
-        assert "■" in cs.show(frame).render("html")
+        assert 'class="swatch"' in cs.show(frame).render("html")

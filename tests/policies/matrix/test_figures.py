@@ -18,7 +18,6 @@ def test_each_cell_names_its_model_and_rule():
     "make",
     [
         lambda: None,
-        lambda: MATRIX,
         MATRIX.catalogue,
         MATRIX.explain,
         lambda: MATRIX.contexts(phase="triage", skill="docs"),
@@ -35,3 +34,10 @@ def test_a_sweep_must_have_one_winner_in_each_cell_of_two_dimensions():
     assert "needs contexts with two" in refusal(cs.figures.winners, MATRIX.sweep(MATRIX.contexts(phase="triage")))
     swept = MATRIX.sweep(MATRIX.contexts(agent="a", skill="docs", phase=["triage", "draft"]))
     assert "more than one rule wins at a and docs" in refusal(cs.figures.winners, swept)
+
+
+def test_a_matrix_is_drawn_over_its_two_richest_dimensions():
+    assert "by phase and skill" in repr(cs.figures.winners(MATRIX)) or "by skill and phase" in repr(
+        cs.figures.winners(MATRIX)
+    )
+    assert "Who wins" in repr(cs.figures.winners(policy_from(EXAMPLE[:1])))

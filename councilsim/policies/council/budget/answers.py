@@ -17,7 +17,7 @@ from councilsim.core.blocks import with_formats
 from councilsim.core.errors import InputError, known_name
 from councilsim.core.frames import categorical, frame_of, group_ids, key_columns, positions
 from councilsim.core.numbers import as_probability
-from councilsim.core.precedence import Codes
+from councilsim.core.precedence import ABSENT, Codes
 from councilsim.policies.council.budget.columns import FORMATS, KEYS, OUTCOME_COLUMNS
 from councilsim.policies.council.budget.demand import Chances
 from councilsim.policies.council.budget.exact import CUT, OPEN, UNGATED_AXIS, Solution, solve
@@ -175,7 +175,8 @@ class BudgetAnswers:
             confidence: The share of runs that must have no call refused, from 0 to 1.
 
         Returns:
-            `override_set`, `scenario`, that `ceiling`, and `p_refused` under it.
+            `override_set`, `scenario`, that `ceiling`, `p_refused` under it, and a `note`. Where no run can
+            complete, no ceiling is enough: it is missing, and the note says that the work cannot run.
         """
         allowed = 1 - as_probability(confidence, "confidence")
         is_enough = self._refused <= allowed * ROUNDING_FACTOR
@@ -184,8 +185,13 @@ class BudgetAnswers:
         refused = self._refused[np.arange(len(lowest)), lowest]
         layers = self.plan.layers
         keys = key_columns(override_set=layers.sets, scenario=layers.names.scenarios)
-        frame = frame_of({**keys, "ceiling": lowest[self.pattern], "p_refused": refused[self.pattern]})
-        return with_formats(frame, FORMATS)
+        cannot_run = (self.solution.complete[:, -1] == 0)[self.pattern]
+        columns = {
+            "ceiling": pd.arrays.IntegerArray(lowest[self.pattern], cannot_run),
+            "p_refused": np.where(cannot_run, np.nan, refused[self.pattern]),
+            "note": categorical(np.where(cannot_run, 0, ABSENT).astype(np.int8), ("the work cannot run",)),
+        }
+        return with_formats(frame_of({**keys, **columns}), {"p_refused": "chance"})
 
     @cached_property
     def _prices(self) -> Dollars:

@@ -1,15 +1,18 @@
 """A budget, and how it is shown. No cost is shown without its assumptions."""
 
+from typing import Any
+
 import pandas as pd
 
-from councilsim.core.blocks import BAD, GOOD, ROWS, WARN, Block, Heading, Table, Text, assumed
+from councilsim.core.blocks import BAD, GOOD, ROWS, WARN, Block, Heading, Table, Text, Verdict, assumed
 from councilsim.core.findings import DEFAULTS
 from councilsim.core.frames import records
 from councilsim.core.grouping import across_sets, table_of
-from councilsim.core.words import percent
+from councilsim.core.words import ROUNDING_ERROR, first_few, percent
 from councilsim.policies.council.budget.answers import BudgetAnswers
 from councilsim.policies.council.budget.columns import FORMATS, OUTCOME_COLUMNS
-from councilsim.policies.council.rules.spec import DEGRADED, Spec
+from councilsim.policies.council.rules.spec import DEGRADED
+from councilsim.policies.council.rules.words import scenario_words
 from councilsim.render.result import Result
 
 # The share of runs for which the headline's ceiling is enough.
@@ -33,14 +36,14 @@ class Budget(BudgetAnswers, Result):
         scenario = self.plan.layers.tables.spec.fullest_scenario
         return [
             headline(alone),
-            _totals_table(self),
-            Heading(f"Steps in {scenario}, with no overrides"),
-            _steps_table(of_defaults(alone.steps(), scenario)),
+            totals_table(self),
+            Heading(f"Steps with {scenario_words(self.plan.layers.tables.spec, scenario)}, and no overrides"),
+            steps_table(of_defaults(alone.steps(), scenario)),
             *assumed(self.assumptions),
         ]
 
 
-def _totals_table(budget: Budget) -> Table:
+def totals_table(budget: Budget) -> Table:
     """The distinct rows of the totals, each with the sets that have it."""
     frame = budget.frame()
     set_count = budget.plan.layers.set_count
@@ -55,27 +58,45 @@ def _totals_table(budget: Budget) -> Table:
     )
 
 
-def _steps_table(steps: pd.DataFrame) -> Table:
+def steps_table(steps: pd.DataFrame) -> Table:
     """The steps, less the outcomes that none of them can have."""
     chances = [column for column in (*OUTCOME_COLUMNS, "p_first_refused") if steps[column].any()]
     return Table(steps[["step", "model", *chances, "expected_calls", "expected_cost"]], formats=FORMATS)
 
 
 def headline(budget: Budget) -> Text:
-    """A budget in two sentences, about the scenario with the most harnesses and no overrides."""
+    """A budget in a few sentences, about the scenario with the most harnesses and no overrides."""
     council = budget.plan.layers.tables.spec
     scenario = council.fullest_scenario
     ceiling = _main_ceiling(budget)
-    row = records(of_defaults(budget.frame(), scenario))[budget.ceilings.index(ceiling)]
-    enough = of_defaults(budget.smallest_ceiling(CONFIDENCE), scenario)["ceiling"].iloc[0]
+    calls = _totals_of(budget, DEFAULTS, scenario)["expected_calls"]
     limit = "no ceiling" if ceiling is None else f"a ceiling of {ceiling:,} calls"
-    text = (
-        f"With {installed(council, scenario)} and {limit}, "
-        f"a run makes {row['expected_calls']:.1f} calls on average, "
-        f"and {percent(row['p_refused'])} of runs are refused a call. "
-        f"A ceiling of {enough} is enough for {CONFIDENCE:.0%} of runs."
-    )
-    return Text(text, _tone(row["p_refused"]))
+    text, tone, lines = outlook(budget, DEFAULTS, scenario)
+    opening = f"With {scenario_words(council, scenario)} and {limit}, a run makes {calls:.1f} calls on average."
+    return Text(" ".join([opening, f"{text}.", *lines]), tone)
+
+
+def outlook(budget: Budget, host: str, scenario: str) -> Verdict:
+    """How often one host's runs are refused a call, who is refused, and what ceiling would be enough."""
+    steps = rows_of_host(budget.steps(), host, scenario)
+    (enough,) = records(rows_of_host(budget.smallest_ceiling(CONFIDENCE), host, scenario))
+    if enough["ceiling"] is None:
+        missing = steps["step"][steps["p_unavailable"] > 0].unique().tolist()
+        cause = f"The host lacks the harness for {first_few(missing)}." if missing else "A step always fails."
+        return Verdict("The work cannot run", BAD, [f"No run completes, whatever the ceiling. {cause}"])
+
+    refused = _totals_of(budget, host, scenario)["p_refused"]
+    advice = f"A ceiling of {enough['ceiling']:,} is enough for {CONFIDENCE:.0%} of runs."
+    if refused <= ROUNDING_ERROR:
+        return Verdict("No run is refused a call", GOOD, [advice])
+    is_refused = (steps["ceiling"] == _main_ceiling(budget)) & (steps["p_refused"] > ROUNDING_ERROR)
+    worst_first = records(steps[is_refused].sort_values("p_refused", ascending=False, kind="stable"))
+    who = first_few(f"{step['step']} ({percent(step['p_refused'])})" for step in worst_first)
+    return Verdict(f"{percent(refused)} of runs are refused a call", _tone(refused), [f"Refused: {who}. {advice}"])
+
+
+def _totals_of(budget: Budget, host: str, scenario: str) -> dict[str, Any]:
+    return records(rows_of_host(budget.frame(), host, scenario))[budget.ceilings.index(_main_ceiling(budget))]
 
 
 def _tone(chance_of_refusal: float) -> str:
@@ -93,14 +114,14 @@ def _main_ceiling(budget: Budget) -> int | None:
     return budget.ceilings[0]
 
 
-def installed(spec: Spec, scenario: str) -> str:
-    """A scenario in words, such as "claude-code + codex installed"."""
-    return f"{' + '.join(sorted(spec.scenarios[scenario].harnesses))} installed"
+def rows_of_host(frame: pd.DataFrame, host: str, scenario: str) -> pd.DataFrame:
+    """A frame's rows for one set in one scenario."""
+    return frame[(frame["override_set"] == host) & (frame["scenario"] == scenario)]
 
 
 def of_defaults(frame: pd.DataFrame, scenario: str) -> pd.DataFrame:
     """A frame's rows for one scenario with no overrides."""
-    return frame[(frame["override_set"] == DEFAULTS) & (frame["scenario"] == scenario)]
+    return rows_of_host(frame, DEFAULTS, scenario)
 
 
 def without_sets(budget: Budget) -> Budget:

@@ -2,24 +2,27 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from councilsim.core.blocks import Block, Format, Heading, Table, Text, assumed, with_formats
+from councilsim.core.blocks import BAD, Block, Format, Heading, Table, Text, Tile, assumed, with_formats
 from councilsim.core.findings import Finding
+from councilsim.core.frames import records
 from councilsim.core.grouping import across_sets, table_of
 from councilsim.core.precedence import Flags
 from councilsim.core.thresholds import Thresholds
 from councilsim.core.words import dollars, percent
 from councilsim.policies.council.budget.breaches import TOLERANCE, threshold_findings
-from councilsim.policies.council.budget.budget import Budget
+from councilsim.policies.council.budget.budget import Budget, rows_of_host
 from councilsim.policies.council.budget.columns import KEYS
 from councilsim.policies.council.budget.needs import DONE
 from councilsim.policies.council.budget.plan import Plan
 from councilsim.policies.council.budget.workload import Workload
 from councilsim.policies.council.review.change import CouncilSides
+from councilsim.policies.council.rules.words import scenario_words
 from councilsim.render.result import Result
 
 MEASURES = ["expected_calls", "p_refused", "expected_cost", "p_complete"]
@@ -38,14 +41,26 @@ FORMATS: dict[str, Format] = {
 class BudgetChange(Result):
     """A workload's figures before and after a change. It is a diff's `budget`."""
 
-    after: Budget
-    rows: pd.DataFrame
+    change: CouncilSides
+    old_plan: Plan
+    new_plan: Plan
 
     @classmethod
     def of(cls, change: CouncilSides, old_workload: Workload, workload: Workload) -> "BudgetChange":
-        """Solve each side of a change with its own workload, and keep the rows that the change affects."""
-        before = Budget.of(Plan(old_workload, change.before.layers, others=[change.new]))
-        after = Budget.of(Plan(workload, change.after.layers, others=[change.old]))
+        """Each side of a change with its own workload. They are solved when a figure is first asked for."""
+        old_plan = Plan(old_workload, change.before.layers, others=[change.new])
+        return cls(change, old_plan, Plan(workload, change.after.layers, others=[change.old]))
+
+    @cached_property
+    def after(self) -> Budget:
+        """The new side's budget."""
+        return Budget.of(self.new_plan)
+
+    @cached_property
+    def rows(self) -> pd.DataFrame:
+        """The rows that `frame` gives a copy of."""
+        before = Budget.of(self.old_plan)
+        after = self.after
         old = before.frame()
         new = after.frame()
         steps = _step_changes(before.plan, after.plan)
@@ -56,7 +71,7 @@ class BudgetChange(Result):
         for measure in MEASURES:
             rows[f"{measure}_old"] = old[measure]
             rows[f"{measure}_new"] = new[measure]
-        rows["effort_unpriced"] = False if workload.efforts else steps.effort_moves
+        rows["effort_unpriced"] = False if after.workload.efforts else steps.effort_moves
         rows["work_stops"] = work_stops
         # Work that no longer runs is no saving: what it would cost to get it done is not known.
         seems_no_dearer = rows["expected_cost_new"] <= rows["expected_cost_old"]
@@ -66,7 +81,7 @@ class BudgetChange(Result):
         figure_moves = ~is_same.all(axis=1)
         pick_moves = steps.model_moves | steps.effort_moves
         is_affected = figure_moves | pick_moves | work_stops
-        return cls(after, rows[is_affected & _comparable_hosts(change)].reset_index(drop=True))
+        return rows[is_affected & _comparable_hosts(self.change)].reset_index(drop=True)
 
     def frame(self) -> pd.DataFrame:
         """The sets and scenarios in which a step's pick or a figure changes.
@@ -81,7 +96,27 @@ class BudgetChange(Result):
 
     def breaches(self, thresholds: Thresholds) -> Iterator[Finding]:
         """A finding for each figure that rises past its checked threshold, or that cannot be shown not to."""
+        if thresholds == Thresholds():
+            return iter(())
         return threshold_findings(self.rows, thresholds, self.after.workload.name)
+
+    def tile(self, host: str, scenario: str | None) -> Tile | None:
+        council = self.after.plan.layers.tables.spec
+        scenario = scenario or council.fullest_scenario
+        label = f"Cost of a run, with {scenario_words(council, scenario)}"
+
+        def own_row(frame: pd.DataFrame) -> dict[str, Any] | None:
+            return next(iter(records(rows_of_host(frame, host, scenario))), None)
+
+        if (row := own_row(self.rows)) is not None:
+            value = f"{dollars(row['expected_cost_old'])} → {dollars(row['expected_cost_new'])}"
+            return (
+                Tile(label, value, "some work stops", BAD)
+                if row["work_stops"]
+                else Tile(label, value, "on assumed tokens")
+            )
+        row = own_row(self.after.frame())
+        return None if row is None else Tile(label, dollars(row["expected_cost"]), "as before")
 
     def blocks(self) -> list[Block]:
         heading = Heading(f"Budget of {self.after.workload.name}")

@@ -1,8 +1,9 @@
 """Figures of calls, refusals and cost."""
 
 from itertools import cycle
+from math import ceil
 from textwrap import fill
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import pandas as pd
 from matplotlib.axes import Axes
@@ -12,7 +13,7 @@ from matplotlib.ticker import MaxNLocator, PercentFormatter
 
 from councilsim.core.errors import InputError
 from councilsim.core.frames import frame_with, one_of, records
-from councilsim.core.words import dollars, percent
+from councilsim.core.words import counted, dollars, first_few, percent
 from councilsim.policies.council.budget.budget import Budget
 from councilsim.policies.council.budget.columns import KEYS
 from councilsim.policies.council.budget.simulate import CALL_RESULTS, Simulation
@@ -40,17 +41,20 @@ LINE_STYLES = (
 )
 
 
-def allowance(frame: Simulation | pd.DataFrame, ax: Axes | None = None) -> Figure:
-    """One simulated run, with a row for each step. Each gated call takes the next place under the ceiling.
+def allowance(frame: Budget | Simulation | pd.DataFrame, ax: Axes | None = None) -> Figure:
+    """How the allowance is spent, with a row for each step. Each gated call takes the next place under the ceiling.
 
     Args:
-        frame: A `cs.simulate` of one run, or one run's rows of its frame.
+        frame: A `cs.budget` with one ceiling, for the average run in the scenario with the most harnesses. Or a
+            `cs.simulate` of one run, or one run's rows of its frame.
         ax: Axes to draw on. By default, a new figure's.
 
     Example:
-        >>> cs.figures.allowance(cs.simulate(cs.load(), seed=7))
-        <Figure: One simulated run uses up its allowance, data ...>
+        >>> cs.figures.allowance(cs.simulate(cs.load(), "data/review.yaml", seed=7))
+        <Figure: One run spends 12 of its 12 calls, and chat is refused, data ...>
     """
+    if isinstance(frame, Budget):
+        return _average_allowance(frame, ax)
     what_to_pass = "cs.simulate(...), or one run's rows of its frame"
     events = one_of(frame_with(frame, ("step", "result", "spent", "model", "gated", "ceiling"), what_to_pass), "run")
     if events.empty:
@@ -58,7 +62,7 @@ def allowance(frame: Simulation | pd.DataFrame, ax: Axes | None = None) -> Figur
     rows = records(events)
     model_of_step = {row["step"]: row["model"] or "no model" for row in rows}
     height = 1.2 + 0.28 * max(len(model_of_step), 5)
-    ax = axes_for(ax, events, "One simulated run uses up its allowance", 9, height)
+    ax = axes_for(ax, events, _title_of_run(rows), 9, height)
     for place, step in enumerate(model_of_step):
         _draw_step(ax, place, events[events["step"] == step])
     labels = [plain(f"{step}: {model}", 56) for step, model in model_of_step.items()]
@@ -68,8 +72,53 @@ def allowance(frame: Simulation | pd.DataFrame, ax: Axes | None = None) -> Figur
 
     called = [row["model"] for row in rows if row["result"] in CALL_RESULTS]
     key: dict[str, str | Patch] = {model: model_colour(model) for model in called}
-    key["failed attempt"] = Patch(facecolor=GREY, edgecolor="white", hatch=FAILED_HATCH)
+    if any(row["result"] == "failed" for row in rows):
+        key["failed attempt"] = Patch(facecolor=GREY, edgecolor="white", hatch=FAILED_HATCH)
     add_key(ax, key)
+    return _figure_of(ax)
+
+
+def _title_of_run(rows: list[dict[str, Any]]) -> str:
+    spent = rows[-1]["spent"]
+    ceiling = rows[0]["ceiling"]
+    calls = counted(spent, "call") if ceiling is None else f"{spent} of its {counted(ceiling, 'call')}"
+    refused = list(dict.fromkeys(row["step"] for row in rows if row["result"] == "refused"))
+    if not refused:
+        return f"One run spends {calls}"
+    return f"One run spends {calls}, and {first_few(refused, 2)} {'is' if len(refused) == 1 else 'are'} refused"
+
+
+def _average_allowance(budget: Budget, ax: Axes | None) -> Figure:
+    steps = _of_one_host(budget, budget.steps(), "steps()")
+    rows = records(steps)
+    is_gated = [step.gated for step in budget.plan.steps]
+    total = sum(row["expected_calls"] for row, gated in zip(rows, is_gated) if gated)
+    ceiling = rows[0]["ceiling"]
+    title = f"A run spends {total:.1f} calls on average" + ("" if ceiling is None else f", of its {ceiling:,}")
+    ax = axes_for(ax, steps, title, 9, 1.2 + 0.28 * max(len(rows), 5))
+
+    spent = 0.0
+    for place, (row, gated) in enumerate(zip(rows, is_gated)):
+        calls = row["expected_calls"] if gated else 0
+        ax.barh(place, calls, left=spent, color=model_colour(row["model"] or ""), edgecolor="white")
+        spent += calls
+        words = f"{row['expected_calls']:.1f}" + ("" if gated else " ungated")
+        is_refused = row["p_refused"] >= SMALLEST_LABELLED_CHANCE
+        if is_refused:
+            words += f", refused in {percent(row['p_refused'])} of runs"
+        background = {"facecolor": "white", "edgecolor": "none", "pad": 1}
+        ax.text(
+            spent + 0.12,
+            place,
+            words,
+            va="center",
+            fontsize=FONT_SIZE - 1,
+            color=RED if is_refused else INK,
+            bbox=background,
+        )
+    ax.set_yticks(range(len(rows)), [plain(f"{row['step']}: {row['model'] or 'no model'}", 56) for row in rows])
+    ax.set_ylim(len(rows) - 0.4, -0.6)
+    _draw_allowance_axis(ax, ceiling, spent=ceil(spent))
     return _figure_of(ax)
 
 
@@ -97,8 +146,9 @@ def _draw_allowance_axis(ax: Axes, ceiling: int | None, spent: int) -> None:
     # A ceiling far beyond what was spent would squash the bars, so it is only named.
     if ceiling is not None and ceiling <= 3 * max(spent, 10):
         end = ceiling
-        ax.axvline(ceiling, color=INK, linestyle="--", linewidth=1)
-    ax.set_xlim(0, end * 1.1 + 1.5)
+        ax.axvline(ceiling, color=INK, linestyle="--", linewidth=1, zorder=0)
+        ax.text(ceiling, -0.45, " ceiling", va="top", fontsize=FONT_SIZE - 1, color=INK)
+    ax.set_xlim(0, end * 1.25 + 1.5)
     ax.xaxis.set_major_locator(MaxNLocator(integer=True))
     limit = "with no ceiling" if ceiling is None else f"of {ceiling:,}"
     _label_axes(ax, f"allowance spent, {limit}")

@@ -9,7 +9,7 @@ from councilsim.core.options import Options
 from councilsim.policies.council.commands.inputs import COUNCIL_AND_SETS, council_of
 
 if TYPE_CHECKING:
-    from councilsim.core.policy import Policy
+    from councilsim.policies.council.draft import CouncilDraft
 
 
 @command(
@@ -42,27 +42,17 @@ def crossings(call: Call, beside: str | None, disagreeing: bool) -> None:
     call.print(frame)
 
 
-def edit(policy: "Policy", options: Options, output: str) -> None:
-    """Write a copy of a council with what-if edits, or a patch for its TypeScript."""
-    from councilsim.io.documents import write_document
-    from councilsim.io.files import write_text
-    from councilsim.policies.council.council import Council
-    from councilsim.policies.council.verbs import patch
-
-    assert isinstance(policy, Council)
-    council = policy
+def edit(draft: "CouncilDraft", options: Options) -> "CouncilDraft":
+    """The draft with the edits that the options of `councilsim edit` ask for."""
     for job, tier in options.get("add_job") or ():
-        council = council.with_job(job, tier)
+        draft = draft.with_job(job, tier)
     for job, scenario, model, effort in options.get("pick") or ():
-        council = council.with_pick(job, scenario, model, effort)
+        draft = draft.with_pick(job, scenario, model, effort, options.get("override_set"))
     for model, successor in options.get("retire") or ():
-        council = council.retire(model, successor)
+        draft = draft.retire(model, successor)
     for job in options.get("remove_job") or ():
-        council = council.without_job(job)
-    if output.endswith((".patch", ".diff")):
-        write_text(output, patch(council))
-    else:
-        write_document(council.as_document(), output)
+        draft = draft.without_job(job)
+    return draft
 
 
 COMMANDS = (seats, crossings)

@@ -114,7 +114,7 @@ def _set_aside_faulty(old: Files, new: Files, councils: Sequence[Spec]) -> _Soun
             is_unchanged = key in new and new[key].data == file.data
             if file.suffix == ".json" and SETTINGS_KEY.search(file.data):
                 sound.old[key] = file._replace(data=NO_OVERRIDES)
-                sound.dropped[key] = Ignored(_host_name(key, file), file.name, "", error.problems[0])
+                sound.dropped[key] = Ignored(host_name(key, file), file.name, "", error.problems[0])
                 if is_unchanged:
                     sound.new[key] = new[key]._replace(data=NO_OVERRIDES)
             elif not is_unchanged:
@@ -122,7 +122,7 @@ def _set_aside_faulty(old: Files, new: Files, councils: Sequence[Spec]) -> _Soun
     return sound
 
 
-def _host_name(key: str, file: File) -> str:
+def host_name(key: str, file: File) -> str:
     """The name of a host's set: its path within the folder, or its file's name, without the suffix."""
     path = key or os.path.basename(file.path)
     return path.rpartition(".")[0]
@@ -153,7 +153,7 @@ def read_overrides(
                 continue
             document = parse_maybe_settings(file)
             if is_settings(document):
-                fleet.add(_host_name(key, file), file, document)
+                fleet.add(host_name(key, file), file, document)
             else:
                 parts.append(_sets_in_json(file, document, problems))
         except InputError as error:

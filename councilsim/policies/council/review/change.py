@@ -167,6 +167,10 @@ class CouncilSides:
         seat_count = self.seat_blocks.frame["seat"].nunique()
         return f"{counted(seat_count, 'seat')} changed" if seat_count else None
 
+    def moved_jobs(self) -> set[str]:
+        """The jobs that get another pick somewhere, or come or go."""
+        return self._jobs_with("changed").union(*self.turnover["job"])
+
     def _jobs_with(self, change: str) -> set[str]:
         rows = self.pick_changes
         return set(rows["job"][rows["change"] == change].unique())

@@ -10,11 +10,11 @@ import numpy as np
 import pandas as pd
 
 from councilsim.core.compare import ADDED, CHANGED, FLAG, MASKED, REMOVED, changes_frame, differing
-from councilsim.core.precedence import Flags
+from councilsim.core.precedence import Codes, Flags
 from councilsim.policies.council.review.run import CouncilRun
 from councilsim.policies.council.rules.seats import seats_frame
 from councilsim.policies.council.rules.spec import RUNS, Seat
-from councilsim.policies.council.rules.sweep import sweep
+from councilsim.policies.council.rules.sweep import sweep_of_jobs
 from councilsim.policies.council.rules.tables import OUTCOMES
 
 # A row has changed when one of these differs. A new `source` alone is no change.
@@ -48,13 +48,30 @@ class _Side(NamedTuple):
 
 def changed_picks(before: CouncilRun, after: CouncilRun) -> pd.DataFrame:
     """The rows of the sweep that differ, and those in which an override masks a change to the tables."""
-    old = _Side(sweep(before.layers), before.present(before.own_jobs()))
-    new = _Side(sweep(after.layers), after.present(after.own_jobs()))
+    jobs = _jobs_that_may_differ(before, after)
+    old, new = (_Side(sweep_of_jobs(run.layers, jobs), run.present(run.own_jobs()[jobs])) for run in (before, after))
     is_changed = _differs(old, new, PICK_COMPARED)
     is_different = is_changed | _differs(old, new, ("cross_harness",))
     # A row that differs in the first set, `defaults`, is listed for every set. The sets where it does not, mask it.
     is_listed = is_different | is_different[0]
     return _frame_of_changes(old, new, OUTCOMES, is_changed=is_changed, is_different=is_different, is_listed=is_listed)
+
+
+def _jobs_that_may_differ(before: CouncilRun, after: CouncilRun) -> Codes:
+    """Most changes touch a few jobs, and then the rest need not be resolved at all."""
+    old = before.layers
+    new = after.layers
+    shared_by_jobs = ("has_scenario", "harness", "installed", "anchor_harness")
+    is_alike = all(np.array_equal(getattr(old.tables, name), getattr(new.tables, name)) for name in shared_by_jobs)
+    if not (is_alike and np.array_equal(old.set_codes, new.set_codes)):
+        return np.arange(len(new.names.jobs))
+
+    may_differ = (old.tables.base != new.tables.base).any(axis=(0, 1)) | (old.tables.tier != new.tables.tier)
+    if old.overrides is not new.overrides or not np.array_equal(old.active, new.active):
+        is_overridden = np.zeros(new.target_count, bool)
+        is_overridden[np.concatenate([old.pair_target, new.pair_target])] = True
+        may_differ |= is_overridden[: len(may_differ)] | is_overridden[new.tier_targets[new.tables.tier]]
+    return np.flatnonzero(may_differ)
 
 
 def changed_seats(before: CouncilRun, after: CouncilRun) -> SeatChanges:

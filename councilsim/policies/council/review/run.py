@@ -3,7 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 import pandas as pd
@@ -26,6 +26,7 @@ from councilsim.policies.council.rules.layers import Layers
 from councilsim.policies.council.rules.seats import SEAT_KEYS, seats_frame
 from councilsim.policies.council.rules.spec import TIERS, Spec
 from councilsim.policies.council.rules.sweep import KEYS, sweep
+from councilsim.policies.council.views.board import CouncilBoard
 
 
 class KindOfHost(NamedTuple):
@@ -50,6 +51,8 @@ class CouncilRun(Run):
     layers: Layers
     has_every_set: bool = False
     not_yet_live: frozenset[str] = frozenset()
+
+    has_fixed_cases = True
 
     @property
     def spec(self) -> Spec:
@@ -99,6 +102,9 @@ class CouncilRun(Run):
         seats = self.spec.all_seats
         named = {*names, *(seats[name].job for name in names if name in seats)}
         return [job for job in dict.fromkeys(seat.job for seat in seats.values()) if job not in named]
+
+    def board(self, before: Self | None, options: Options) -> CouncilBoard:
+        return CouncilBoard(self.layers, None if before is None else before.layers)
 
     def ledger_rules(self, scenario: str | None) -> LedgerRules:
         return ledger_rules(self.layers, scenario)

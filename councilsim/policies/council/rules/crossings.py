@@ -19,13 +19,15 @@ def crossings(layers: Layers, beside: str | None = None) -> pd.DataFrame:
     spec = layers.tables.spec
     names = layers.names
     heavy_job = _heavy_job(spec, beside)
-    light_jobs = tuple(name for name, job in spec.jobs.items() if job.tier == LIGHT)
+    light_jobs = tuple(name for name, job in spec.jobs.items() if job.tier == LIGHT and heavy_job)
 
     # Arrays are by set, table scenario and light job.
     cells = layers.cells(light_jobs)
     light = {column: cells[column][:, TABLE_SCENARIOS] for column in ("model", "harness", "cross_harness")}
     shape = light["harness"].shape
-    heavy_harness = np.broadcast_to(layers.cells([heavy_job])["harness"][:, TABLE_SCENARIOS], shape)
+    heavy_harness = np.broadcast_to(
+        layers.cells([heavy_job] if heavy_job else [])["harness"][:, TABLE_SCENARIOS], shape
+    )
     really_crosses = light["harness"] != heavy_harness
     is_live = np.full(shape, [job in spec.live_jobs for job in light_jobs], bool)
     return frame_of(
@@ -42,10 +44,10 @@ def crossings(layers: Layers, beside: str | None = None) -> pd.DataFrame:
 
 
 def _heavy_job(spec: Spec, asked: str | None) -> str:
-    """The heavy job to compare with: the one asked for, or else the anchor, or else the first."""
+    """The heavy job to compare with: the one asked for, or else the anchor, the first, or none."""
     heavy_jobs = [name for name, job in spec.jobs.items() if job.tier == HEAVY]
     if asked:
         return known_name("heavy job", spec.job_named(asked), heavy_jobs)
     if spec.anchor is not None and spec.anchor in heavy_jobs:
         return spec.anchor
-    return known_name("heavy job", next(iter(heavy_jobs), ""), heavy_jobs)
+    return next(iter(heavy_jobs), "")

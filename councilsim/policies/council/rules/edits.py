@@ -5,10 +5,8 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 from councilsim.core.errors import InputError, known_name
+from councilsim.core.findings import WHAT_IF
 from councilsim.policies.council.rules.spec import DEGRADED, DETERMINISTIC, TIERS, Job, Pick, Spec
-
-# Where messages say that an edited pick, job or default was written.
-EDITED = "a what-if edit"
 
 
 @dataclass(frozen=True, repr=False)
@@ -62,7 +60,7 @@ class Editable(Spec):
             Pick(model='haiku', effort='medium')
         """
         default = self.amended(self.default, model, effort)
-        return replace(self, default=default, places={**self.places, ("default",): EDITED})
+        return replace(self, default=default, places={**self.places, ("default",): WHAT_IF})
 
     def with_job(
         self,
@@ -95,7 +93,7 @@ class Editable(Spec):
         if tier == DETERMINISTIC and picks:
             raise InputError(f"{job} is deterministic, so it takes no picks. Leave them out, or change its tier.")
         jobs = {**self.jobs, job: Job(tier, label, live=live)}
-        council = replace(self, jobs=jobs, places={**self.places, ("job", job): EDITED})
+        council = replace(self, jobs=jobs, places={**self.places, ("job", job): WHAT_IF})
         for scenario, pick in (picks or {}).items():
             if not isinstance(pick, tuple | list) or len(pick) != len(Pick._fields):
                 raise InputError(f"the pick for {scenario} must be a pair, (model, effort), not {pick!r}.")
@@ -191,7 +189,7 @@ class Editable(Spec):
         places = dict(self.places)
         for (scenario, job), pick in picks.items():
             if self.picks.get((scenario, job)) != pick:
-                places["pick", scenario, job] = EDITED
+                places["pick", scenario, job] = WHAT_IF
         return replace(self, picks={**self.picks, **picks}, places=places)
 
 

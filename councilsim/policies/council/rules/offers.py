@@ -13,6 +13,7 @@ from councilsim.policies.council.rules.layers import Layers
 from councilsim.policies.council.rules.seats import seat_cells
 from councilsim.policies.council.rules.spec import DEGRADED, FALLS_BACK, RUNS, STATUSES, Seat, Spec
 from councilsim.policies.council.rules.tables import EFFORT, MODEL
+from councilsim.policies.council.rules.words import scenario_words
 
 # Cells are searched for faults in parts of about this many.
 CELLS_AT_ONCE = 2_000_000
@@ -126,7 +127,7 @@ def service(layers: Layers, jobs: Sequence[str], is_judged: Flags) -> Service:
     scenarios = [names.scenarios[code] for code in order]
     return Service(
         sets=layers.sets,
-        scenarios={name: _in_words(spec, name) for name in scenarios},
+        scenarios={name: scenario_words(spec, name) for name in scenarios},
         offers=[*(offer_of(spec, model) for model in names.models), None],
         efforts=names.efforts,
         cell=parts,
@@ -137,12 +138,3 @@ def service(layers: Layers, jobs: Sequence[str], is_judged: Flags) -> Service:
         not_shown=[DEGRADED],
         assumptions=[WHOLE_TRAFFIC],
     )
-
-
-def _in_words(spec: Spec, scenario: str) -> str:
-    if scenario == DEGRADED:
-        return "no harness installed"
-    if scenario not in spec.scenarios:
-        return f"the scenario {scenario}"
-    harnesses = sorted(spec.scenarios[scenario].harnesses)
-    return f"only {harnesses[0]}" if len(harnesses) == 1 else " + ".join(harnesses)

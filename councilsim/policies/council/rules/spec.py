@@ -185,6 +185,14 @@ class Spec:
         return seats
 
     @cached_property
+    def main_job(self) -> str | None:
+        """The heavy job that stands for where heavy work really runs: the anchor, unless nothing asks for that."""
+        heavy_jobs = [name for name, job in self.jobs.items() if job.tier == HEAVY]
+        seated = [seat.job for seat in self.all_seats.values() if seat.job in heavy_jobs and seat.provider is None]
+        candidates = seated or heavy_jobs
+        return self.anchor if self.anchor in candidates else next(iter(candidates), None)
+
+    @cached_property
     def rides(self) -> dict[str, str]:
         """The job that each rider rides: the first non-rider with its row."""
         carrier_of_row: dict[int | None, str] = {}

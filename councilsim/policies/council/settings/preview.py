@@ -1,17 +1,13 @@
 """What saving an edit to a host's settings would change."""
 
 from dataclasses import dataclass
-from difflib import unified_diff
 
 import pandas as pd
 
 from councilsim.core.blocks import Block, Code, Heading, Text
-from councilsim.policies.council.read.settings_json import as_host_writes, masked, parse_exactly
 from councilsim.policies.council.settings.faults import Fault, fault_blocks
 from councilsim.policies.council.views.change import seat_blocks
 from councilsim.render.result import Result
-
-CONTEXT_LINES = 5
 
 
 @dataclass(frozen=True, repr=False)
@@ -21,7 +17,7 @@ class SettingsPreview(Result):
     Attributes:
         path: The settings file.
         seats: The seats that change, as in a diff.
-        text: A unified diff of the file, or "" if it does not change. Values outside the overrides are masked.
+        text: The lines of the file that change, or "" if it does not change. Values outside the overrides are masked.
         faults: The faults that are left to mend.
     """
 
@@ -44,13 +40,3 @@ class SettingsPreview(Result):
 
     def details(self) -> dict[str, object]:
         return {"text": self.text}
-
-
-def masked_diff(path: str, old: bytes | None, new: bytes) -> str:
-    """A unified diff of a settings file, which shows no value outside the overrides. A new file has no `old`."""
-
-    def lines_of(data: bytes) -> list[str]:
-        return as_host_writes(masked(parse_exactly(data, path))).split("\n")
-
-    old_lines = [] if old is None else lines_of(old)
-    return "\n".join(unified_diff(old_lines, lines_of(new), path, path, n=CONTEXT_LINES, lineterm=""))

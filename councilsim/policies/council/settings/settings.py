@@ -1,4 +1,4 @@
-"""Editing a host's settings: pure edits, a preview, and the one write that councilsim makes to a user's file."""
+"""Editing a host's settings: pure edits, a preview, and a write that changes only the edited cells' text."""
 
 import os
 from dataclasses import dataclass, replace
@@ -12,24 +12,23 @@ from councilsim.core.blocks import Block, Text
 from councilsim.core.errors import InputError, known_name
 from councilsim.core.file import File
 from councilsim.core.findings import DEFAULTS
+from councilsim.core.frames import records
+from councilsim.io.editing.document import Document
+from councilsim.io.editing.rewrite import Rewrite
+from councilsim.io.examples import shown_name
 from councilsim.io.files import cannot, read_file, replacing, sole_writer
 from councilsim.policies.council.council import Council
 from councilsim.policies.council.read.settings import Fleet, parse_maybe_settings
-from councilsim.policies.council.read.settings_json import (
-    JsonObject,
-    as_host_writes,
-    drop_cell,
-    open_cell,
-    parse_exactly,
-    put_first,
-)
+from councilsim.policies.council.rules.one_set import Offered
 from councilsim.policies.council.rules.overrides import Overrides
 from councilsim.policies.council.rules.roles import RoleView
 from councilsim.policies.council.rules.spec import FIELDS, Pick
 from councilsim.policies.council.settings.faults import Fault, fault_blocks, faults_in
-from councilsim.policies.council.settings.preview import SettingsPreview, masked_diff
+from councilsim.policies.council.settings.preview import SettingsPreview
+from councilsim.policies.council.settings.text import CELLS, drop_cell, masked_settings, set_cell
 from councilsim.render.result import Result
 
+CONTEXT_LINES = 5
 NEW_FILE = b'{\n  "version": 1\n}\n'
 
 
@@ -71,11 +70,11 @@ class Settings(Result):
     @property
     def changed(self) -> bool:
         """Whether there are edits to save."""
-        return self.data != self._unedited().data
+        return self.data != self.unedited().data
 
     def overrides(self) -> Overrides:
         """The edited settings as one override set, named after the file."""
-        file = File(path=self.path, name=self.path, data=self.data)
+        file = self._file
         stem = Path(self.path).stem
         fleet = Fleet()
         fleet.add("host" if stem == DEFAULTS else stem, file, parse_maybe_settings(file))
@@ -131,12 +130,11 @@ class Settings(Result):
                 raise InputError(f"{fault.message} Give another {fault.field}.")
 
         document = self._document()
-        columns = [each.column for each in self.council.scenarios.values()]
-        cell = open_cell(document, job, self.council.scenarios[scenario].column, columns)
-        # Not `isinstance`: a number is kept as a subclass of str.
-        stored_fields = {field: cell[field] for field in FIELDS if type(cell.get(field)) is str}
+        column = self.council.scenarios[scenario].column
+        cell = document.get(*CELLS, job, column)
+        stored_fields = {field: cell[field] for field in FIELDS if isinstance(cell, dict) and field in cell}
         pick = self.council.amended(table_pick._replace(**stored_fields), model, effort)
-        put_first(cell, pick._asdict())
+        set_cell(document, job, column, pick._asdict(), self.council)
         return self._edited(document)
 
     def clear(self, job: str, scenario: str) -> Self:
@@ -184,8 +182,8 @@ class Settings(Result):
         Returns:
             A preview, with the seats that change as its `.frame()`, and a diff of the file as its `text`.
         """
-        change = self.council.change_from(self.council, self.overrides(), self._unedited().overrides())
-        text = masked_diff(self.path, self.stored, self.data) if self.changed else ""
+        change = self.council.change_from(self.council, self.overrides(), self.unedited().overrides())
+        text = Rewrite(self.unedited()._file, self.data, masked_settings).preview(CONTEXT_LINES)
         return SettingsPreview(path=self.path, seats=change.seats, text=text, faults=self.faults)
 
     def save(self) -> Self:
@@ -206,11 +204,42 @@ class Settings(Result):
                 raise InputError(f"{self.path}: it changed since it was read, so it was left alone. Read it again.")
         return replace(self, stored=self.data)
 
-    def _unedited(self) -> Self:
+    def cells(self) -> dict[tuple[str, str], Offered]:
+        """The fields of each cell that the file has, by its job and its scenario."""
+        scenarios = {scenario.column: name for name, scenario in self.council.scenarios.items()}
+        rows = records(self.overrides().frame())
+        return {
+            (row["job"], scenarios[row["scenario"]]): Offered(row["model"], row["effort"])
+            for row in rows
+            if row["scenario"] in scenarios
+        }
+
+    def edited_cells(self) -> dict[tuple[str, str], Offered | None]:
+        """The cells that differ from the stored ones. One that was dropped has None."""
+        before = self.unedited().cells()
+        now = self.cells()
+        return {cell: now.get(cell) for cell in {**before, **now} if before.get(cell) != now.get(cell)}
+
+    def read_again(self) -> Self:
+        """The file as it is now, with the same edits."""
+        fresh = self.read(self.path, self.council)
+        if fresh.stored == self.stored:
+            return self
+        for cell, offered in self.edited_cells().items():
+            fresh = fresh.clear(*cell) if offered is None else fresh.set(*cell, *offered)
+        return fresh
+
+    def unedited(self) -> Self:
+        """The settings as they are stored."""
         return replace(self, data=NEW_FILE if self.stored is None else self.stored)
 
-    def _document(self) -> JsonObject:
-        return parse_exactly(self.data, self.path)
+    @property
+    def _file(self) -> File:
+        # The host reads it as JSON, whatever it is called.
+        return File(f"{self.path}.json", shown_name(self.path), self.data)
+
+    def _document(self) -> Document:
+        return Document(self._file)
 
     def _table_pick(self, job: str, scenario: str) -> Pick:
         """What a cell shows with no override."""
@@ -233,16 +262,11 @@ class Settings(Result):
         self.refuse_faults()
         return self
 
-    def _edited(self, document: JsonObject) -> Self:
-        edited = self._unedited()
-        try:
-            text = as_host_writes(document)
-            unedited_text = as_host_writes(edited._document())
-        except InputError as error:
-            raise InputError(f"{self.path}: {error}") from None
+    def _edited(self, document: Document) -> Self:
+        edited = self.unedited()
         # Edits that cancel out give back the stored bytes, whatever their layout.
-        if text != unedited_text:
-            edited = replace(self, data=f"{text}\n".encode(errors="backslashreplace"))
+        if document.get() != edited._document().get():
+            edited = replace(self, data=document.data)
         # An edit that mends no fault would seem to work, and do nothing on the host.
         if len(edited.faults) >= len(self.faults):
             self.refuse_faults()

@@ -1,17 +1,16 @@
 """A draft's edited picks as a patch to the `model-council.ts` that it was read from."""
 
 import json
-import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from difflib import unified_diff
 
 from tree_sitter import Node
 
 from councilsim.core.errors import InputError
 from councilsim.core.file import File
-from councilsim.io.git import path_from_root
+from councilsim.io.editing.patch import patch_of
+from councilsim.io.editing.rewrite import Rewrite
 from councilsim.io.typescript.module import Module
 from councilsim.io.typescript.syntax import readable, text_of
 from councilsim.io.typescript.values import Closure, Record, Slot, Value, expect
@@ -29,12 +28,9 @@ def patch(draft: Council) -> str:
     """A patch for `git apply`, with its path from the repository's root. Empty if no pick was edited."""
     if draft.typescript is None:
         raise InputError(f"{draft.name} is not TypeScript, so there is nothing to patch. Save it as a council instead.")
-    path = path_from_root(draft.typescript.path)
-    old, new = (re.findall(r"[^\n]*\n|[^\n]+", data.decode()) for data in (draft.typescript.text, patched(draft)))
-    end = "\t" if " " in path else ""
-    lines = unified_diff(old, new, f"a/{path}{end}", f"b/{path}{end}")
-    body = "".join(line if line.endswith("\n") else line + "\n\\ No newline at end of file\n" for line in lines)
-    return body and f"diff --git a/{path} b/{path}\n{body}"
+    file = File(draft.typescript.path, draft.name, draft.typescript.text)
+    data = patched(draft)
+    return "" if data == file.data else patch_of([Rewrite(file, data)])
 
 
 def patched(draft: Council) -> bytes:

@@ -5,26 +5,23 @@ from collections import Counter
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure, SubFigure
-from matplotlib.patches import Patch
-from matplotlib.ticker import MaxNLocator
 
 from councilsim.core.answer import Answer
 from councilsim.core.compare import differing_sides
 from councilsim.core.frames import frame_with, one_of
 from councilsim.core.grouping import Row, across_sets
-from councilsim.core.words import pick_text
+from councilsim.core.words import first_few, pick_text
 from councilsim.policies.council.rules.spec import SOURCES
 from councilsim.policies.council.views.grid import grid_of
 from councilsim.render.canvas import BLANK, FONT_SIZE, add_key, axes_for, draw_cell, lay_out_cells, plain
-from councilsim.render.colours import GREY, layer_colour, model_colour, tint
+from councilsim.render.colours import INK, layer_colour, model_colour, tint
 
 MOST_CHANGES = 25
 # A figure's caption holds a digest of its data. Of a long diff, only this many rows go into it.
 DIGESTED_CHANGES = 1000
-CROSSING_HATCH = "//"
 
 SWEEP_COLUMNS = ("override_set", "scenario", "job", "model", "effort", "source")
-CROSSING_COLUMNS = ("override_set", "scenario", "harness", "model", "really_crosses")
+CROSSING_COLUMNS = ("override_set", "scenario", "harness", "model", "heavy_job", "heavy_harness", "really_crosses")
 MOVE_COLUMNS = ("job", "scenario", "model_old", "effort_old", "model_new", "effort_new")
 CHANGE_COLUMNS = ("override_set", "change", *MOVE_COLUMNS)
 
@@ -46,7 +43,9 @@ def precedence_grid(frame: pd.DataFrame | Answer, ax: Axes | None = None) -> Fig
     """
     frame = frame_with(frame, SWEEP_COLUMNS, "one set's rows of council.sweep()")
     frame = one_of(frame, "override_set").dropna(subset="model")
-    grid = grid_of(frame, by=("job",))
+    grid = grid_of(frame)
+    columns = list(grid.columns)
+    layers = dict(zip(zip(frame["job"], frame["scenario"]), frame["source"]))
     ax = axes_for(
         ax,
         frame,
@@ -54,16 +53,16 @@ def precedence_grid(frame: pd.DataFrame | Answer, ax: Axes | None = None) -> Fig
         width=3.6 + 1.85 * len(grid.columns),
         height=0.9 + 0.36 * max(len(grid.rows), 3),
     )
-    lay_out_cells(ax, [job for (job,) in grid.rows], grid.columns)
-    for row, cells in enumerate(grid.rows.values()):
-        for scenario, cell in cells.items():
+    lay_out_cells(ax, [job.name for job in grid.rows], columns)
+    for row, job in enumerate(grid.rows):
+        for scenario, cell in job.cells.items():
             lines = [pick_text(cell.model, cell.effort), ", ".join(cell.marks)]
             draw_cell(
                 ax,
                 row,
-                grid.columns.index(scenario),
+                columns.index(scenario),
                 text="\n".join(plain(line, 30) for line in lines if line),
-                fill=tint(layer_colour(cell.layer or "")),
+                fill=tint(layer_colour(layers[job.name, scenario])),
                 stripe=model_colour(cell.model or ""),
             )
     layers_shown = set(frame["source"].unique())
@@ -78,9 +77,9 @@ def _with_set_name(title: str, frame: pd.DataFrame) -> str:
 
 
 def light_jobs(frame: pd.DataFrame | Answer, ax: Axes | None = None) -> Figure | SubFigure:
-    """A bar for each scenario and harness, which counts its light jobs by model.
+    """A bar of each scenario's light jobs, by model.
 
-    A bar is hatched where its jobs *cross*, which is to run on another harness than the heavy job does.
+    To the left are those that stay on the heavy job's harness, and to the right those that *cross* to another.
 
     Args:
         frame: The rows of `Council.crossings()` for one set, or a result whose `.frame()` gives them.
@@ -90,51 +89,49 @@ def light_jobs(frame: pd.DataFrame | Answer, ax: Axes | None = None) -> Figure |
         The matplotlib figure.
 
     Example:
-        >>> cs.figures.light_jobs(cs.load().crossings())
-        <Figure: Light jobs by harness in defaults, data ...>
+        >>> cs.figures.light_jobs(cs.load().crossings(beside="lens-draft"))
+        <Figure: Light jobs against the harness of lens-draft, data ...>
     """
     frame = frame_with(frame, CROSSING_COLUMNS, "one set's rows of council.crossings()")
     frame = one_of(frame, "override_set")
-    bars = list(frame.groupby(["scenario", "harness"], observed=True))
-    ax = axes_for(
-        ax,
-        frame,
-        title=_with_set_name("Light jobs by harness", frame),
-        width=9,
-        height=1.4 + 0.5 * max(len(bars), 2),
-    )
-    for row, (_, jobs) in enumerate(bars):
-        _draw_bar(ax, row, jobs)
-    ax.set_yticks(range(len(bars)), [plain(f"{scenario}: {harness}") for (scenario, harness), _ in bars])
-    ax.invert_yaxis()
-    ax.xaxis.set_major_locator(MaxNLocator(integer=True))
-    ax.set_xlabel("light jobs", fontsize=FONT_SIZE)
+    bars = [jobs for _, jobs in frame.groupby("scenario", observed=True)]
+    title = f"Light jobs against the harness of {frame['heavy_job'].iloc[0]}" if bars else "No light job can cross"
+    ax = axes_for(ax, frame, title, width=9, height=1.0 + 0.6 * len(bars) if bars else 0.6)
+    if not bars:
+        ax.set_axis_off()
+        return ax.figure
 
-    key: dict[str, str | Patch] = {model: model_colour(model) for model in frame["model"].unique()}
-    if frame["really_crosses"].any():
-        key["apart from the heavy job"] = Patch(facecolor=GREY, edgecolor="white", hatch=CROSSING_HATCH)
-    add_key(ax, key)
+    for row, jobs in enumerate(bars):
+        _draw_bar(ax, row, jobs[~jobs["really_crosses"]], direction=-1)
+        _draw_bar(ax, row, jobs[jobs["really_crosses"]], direction=1)
+    reach = 1.05 * max(map(len, bars))
+    ax.set(xlim=(-reach, reach * 1.4), ylim=(len(bars) - 0.5, -0.95), xticks=[])
+    labels = [
+        f"{plain(jobs['scenario'].iloc[0])}\nheavy work on {plain(jobs['heavy_harness'].iloc[0])}" for jobs in bars
+    ]
+    ax.set_yticks(range(len(bars)), labels)
+    ax.tick_params(length=0)
+    ax.spines[:].set_visible(False)
+    ax.axvline(0, color=INK, linewidth=1)
+    ax.text(0, -0.7, "← stay with the heavy work  ", ha="right", va="center", fontsize=FONT_SIZE)
+    ax.text(0, -0.7, "  cross to another harness →", va="center", fontsize=FONT_SIZE, fontweight="bold")
+    add_key(ax, {model: model_colour(model) for model in sorted(frame["model"].unique())})
     return ax.figure
 
 
-def _draw_bar(ax: Axes, row: int, jobs: pd.DataFrame) -> None:
-    """One bar, with a part for each model."""
-    hatch = CROSSING_HATCH if jobs["really_crosses"].any() else ""
+def _draw_bar(ax: Axes, row: int, jobs: pd.DataFrame, direction: int) -> None:
+    """One side of a bar, with a part for each model."""
     counts = jobs["model"].value_counts(sort=False)
     start = 0
     for model, count in counts[counts > 0].items():
-        ax.barh(row, count, left=start, color=model_colour(str(model)), edgecolor="white", hatch=hatch)
-        has_room_for_name = count > 2 and count >= len(jobs) / 5
-        ax.text(
-            start + count / 2,
-            row,
-            plain(f"{model} ({count})") if has_room_for_name else str(count),
-            ha="center",
-            va="center",
-            fontsize=FONT_SIZE - 1,
-            bbox={"facecolor": "white", "edgecolor": "none", "pad": 1.5},
-        )
+        ax.barh(row, direction * count, 0.62, left=direction * start, color=model_colour(str(model)), edgecolor="white")
+        background = {"facecolor": "white", "edgecolor": "none", "pad": 1.5}
+        middle = direction * (start + count / 2)
+        ax.text(middle, row, str(count), ha="center", va="center", fontsize=FONT_SIZE - 1, bbox=background)
         start += count
+    if direction > 0 and start:
+        harnesses = first_few(jobs["harness"].unique().tolist(), 2)
+        ax.text(start, row, plain(f" {start} on {harnesses}"), va="center", fontsize=FONT_SIZE, fontweight="bold")
 
 
 def changes(frame: pd.DataFrame | Answer, ax: Axes | None = None) -> Figure | SubFigure:

@@ -8,7 +8,7 @@ from councilsim.core.findings import DEFAULTS
 from councilsim.core.grouping import across_sets, joined, table_of
 from councilsim.core.policy import ReportPart
 from councilsim.core.words import counted, first_few
-from councilsim.policies.council.budget.budget import Budget, headline, installed, of_defaults, without_sets
+from councilsim.policies.council.budget.budget import Budget, headline, of_defaults, without_sets
 from councilsim.policies.council.budget.plan import Plan
 from councilsim.policies.council.budget.workload import Workload
 from councilsim.policies.council.read.workload import as_workload
@@ -17,6 +17,7 @@ from councilsim.policies.council.rules.layers import Layers
 from councilsim.policies.council.rules.seats import provider_loss, seats_frame
 from councilsim.policies.council.rules.spec import ABSENT_LEG, DEGRADED, HEAVY, LIGHT, RUNS, Spec
 from councilsim.policies.council.rules.sweep import sweep
+from councilsim.policies.council.rules.words import scenario_words
 from councilsim.policies.council.views.change import OVERRIDE_LAYERS
 from councilsim.policies.council.views.grid import grid_of
 from councilsim.policies.council.views.pictures import picture
@@ -86,8 +87,8 @@ def _about_the_council(council: Spec, table_picks: pd.DataFrame) -> list[str]:
     return [
         f"The product has {counted(len(council.jobs), 'job')}. {len(council.model_jobs):,} use an AI model, and "
         f"{len(council.live_jobs):,} of those are live, meaning that a feature really asks for them.",
-        f"Tables choose each job's model by what a machine has installed. With {installed(council, scenario)}, the "
-        f"live jobs run on: {first_few(models, 8) or 'nothing'}.",
+        f"Tables choose each job's model by what a machine has installed. With {scenario_words(council, scenario)}, "
+        f"the live jobs run on: {first_few(models, 8) or 'nothing'}.",
     ]
 
 
@@ -111,13 +112,11 @@ def _about_stopped_seats(stopped: pd.DataFrame, set_count: int) -> str:
 
 def _assignments(council: Spec, table_picks: pd.DataFrame) -> list[Block]:
     picks = table_picks.dropna(subset="model")
-    picks = picks.assign(purpose=[council.jobs[job].label for job in picks["job"]])
     is_live = picks["job"].isin(council.live_jobs)
-    headings = ("job", "purpose", "tier")
     return [
         Text("Each cell is a model and how hard it is asked to think, by what is installed."),
-        *section("Live jobs", grid_of(picks[is_live], headings)),
-        *section("Jobs that no feature asks for yet", grid_of(picks[~is_live], headings)),
+        *section("Live jobs", grid_of(picks[is_live])),
+        *section("Jobs that no feature asks for yet", grid_of(picks[~is_live])),
     ]
 
 
@@ -139,7 +138,7 @@ def _crossings(layers: Layers) -> list[Block]:
     tiers = {job.tier for job in layers.tables.spec.jobs.values()}
     if LIGHT not in tiers or HEAVY not in tiers:
         return [Text("The council does not have both light and heavy jobs, so nothing can cross.")]
-    frame = crossings(layers)
+    frame = crossings(layers, layers.tables.spec.main_job)
     no_overrides = frame[frame["override_set"] == DEFAULTS]
     crossing_jobs = no_overrides["job"][no_overrides["really_crosses"]].nunique()
     wrong_flags = _distinct(
@@ -160,7 +159,7 @@ def _crossings(layers: Layers) -> list[Block]:
 def _seats(seats: pd.DataFrame, stopped: pd.DataFrame, set_count: int) -> list[Block]:
     return [
         Text("A seat is a place where a job really runs. A job can take several. These have no overrides."),
-        grid_of(_of_set(seats, DEFAULTS), ("seat",)),
+        grid_of(_of_set(seats, DEFAULTS)),
         *section("Seats that do not run", _distinct(stopped, set_count, ["seat", "scenario", "model", "status"])),
     ]
 

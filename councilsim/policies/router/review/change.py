@@ -138,6 +138,9 @@ class RouterChange(Change):
         }
         return ", ".join(f"{counted(len(names), 'job')} {what}" for what, names in parts.items() if names) or None
 
+    def moved_jobs(self) -> set[str]:
+        return {str(job) for _, job, *_ in self._rows}
+
     def unchanged(self) -> str:
         return "every job is served as before, in every outage"
 

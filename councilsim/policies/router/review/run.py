@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property
+from typing import Self
 
 from councilsim.core.errors import InputError
 from councilsim.core.file import Origin
@@ -27,6 +28,7 @@ from councilsim.policies.router.rules.candidates import (
 from councilsim.policies.router.rules.lists import Lists, OverrideSets, providers_in
 from councilsim.policies.router.rules.outages import ALL_UP_NAME, scenarios_asked_for
 from councilsim.policies.router.rules.wildcards import list_for
+from councilsim.policies.router.views.board import RouterBoard
 
 
 class RouterRun(Run):
@@ -97,6 +99,9 @@ class RouterRun(Run):
 
     def jobs_left_out(self, names: Collection[str]) -> list[str]:
         return [job for job in self.lists.jobs if job not in names and "*" not in job]
+
+    def board(self, before: Self | None, options: Options) -> RouterBoard:
+        return RouterBoard(self.sets, None if before is None else before.sets, options.get("down") or ())
 
     def ledger_rules(self, scenario: str | None) -> LedgerRules:
         if scenario is not None:

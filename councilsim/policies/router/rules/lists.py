@@ -116,6 +116,11 @@ def check_size(jobs: Jobs, name: str) -> None:
             limits.within(count, limits.JOB_PROVIDERS, f"{name}: providers of {job}", "Shorten its list.")
 
 
+def edited_jobs(before: Jobs, after: Jobs) -> list[str]:
+    """The jobs that have another list, or are new."""
+    return [job for job, candidates in after.items() if before.get(job) != candidates]
+
+
 def providers_in(sets: Iterable[Jobs]) -> tuple[str, ...]:
     """The providers of all these lists, in the order of their names."""
     lists = {id(candidates): candidates for jobs in sets for candidates in jobs.values()}

@@ -9,6 +9,7 @@ from councilsim.core.cases import as_list
 from councilsim.core.errors import InputError, known_name, unknown_name
 from councilsim.core.numbers import is_whole_number
 from councilsim.core.options import Options
+from councilsim.core.words import with_and
 from councilsim.policies.router.rules.candidates import Outage
 
 ALL_UP_NAME = "all-up"
@@ -30,10 +31,7 @@ def scenario_name(down: Iterable[str]) -> str:
 def outage_in_words(down: Iterable[str]) -> str:
     """Such as `anthropic and openai down`."""
     names = sorted(down)
-    if not names:
-        return "every provider up"
-    *others, last = names
-    return f"{', '.join(others)} and {last} down" if others else f"{last} down"
+    return f"{with_and(names)} down" if names else "every provider up"
 
 
 def outages_of(providers: Sequence[str], most: int) -> Scenarios:

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure, SubFigure
 from councilsim.core.frames import frame_with, one_of, records
 from councilsim.core.words import pick_text
 from councilsim.render.canvas import BLANK, axes_for, draw_cell, lay_out_cells, plain
-from councilsim.render.colours import FAINT_INK, INK, RED, distinct_colours, tint
+from councilsim.render.colours import FAINT_INK, INK, RED, hues_of, model_colour, tint
 
 NEEDED = ("scenario", "job", "provider", "model", "effort")
 LABEL_WIDTH = 25
@@ -44,7 +44,7 @@ def outages(frame: pd.DataFrame, ax: Axes | None = None) -> Figure | SubFigure:
     cells: dict[tuple[str, str], Rows] = {}
     for row in records(swept):
         cells.setdefault((row["job"], row["scenario"]), []).append(row)
-    colours = distinct_colours(sorted(swept["provider"].dropna().unique().tolist()))
+    hues = hues_of(sorted(swept["provider"].dropna().unique().tolist()))
     for (job, scenario), rows in cells.items():
         place = (ax, jobs.index(job), scenarios.index(scenario))
         usual = cells.get((job, scenarios[0]), [])
@@ -53,7 +53,7 @@ def outages(frame: pd.DataFrame, ax: Axes | None = None) -> Figure | SubFigure:
         elif scenario != scenarios[0] and _picks(rows) == _picks(usual):
             draw_cell(*place, "same", BLANK, color=FAINT_INK)
         else:
-            colour = colours[rows[0]["provider"]]
+            colour = model_colour(rows[0]["model"], hues[rows[0]["provider"]])
             draw_cell(*place, _label(rows), tint(colour), colour, color=INK)
     return ax.figure
 

@@ -18,7 +18,7 @@ def test_allowance_draws_each_call_of_a_simulation(council, workload):
     run = cs.simulate(council, workload({"seat": "chat", "turns": 5}, ceiling=3))
     figure = cs.figures.allowance(run)
     assert [bar.get_x() for bar in bars(figure)] == [0, 1, 2]
-    assert [text.get_text() for text in figure.axes[0].texts] == ["refused"]
+    assert [text.get_text() for text in figure.axes[0].texts] == ["refused", " ceiling"]
     assert figure.png() == cs.figures.allowance(run.frame()).png()
 
 

@@ -35,7 +35,7 @@ def test_budget_under_each_ceiling(cli, team):
 
 def test_budget_in_words(cli, team):
     out = cli("budget", *team).out
-    assert "a run makes 2.0 calls on average, and 25% of runs are refused a call. A ceiling of 3 is enough" in out
+    assert "a run makes 2.0 calls on average. 25% of runs are refused a call. Refused: " in out
     assert ["office", "2", "2", "25%", "50%", "$6.50"] in [line.split() for line in out.splitlines()]
 
 

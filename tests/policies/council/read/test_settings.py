@@ -28,7 +28,8 @@ def test_the_last_repeated_key_wins_as_on_the_host_and_is_reported(council, writ
     )
     assert council.explain("lens-draft", "both", cs.load_overrides(path)).model == "sonnet-5"
     assert "repeated key 'model'" in str(cs.check(council, cs.load_overrides(path)))
-    assert "saving would lose one" in refusal(cs.load_settings(path).set, "orchestrator", "dual", "haiku")
+    assert "is repeated" in refusal(cs.load_settings(path).set, "lens-draft", "dual", "haiku")
+    assert b'"model": "haiku", "model": "sonnet-5"' in cs.load_settings(path).set("orchestrator", "dual", "haiku").data
 
 
 VOID = {

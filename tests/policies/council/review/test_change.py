@@ -116,5 +116,5 @@ def test_a_diffs_frames_keep_their_colours_when_shown(council):
     diff = cs.diff(council, council.with_pick("lens-draft", "both", "haiku"))
     for frame in (diff.frame(), diff.change.seats):
         html = cs.show(frame).render("html")
-        assert "■</span> haiku" in html
+        assert '#F2C14E"></span>haiku' in html
         assert re.search(r'style="background:#\w+">council-table<', html)

@@ -1,0 +1,56 @@
+"""The command that makes what-if edits, and writes them out."""
+
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from councilsim.core.command import Takes, command, switch
+from councilsim.core.errors import InputError
+from councilsim.core.file import suffix_of
+
+if TYPE_CHECKING:
+    from councilsim.cli.call import CommandCall
+
+
+@command(
+    Takes.POLICY | Takes.OVERRIDES | Takes.EXPECT | Takes.AS_OF,
+    click.Option(["-o", "--output"], metavar="FILE", help="Write a .patch, or a copy of the policy (.yaml, .json)."),
+    switch("--apply", "Make the edits in the files themselves."),
+    writes=("output",),
+)
+def edit(call: "CommandCall", output: str | None, apply: bool) -> None:
+    """Make what-if edits, and show what they do. With neither -o nor --apply, nothing is written."""
+    from councilsim.io.documents import write_document
+    from councilsim.loading import kind_of
+    from councilsim.project.drafts import draft_of_inputs
+    from councilsim.review.draft import PATCH_SUFFIXES
+
+    if apply and output is not None:
+        raise InputError("give -o or --apply, not both.")
+    draft: Any = draft_of_inputs(call.inputs)
+    make_edits = kind_of(draft.policy).edit
+    draft = draft if make_edits is None else make_edits(draft, call.options())
+    is_a_copy = output is not None and suffix_of(output) not in PATCH_SUFFIXES
+    if not draft.edits and not is_a_copy:
+        raise InputError("no edit was asked for, or none changes anything. See councilsim edit --help.")
+
+    # The review comes first, so that an edit which cannot be judged writes nothing.
+    review = draft.diff.render() if draft.edits else ""
+    if apply:
+        rewrites = draft.rewrites()
+        draft.apply(rewrites)
+        news = f"Edited {', '.join(rewrite.file.name for rewrite in rewrites)}."
+    elif output is None:
+        news = "Nothing was written. Add -o FILE.patch, or --apply."
+    elif is_a_copy:
+        write_document(draft.policy.as_document(), output)
+        news = f"Wrote {output}." + (
+            " It lacks the edits to overrides: write a .patch." if draft.edits_overrides else ""
+        )
+    else:
+        news = draft.write_patch(output)
+    click.echo(review, nl=False)
+    call.say(news)
+
+
+COMMANDS = (edit,)

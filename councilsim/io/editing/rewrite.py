@@ -1,0 +1,45 @@
+"""A file and the bytes that an edit would give it: how that is shown, and how it is written."""
+
+import os
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack
+from difflib import unified_diff
+from typing import NamedTuple
+
+from councilsim.core.errors import InputError
+from councilsim.core.file import File
+from councilsim.io.files import read_file, replacing, sole_writer
+
+CONTEXT_LINES = 2
+
+
+class Rewrite(NamedTuple):
+    """A file as it was read, and its new `data`. If it may hold secrets, `mask` gives its text without them."""
+
+    file: File
+    data: bytes
+    mask: Callable[[File], str] | None = None
+
+    def shown_texts(self) -> tuple[str, str]:
+        """The text before and after, as it may be shown."""
+        mask = self.mask or File.text
+        return mask(self.file), mask(self.file._replace(data=self.data))
+
+    def preview(self, context: int = CONTEXT_LINES) -> str:
+        """The lines that change, each with a few of its neighbours."""
+        old, new = (text.splitlines() for text in self.shown_texts())
+        lines = list(unified_diff(old, new, n=context, lineterm=""))
+        # Masking joins lines, so the numbers in a hunk's heading could mislead.
+        return "\n".join("@@" if line.startswith("@@") else line for line in lines[3:])
+
+
+def write_all(rewrites: Sequence[Rewrite]) -> None:
+    """Replace the files. If any has changed since it was read, or cannot be written, none is touched."""
+    if not rewrites:
+        return
+    with sole_writer(rewrites[0].file.path), ExitStack() as drafts:
+        for rewrite in rewrites:
+            drafts.enter_context(replacing(rewrite.file.path)).write(rewrite.data)
+        for file, _, _ in rewrites:
+            if not os.path.isfile(file.path) or read_file(file.path).data != file.data:
+                raise InputError(f"{file.name}: it changed since it was read, so nothing was written. Look again.")

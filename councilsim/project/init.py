@@ -1,0 +1,163 @@
+"""Setting a folder up: a project file and notebooks for the routing file in it, or else the examples."""
+
+import json
+import os
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from councilsim.core.errors import InputError
+from councilsim.core.file import PathLike, as_path
+from councilsim.core.policy import Policy
+from councilsim.io import kit
+from councilsim.io.files import read_file
+from councilsim.io.git import Repository, run_git
+from councilsim.loading import PROJECT_FILE, load_policy, read_policy
+from councilsim.policies import KINDS
+from councilsim.project.examples import NEEDS
+from councilsim.project.file import stated_project
+from councilsim.project.inputs import Inputs
+
+# Files in these are not a team's own.
+SKIPPED_FOLDERS = ("node_modules", "site-packages", "venv", "__pycache__", "dist", "build")
+# Files in these are more likely to be copies than the real thing.
+SIDE_FOLDERS = re.compile(r"test|fixture|example|sample|docs?/|old|backup|proposed", re.IGNORECASE)
+LOOKED_AT_BYTES = 200_000
+
+
+class Copied(NamedTuple):
+    """What `init` did: the files that it has `written`, and those that it `kept` because they were there."""
+
+    written: list[Path]
+    kept: list[Path]
+
+
+class Found(NamedTuple):
+    """The routing file that a project is for, and the `others` that might have been meant."""
+
+    path: Path
+    policy: Policy
+    others: list[Path]
+
+
+def init(folder: PathLike = os.curdir, policy: PathLike | None = None) -> Copied:
+    """Write a project file and notebooks for the routing file in a folder. No file is overwritten.
+
+    A folder that has no routing file gets the examples and their notebooks.
+
+    Args:
+        folder: Where they go, such as the top of a repository. It need not exist.
+        policy: The routing file. By default it is the one that the folder's project file names, or else it is sought.
+
+    Returns:
+        The paths that were `written`, and the paths that were `kept` as they were.
+
+    Example:
+        >>> written, kept = cs.init("kit")
+        >>> "model-council.ts" in [path.name for path in written], kept
+        (True, [])
+    """
+    return set_up(folder, routing_file(folder, policy))
+
+
+def set_up(folder: PathLike, found: Found | None) -> Copied:
+    """Write what a folder needs for a routing file, or with none, the examples."""
+    top = Path(as_path(folder))
+    if found is None:
+        files = kit.example_files()
+    else:
+        files = {Path(PROJECT_FILE): _project_text(found, top).encode(), **kit.notebooks_for(found.policy.kind)}
+    copied = Copied(written=[], kept=[])
+    for relative, data in sorted(files.items()):
+        (copied.written if kit.write_if_new(top / relative, data) else copied.kept).append(top / relative)
+    return copied
+
+
+def routing_file(folder: PathLike, given: PathLike | None) -> Found | None:
+    """The routing file that was given, or that the folder's project file names, or the likeliest in the folder."""
+    top = Path(as_path(folder))
+    if top.is_file():
+        raise InputError(
+            f"{folder}: this is a file. Name a folder, which need not exist. A routing file goes with --policy."
+        )
+    if given is not None:
+        return Found(Path(as_path(given)), load_policy(given, None, {}), [])
+    if (top / PROJECT_FILE).exists():
+        inputs = Inputs(stated_project(str(top / PROJECT_FILE)))
+        return Found(Path(inputs.value("policy") or ""), inputs.policy, [])
+
+    likely = sorted(filter(_looks_like_a_policy, _files_in(top)), key=lambda path: _unlikeliness(path.relative_to(top)))
+    policies: dict[Path, Policy] = {}
+    errors = []
+    for path in likely:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                policies[path] = read_policy(read_file(str(path)))
+        except InputError as error:
+            errors.append(error)
+    if not policies and errors and likely[0].suffix != ".csv":
+        # It is their routing file, and it has a fault. The examples would be no answer to that.
+        raise errors[0]
+    return next((Found(path, policy, list(policies)[1:]) for path, policy in policies.items()), None)
+
+
+def _files_in(top: Path) -> Iterator[Path]:
+    """What git does not ignore, less the folders that are projects of their own."""
+    if not top.is_dir():
+        return
+    if Repository.around(top) is None:
+        paths = [Path(folder, name) for folder, names in _walk(top) for name in names]
+    else:
+        listed = run_git(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard").stdout
+        paths = [top / name for name in os.fsdecode(listed).split("\0") if name]
+    projects = {path.parent for path in paths if path.name == PROJECT_FILE}
+    for path in paths:
+        if projects.isdisjoint(path.parents) and not set(SKIPPED_FOLDERS).intersection(path.relative_to(top).parts):
+            yield path
+
+
+def _walk(top: Path) -> Iterator[tuple[str, list[str]]]:
+    for folder, inner, names in os.walk(top):
+        inner[:] = [name for name in inner if name not in SKIPPED_FOLDERS and not name.startswith(".")]
+        yield folder, names
+
+
+def _looks_like_a_policy(path: Path) -> bool:
+    """A quick look, since a repository may have many thousands of files."""
+    signs = [
+        reader.sign
+        for kind in KINDS
+        for reader in kind.readers
+        if path.suffix.lower() in reader.suffixes and reader.sign
+    ]
+    if signs and path.is_file():
+        with suppress(OSError), path.open("rb") as stream:
+            opening = stream.read(LOOKED_AT_BYTES)
+            return any(re.search(sign, opening) for sign in signs)
+    return False
+
+
+def _unlikeliness(relative: Path) -> tuple[bool, bool, int, str]:
+    """A table with a job and a model may be a log, so it comes after any other kind of file."""
+    return bool(SIDE_FOLDERS.search(relative.as_posix())), relative.suffix == ".csv", len(relative.parts), str(relative)
+
+
+def _project_text(found: Found, top: Path) -> str:
+    relative = Path(os.path.relpath(found.path, top)).as_posix()
+    own = {found.policy.cases_name, "proposed"}
+    for kind in KINDS:
+        if kind.name == found.policy.kind:
+            own.update(option.name for option in kind.options)
+    lines = [
+        "# What councilsim's commands and notebooks are about. Paths start at this file.",
+        f"policy = {json.dumps(relative, ensure_ascii=False)}",
+        "",
+        "# Each of these adds to what they can tell you:",
+        '# expect = "routing-rules.yaml"  # for the team\'s rules, which every change is held to',
+        *(f"# {need.line.replace(', for', '  # for')}" for name, need in NEEDS.items() if name in own),
+        "# as_of = 2027-01-01  # for the day of prices and retirements, so that stored outputs do not age",
+    ]
+    return "\n".join(lines) + "\n"

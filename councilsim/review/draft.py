@@ -1,0 +1,259 @@
+"""A change in the making: some edits to a policy and its overrides, with their review and the files they rewrite."""
+
+import os
+from abc import abstractmethod
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any, Generic, NamedTuple, Self, TypeVar
+
+import pandas as pd
+
+from councilsim.core.blocks import Block, Code, Heading, Items, Text
+from councilsim.core.errors import InputError
+from councilsim.core.file import DOCUMENTS, File, PathLike, as_path, suffix_of
+from councilsim.core.policy import Policy
+from councilsim.core.thresholds import Thresholds
+from councilsim.io.documents import write_document
+from councilsim.io.editing.patch import how_to_apply, patch_of
+from councilsim.io.editing.rewrite import Rewrite, write_all
+from councilsim.io.files import read_file, write_text
+from councilsim.render.result import Result, Shown
+from councilsim.review.acceptances import Acceptance
+from councilsim.review.comparison import Side, compare
+from councilsim.review.diff import Baseline, Diff
+
+PATCH_SUFFIXES = (".patch", ".diff")
+EditedPolicy = TypeVar("EditedPolicy", bound=Policy)
+
+
+@dataclass(frozen=True)
+class Start:
+    """What a draft starts from, and what it is judged by.
+
+    Attributes:
+        code: Python that gives a draft with this start.
+        policy_path: The file that the policy was read from, if it can be edited. `cases_path` is the overrides'.
+        read_policy: Reads the policy from its files, with the given bytes in place of some of them.
+        read_again: Gives the same start from the files as they are now.
+        review: If the start is itself a proposal, compares it, as edited, with what it would replace.
+    """
+
+    side: Side
+    accept: tuple[Acceptance, ...]
+    thresholds: Thresholds
+    code: str
+    policy_path: str | None
+    cases_path: str | None
+    read_policy: Callable[[Sequence[Rewrite]], Policy]
+    read_again: Callable[[], "Start"]
+    review: Callable[[Side], Diff] | None = None
+
+    @cached_property
+    def baseline(self) -> Baseline:
+        """What was wrong already. It is found once, for every draft that has this start."""
+        run = self.side.policy.run(self.side.cases)
+        rules = self.side.expectations
+        return Baseline(run.findings(), rules.judge(run) if rules is not None and run.has_fixed_cases else None)
+
+
+class Edit(NamedTuple):
+    """One call of a draft's method, with its `words` for a person.
+
+    `place` says what it edits, and `values` what that is given.
+    """
+
+    words: str
+    method: str
+    place: Mapping[str, Any]
+    values: Mapping[str, Any]
+
+    def made_on(self, draft: "Draft[Any]") -> Any:
+        """The draft that this edit makes of another."""
+        return getattr(draft, self.method)(**self.place, **self.values)
+
+    @property
+    def code(self) -> str:
+        """The call, as Python."""
+        given = {**self.place, **self.values}
+        return f"{self.method}({', '.join(f'{name}={value!r}' for name, value in given.items() if value is not None)})"
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Draft(Result, Generic[EditedPolicy]):
+    """What-if edits to a policy and its overrides. `cs.draft` and a project's `draft` give one with no edits yet.
+
+    An edit gives a new draft. `diff` reviews it, `preview` shows what it would do to the files, `save` writes it out
+    as a patch or a policy, and only `apply` touches the files that it was read from.
+
+    Attributes:
+        policy: The policy with the edits.
+        overrides: The overrides with the edits, or None if there are none.
+        edits: The edits, oldest first. Each has `words`.
+    """
+
+    start: Start
+    policy: EditedPolicy
+    overrides: Any
+    edits: tuple[Edit, ...] = ()
+    earlier: Self | None = field(default=None, repr=False)
+
+    @classmethod
+    def of(cls, start: Start) -> Self:
+        """A draft with no edits."""
+        policy: Any = start.side.policy
+        return cls(start, policy, start.side.cases)
+
+    def _then(self, edit: Edit, policy: EditedPolicy, overrides: Any) -> Self:
+        """This draft and one more edit. One that changes nothing is dropped, and two of one place in a row are one."""
+        if policy == self.policy and self._are_alike(overrides, self.overrides):
+            return self
+        if self.earlier is not None and self.edits[-1][1:3] == edit[1:3]:
+            given = {name: value for name, value in edit.values.items() if value is not None}
+            joined: Self = edit._replace(values={**self.edits[-1].values, **given}).made_on(self.earlier)
+            return joined
+        return replace(self, policy=policy, overrides=overrides, edits=(*self.edits, edit), earlier=self)
+
+    @abstractmethod
+    def _are_alike(self, some_overrides: Any, others: Any) -> bool:
+        """Whether two collections of overrides say the same."""
+
+    @abstractmethod
+    def _policy_rewrites(self, file: File) -> list[Rewrite]:
+        """The policy's files with the edits. `file` is the one that names any others."""
+
+    @abstractmethod
+    def _override_rewrites(self, path: str) -> list[Rewrite]:
+        """The files of overrides at a path, with the edits. It raises unless they then say what the draft does."""
+
+    def without_job(self, job: str) -> Self:
+        """Remove a `job`."""
+        policy: Any = self.policy
+        return self._then(
+            Edit(f"remove {job}", "without_job", {"job": job}, {}), policy.without_job(job), self.overrides
+        )
+
+    def without(self, number: int) -> Self:
+        """The draft with one edit taken back. `number` is its place among the `edits`, from 0."""
+        kept = list(self.edits)
+        del kept[number]
+        return self._made_again(self.start, kept)
+
+    def read_again(self) -> Self:
+        """The same edits, on the files as they are now."""
+        return self._made_again(self.start.read_again(), self.edits)
+
+    def _made_again(self, start: Start, edits: Sequence[Edit]) -> Self:
+        draft = self.of(start)
+        for edit in edits:
+            draft = edit.made_on(draft)
+        return draft
+
+    @cached_property
+    def diff(self) -> Diff:
+        """The review of the edits, as `cs.diff` gives it."""
+        before = self.start.side
+        after = replace(before, policy=self.policy, cases=self.overrides)
+        if self.start.review is not None:
+            return self.start.review(after)
+        return replace(compare(before, after, self.start.accept, self.start.thresholds), baseline=self.start.baseline)
+
+    def frame(self) -> pd.DataFrame:
+        """The rows that the edits change, as in the `diff`."""
+        return self.diff.frame()
+
+    def blocks(self) -> list[Block]:
+        verdict, *details = self.diff.blocks()
+        return [verdict, Heading("Edits"), Items([[edit.words] for edit in self.edits] or [["None yet."]]), *details]
+
+    @property
+    def code(self) -> str:
+        """Python that makes this draft again."""
+        return "\n".join([f"draft = {self.start.code}", *(f"draft = draft.{edit.code}" for edit in self.edits)])
+
+    @property
+    def edits_overrides(self) -> bool:
+        """Whether any override differs from the start."""
+        return not self._are_alike(self.overrides, self.start.side.cases)
+
+    def rewrites(self) -> list[Rewrite]:
+        """Each file that the edits change, as it is now and as it would be. They are read back to be sure of them."""
+        rewrites = []
+        if self.policy != self.start.side.policy:
+            rewrites += self._checked_policy_rewrites()
+        if self.edits_overrides:
+            if self.start.cases_path is None:
+                raise InputError("the overrides were not read from a file, so no file can take their edits.")
+            rewrites += self._override_rewrites(self.start.cases_path)
+        return [rewrite for rewrite in rewrites if rewrite.data != rewrite.file.data]
+
+    def _checked_policy_rewrites(self) -> list[Rewrite]:
+        start = self.start
+        if start.policy_path is None:
+            raise InputError("the policy was not read from a file on the disk, so no file can take its edits.")
+        file = read_file(start.policy_path)
+        if start.read_policy([]) != start.side.policy:
+            raise InputError(f"{file.name} is not what this draft started from. Read the files again.")
+        rewrites = self._policy_rewrites(file)
+        try:
+            is_right = start.read_policy(rewrites) == self.policy
+        except InputError:
+            is_right = False
+        if not is_right:
+            raise InputError(f"{file.name}: no edit of this file gives exactly the draft. Make the edit by hand.")
+        return rewrites
+
+    def preview(self) -> Shown:
+        """The lines that `apply` would change in each file. Anything that may be a secret is masked."""
+        rewrites = self.rewrites()
+        frame = pd.DataFrame(
+            {"file": [each.file.name for each in rewrites], "lines": [each.preview() for each in rewrites]}
+        )
+        return Shown(frame, preview_blocks(rewrites))
+
+    def patch(self) -> str:
+        """The edits as one patch for `git apply`, with paths from the top of the repository."""
+        return patch_of(self.rewrites())
+
+    def save(self, path: PathLike) -> str:
+        """Write the draft to a new file at `path`, and say how to use that.
+
+        A name that ends in `.patch` gets the patch. One in `.yaml` or `.json` gets the policy, in councilsim's format.
+        """
+        if not self.edits:
+            raise InputError("there are no edits, so there is nothing to write.")
+        if os.path.lexists(as_path(path)):
+            raise InputError(f"{path}: this file exists, and a draft overwrites nothing. Choose another name.")
+        if suffix_of(path) in PATCH_SUFFIXES:
+            return self.write_patch(path)
+        if suffix_of(path) not in DOCUMENTS:
+            raise InputError(f"{path}: end the name in .patch for a patch, or in .yaml for the whole policy.")
+        if self.edits_overrides:
+            raise InputError("the draft edits overrides, which a policy's file cannot hold. Write a .patch.")
+        policy: Any = self.policy
+        write_document(policy.as_document(), path)
+        return f"Wrote {path}, in councilsim's own format."
+
+    def write_patch(self, path: PathLike) -> str:
+        """Write the patch to `path`, and say how to apply it."""
+        rewrites = self.rewrites()
+        if not rewrites:
+            raise InputError("the edits change no file, so the patch would be empty.")
+        write_text(path, patch_of(rewrites))
+        return f"Wrote {path}. To apply it, from any folder: {how_to_apply(rewrites, path)}"
+
+    def apply(self, previewed: Sequence[Rewrite] | None = None) -> Self:
+        """Write the edits into the files that they are about, and return a draft of the result, with no edits.
+
+        With the `rewrites` that were `previewed`, it refuses if a file has changed since.
+        """
+        write_all(self.rewrites() if previewed is None else previewed)
+        return self.of(self.start.read_again())
+
+
+def preview_blocks(rewrites: Sequence[Rewrite]) -> list[Block]:
+    """The changed lines under the name of each file."""
+    blocks: list[Block] = []
+    for rewrite in rewrites:
+        blocks += [Heading(rewrite.file.name, 4), Code(rewrite.preview())]
+    return blocks or [Text("No file would change.")]

@@ -1,0 +1,1 @@
+"""The explorer, for any kind of policy that has a board and a draft."""

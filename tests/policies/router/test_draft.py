@@ -1,0 +1,126 @@
+"""A router's edits, in each format and in the explorer."""
+
+import shutil
+from random import Random
+
+import pytest
+
+import councilsim as cs
+from tests.support import DATA, refusal
+
+LONG = """Job;Rank;Provider;Model;Notes
+chat;1;anthropic;claude-sonnet-4-6;"best; by far"
+;2;azure;gpt-5.6-terra;
+;3;gemini;gemini-3.8-flash;cheap
+tag;1;openai;gpt-5.6-luna;
+"""
+ONE_CELL = 'task,model\nchat,"claude-sonnet-4-6 > gpt-5.6-terra, gemini-3.8-flash"\ntag,gpt-5.6-luna'
+NATIVE = """router: 1
+jobs:
+  chat:
+  - claude-sonnet-4-6  # ours
+  - model: gpt-5.6-terra
+    effort: low
+  - share: [{model: gemini-3.8-flash, weight: 3}, {model: gpt-5.6-luna, weight: 1}]
+  tag: [gpt-5.6-luna, claude-haiku-4-5]
+"""
+FILES = {
+    "long.csv": LONG,
+    "cell.csv": ONE_CELL,
+    "native.yaml": NATIVE,
+    "wide.csv": (DATA / "router/fallbacks.csv").read_text(),
+}
+
+
+@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("name", FILES)
+def test_the_file_holds_exactly_the_draft(name, seed, write):
+    random = Random(seed)
+    path = write(name, FILES[name].replace("\n", "\r\n" if seed % 2 else "\n"))
+    draft = cs.draft(path)
+    for job, candidates in draft.policy.jobs.items():
+        kept = random.sample(candidates, random.randint(1, len(candidates)))
+        draft = draft.with_list(job, [*kept[:2], *["mistral/mistral-large"] * random.randint(0, 1)])
+    draft.apply()
+    assert cs.load(path) == draft.policy
+
+
+def test_a_note_moves_with_its_model(write):
+    path = write("long.csv", LONG)
+    first, _, third = cs.load(path).jobs["chat"]
+    cs.draft(path).with_list("chat", [third, first]).apply()
+    assert path.read_text().splitlines()[1:3] == [
+        "chat;1;gemini;gemini-3.8-flash;cheap",
+        ';2;anthropic;claude-sonnet-4-6;"best; by far"',
+    ]
+
+
+def test_an_override_set_is_edited_in_its_own_table(write):
+    policy = write("long.csv", LONG)
+    overrides = write("sets.csv", "override_set,job,model\neu,chat,mistral/a\n,,mistral/b\nus,tag,openai/c\n")
+    draft = cs.draft(policy, overrides).with_list("chat", ["mistral/b"], "eu").with_list("tag", ["mistral/a"], "eu")
+    draft.apply()
+    assert overrides.read_text() == "override_set,job,model\neu,chat,mistral/b\neu,tag,mistral/a\nus,tag,openai/c\n"
+    assert policy.read_text() == LONG
+
+
+@pytest.fixture(params=["plain", "in a ConfigMap"])
+def config(request, write):
+    text = (DATA / "router/litellm.yaml").read_text().replace("os.environ/ANTHROPIC_API_KEY", "sk-ant-hunter2  # pw-9")
+    if request.param != "plain":
+        text = "kind: ConfigMap\ndata:\n  other: pw-9\n  config.yaml: |\n" + "".join(
+            f"    {line}\n" for line in text.splitlines()
+        )
+    return write("litellm.yaml", text)
+
+
+def test_a_litellm_config_takes_new_orders_and_fallbacks(config, git):
+    router = cs.load(config)
+    first, second, _ = router.jobs["chat"]
+    draft = (
+        cs.draft(config)
+        .with_list("chat", [second, first])
+        .with_list("embed", [*router.jobs["embed"], "openai/llama-3.3-70b"])
+    )
+    draft = draft.with_list("code-review", [router.jobs["code-review"][0], "anthropic/claude-sonnet-4-6"])
+    for text in (draft.patch(), draft.preview().render()):
+        assert "hunter2" not in text and "pw-9" not in text
+    draft.save("draft.patch")
+    git("apply", "draft.patch")
+    assert cs.load(config) == draft.policy
+    assert "Customers' personal data" in config.read_text()
+
+
+def test_what_a_config_cannot_say_is_refused_and_can_be_written_out(config, tmp_path):
+    draft = cs.draft(config).with_list("code-review", cs.load(config).jobs["code-review"][::-1])
+    assert "own deployments first" in refusal(draft.apply)
+    draft.save(tmp_path / "draft.yaml")
+    assert cs.load(tmp_path / "draft.yaml") == draft.policy
+
+
+def test_the_explorer_reorders_adds_and_switches_off(tmp_path):
+    explorer = cs.widgets.Explorer(shutil.copy(DATA / "router/fallbacks.csv", tmp_path))
+    explorer.use("Move gpt-5.6-terra on openai up")
+    assert explorer.policy.explain("Answer a customer").model == "gpt-5.6-terra"
+    explorer.choose("Translate", "all-up")
+    explorer.use("Fallback", "no such thing")
+    explorer.use("Add")
+    assert "cannot tell who serves" in explorer._side
+    explorer.use("Fallback", "claude-haiku-4-5 on anthropic")
+    explorer.use("Add")
+    explorer.use("Switch off", "google")
+    served = explorer.result.query("job == 'Translate'").set_index("scenario")["runnable"].to_dict()
+    assert served == {"no-google": True, "no-anthropic+google": False, "no-google+openai": True}
+    assert len(explorer.draft.edits) == 2
+
+
+def test_every_cell_shows_what_the_sweep_says_and_costs_follow_the_switches():
+    project = cs.load_project(DATA / "router")
+    shown = project.grid().frame().set_index(["job", "scenario"])["provider"]
+    swept = project.policy.sweep().groupby(["job", "scenario"], observed=True)["provider"].first()
+    assert shown.astype(object).fillna("").to_dict() == swept.astype(object).fillna("").to_dict()
+
+    explorer = cs.widgets.Explorer(project)
+    explorer.use("Switch off", "anthropic")
+    totals = cs.cost(project.policy, project.traffic, scenarios="no-anthropic+openai").totals()
+    assert f"${totals['cost'].iloc[-1]:,.0f}, less" in explorer._main
