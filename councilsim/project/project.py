@@ -56,9 +56,10 @@ class Project:
 
     def _repr_html_(self) -> str:
         project = self._inputs.project
-        named = {**project.values, **project.side_paths}
-        files = [f"{key}: {shown_name(value)}" for key, value in named.items() if isinstance(value, str)]
-        summary = Verdict(f"{project.name} is about a {self.policy.kind}", "", [" · ".join(files)])
+        others = [key for key in (*project.values, *project.side_paths) if key != "policy"]
+        policy = shown_name(project.values.get("policy", "the built-in one"))
+        about = f"Its policy is {policy}." + (f" It also names: {', '.join(others)}." if others else "")
+        summary = Verdict(f"{project.name} is about a {self.policy.kind}", "", [about])
         if self._note:
             summary = Verdict("What follows is the example, and not your project", WARN, [self._note])
         return Shown(pd.DataFrame(), [summary]).render("html")

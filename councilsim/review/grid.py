@@ -5,10 +5,9 @@ from typing import NamedTuple
 
 from councilsim.core.blocks import Grid, GridRow
 from councilsim.core.board import Board, JobHeading
-from councilsim.core.words import counted
 from councilsim.review.cost.change import CostChange
 from councilsim.review.cost.cost import Cost
-from councilsim.review.cost.words import cost_in_words
+from councilsim.review.cost.words import calls_in_words, cost_in_words
 
 MOST_ROWS = 100
 COST = "Cost a month"
@@ -48,16 +47,17 @@ def costs_in_words(cost: Cost | CostChange, host: str, columns: Sequence[str]) -
     after = cost.after if isinstance(cost, CostChange) else cost
     texts = {}
     for column in filter(after.bill.service.scenarios.__contains__, columns):
-        texts[column] = _total(after, host, column)
-        if isinstance(cost, CostChange) and (before := _total(cost.before, host, column)) != texts[column]:
-            texts[column] = f"{before} → {texts[column]}"
+        text, unserved = _total(after, host, column)
+        if isinstance(cost, CostChange) and (before := _total(cost.before, host, column)[0]) != text:
+            text = f"{before} → {text}"
+        # Work that stops must not pass for a saving.
+        texts[column] = f"{text}, {calls_in_words(unserved)} unserved" if unserved else text
     return texts
 
 
-def _total(cost: Cost, host: str, scenario: str) -> str:
+def _total(cost: Cost, host: str, scenario: str) -> tuple[str, float]:
+    """The cost in words, and the calls that are not served."""
     bill = cost.bill
     place = (bill.set_code(host), bill.scenario_names.index(scenario))
     words = cost_in_words(bill.priced_cost[place].sum(), bill.unpriced_calls[place].sum())
-    # Work that stops must not pass for a saving.
-    stopped = int((bill.unserved_calls[place] > 0).sum())
-    return f"{words}, less {counted(stopped, 'job')}" if stopped else words
+    return words, bill.unserved_calls[place].sum()

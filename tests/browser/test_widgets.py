@@ -116,7 +116,8 @@ def test_reorder_a_routers_list_and_switch_a_provider_off(widget, cli):
 def test_it_fits_the_window_and_names_stay_text_in_either_theme(widget, page, theme):
     names = ["<b>x</b>", "a|b", "$5 to $6", 'it\'s "so"']
     explorer = widget(
-        f"council = cs.load()\nfor name in {names}: council = council.with_job(name, 'light')\ncs.widgets.Explorer(council)"
+        f"council = cs.load()\nfor name in {names}: council = council.with_job(name, 'light')\n"
+        "cs.widgets.Explorer(council)"
     )
     use_theme(page, theme)
     for name in names:
@@ -182,7 +183,7 @@ def test_the_committed_notebooks_read_well_untrusted_and_with_no_kernel(page, ki
         expect(page.locator(".jp-OutputArea .cs")).to_have_count(html_outputs)
         assert page.evaluate("jupyterapp.shell.currentWidget.sessionContext.session") is None
         assert not page.evaluate(
-            "jupyterapp.shell.currentWidget.content.widgets.some(cell => cell.model.outputs?.length && cell.model.trusted)"
+            "jupyterapp.shell.currentWidget.content.widgets.some(({model}) => model.outputs?.length && model.trusted)"
         )
         for styled in page.locator(".cs .callout, .cs .cell.plain").all()[:5]:
             expect(styled).to_have_css("border-left-width", "4px")

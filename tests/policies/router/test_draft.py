@@ -123,4 +123,4 @@ def test_every_cell_shows_what_the_sweep_says_and_costs_follow_the_switches():
     explorer = cs.widgets.Explorer(project)
     explorer.use("Switch off", "anthropic")
     totals = cs.cost(project.policy, project.traffic, scenarios="no-anthropic+openai").totals()
-    assert f"${totals['cost'].iloc[-1]:,.0f}, less" in explorer._main
+    assert f"${totals['cost'].iloc[-1]:,.0f}, " in explorer._main

@@ -186,11 +186,11 @@ class Spec:
 
     @cached_property
     def main_job(self) -> str | None:
-        """The heavy job that stands for where heavy work really runs: the anchor, unless nothing asks for that."""
+        """The heavy job that stands for the heavy work: the anchor if it runs, or else the one with the most seats."""
         heavy_jobs = [name for name, job in self.jobs.items() if job.tier == HEAVY]
         seated = [seat.job for seat in self.all_seats.values() if seat.job in heavy_jobs and seat.provider is None]
         candidates = seated or heavy_jobs
-        return self.anchor if self.anchor in candidates else next(iter(candidates), None)
+        return self.anchor if self.anchor in candidates else max(candidates, key=candidates.count, default=None)
 
     @cached_property
     def rides(self) -> dict[str, str]:
