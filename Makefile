@@ -46,7 +46,7 @@ lab: $(READY)
 refresh: $(READY)
 	$(BIN)/councilsim refresh notebooks
 
-browser-test: $(READY)
+browser-test: $(READY) $(NODE_READY)
 	$(BIN)/pytest -q -o addopts= tests/browser
 
 wheel-test: $(READY)

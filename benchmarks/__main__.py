@@ -3,7 +3,20 @@
 import subprocess
 import sys
 
-NAMES = ("sweep", "fleet", "diff", "budget", "explorer", "matrix", "chain", "router", "replay", "models", "interfaces")
+NAMES = (
+    "sweep",
+    "fleet",
+    "diff",
+    "budget",
+    "explorer",
+    "matrix",
+    "chain",
+    "router",
+    "replay",
+    "models",
+    "report",
+    "interfaces",
+)
 
 codes = [subprocess.run([sys.executable, "-m", f"benchmarks.{name}"]).returncode for name in sys.argv[1:] or NAMES]
 sys.exit(any(codes))

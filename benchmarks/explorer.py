@@ -49,7 +49,7 @@ def milliseconds(page, acted, watched, value=None):
 
 
 def cell(job):
-    return f"""[data-cell='["{job}", "both"]']"""
+    return f"""[data-cell='["{job}","both"]']"""
 
 
 def measure(page, address, folder, title, opened):

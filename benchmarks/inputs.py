@@ -29,7 +29,7 @@ def override_rows(count, seed=0):
     return pd.DataFrame([key + pick for key, pick in rows.items()], columns=columns, dtype="str")
 
 
-def write_fleet(folder, count, seed=0):
+def write_fleet(folder, count, seed=0, prefix="host"):
     council, random = cs.load(), Random(seed)
     folder.mkdir(exist_ok=True)
     for number in range(count):
@@ -44,7 +44,7 @@ def write_fleet(folder, count, seed=0):
                 "effort": random.choice(council.efforts),
             }
         settings = {"version": 1, "appearance": {"theme": "dark"}, **({"routing": {"task": task}} if task else {})}
-        (folder / f"host-{number:05}.json").write_text(json.dumps(settings, indent=2) + "\n")
+        (folder / f"{prefix}-{number:05}.json").write_text(json.dumps(settings, indent=2) + "\n")
     return folder
 
 

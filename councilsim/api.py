@@ -34,7 +34,7 @@ from councilsim.review.expectations import ExpectationError as ExpectationError
 from councilsim.review.expectations import load_expectations as load_expectations
 from councilsim.review.findings import Findings as Findings
 from councilsim.review.ledger.replay import Replay as Replay
-from councilsim.review.report import Report as Report
+from councilsim.review.report.report import Report as Report
 from councilsim.verbs.cost import cost as cost
 from councilsim.verbs.ledgers import measure as measure
 from councilsim.verbs.ledgers import measure_traffic as measure_traffic

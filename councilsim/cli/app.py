@@ -9,6 +9,15 @@ from councilsim.core.command import Command, Group, Takes, switch
 from councilsim.core.options import Option
 from councilsim.policies import KINDS
 
+# How `--help` groups the commands.
+TASKS = {
+    "Get started": ("init", "refresh"),
+    "Review a change": ("diff", "check", "report"),
+    "Make a change": ("edit", "roles"),
+    "See who runs what": ("sweep", "explain", "catalogue", "seats", "crossings", "resilience", "history"),
+    "Count calls and money": ("cost", "budget", "simulate"),
+    "Compare with recorded calls": ("replay", "measure", "traces"),
+}
 SHARED_PARAMETERS: dict[Takes, list[click.Parameter]] = {
     Takes.POLICY: [click.Argument(["policy"], required=False)],
     Takes.POLICY_OPTION: [
@@ -34,12 +43,22 @@ SHARED_PARAMETERS: dict[Takes, list[click.Parameter]] = {
 }
 
 
+class _GroupedByTask(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        placed = {name for names in TASKS.values() for name in names}
+        for task, names in {**TASKS, "More": sorted(set(self.commands) - placed)}.items():
+            rows = [(name, self.commands[name].get_short_help_str(100)) for name in names if name in self.commands]
+            if rows:
+                with formatter.section(task):
+                    formatter.write_dl([(name.ljust(max(map(len, self.commands))), text) for name, text in rows])
+
+
 def build_app() -> click.Group:
     """The whole command line."""
     own = [*questions.COMMANDS, *edit.COMMANDS, *review.COMMANDS, *cost.COMMANDS, *ledgers.COMMANDS, *kit.COMMANDS]
     described = [*own, *(command for kind in KINDS for command in kind.commands)]
     kinds = ", ".join(f"a {kind.name}" for kind in KINDS)
-    app = click.Group(
+    app = _GroupedByTask(
         commands=[_as_click_group(each) if isinstance(each, Group) else _as_click_command(each) for each in described],
         help="See what a change to model-routing tables will do before it ships.\n\n"
         f"POLICY is the file of one of these: {kinds}. REV:PATH reads it from git. "

@@ -32,7 +32,7 @@ class CommandCall(Call):
         self._command = command
         self._shared = shared
         self._own = own
-        self._printer = Printer(shared.get("format"), shared.get("output"))
+        self._printer = Printer(shared.get("format"), shared.get("output"), bool(own.get("details")))
 
     def about(self, policy: str | None) -> "CommandCall":
         """The same call, for a command that finds its policy among its own arguments."""

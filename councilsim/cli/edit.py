@@ -20,9 +20,11 @@ if TYPE_CHECKING:
 )
 def edit(call: "CommandCall", output: str | None, apply: bool) -> None:
     """Make what-if edits, and show what they do. With neither -o nor --apply, nothing is written."""
+    from councilsim.cli.output import terminal
     from councilsim.io.documents import write_document
     from councilsim.loading import kind_of
     from councilsim.project.drafts import draft_of_inputs
+    from councilsim.render.terminal import as_text
     from councilsim.review.draft import PATCH_SUFFIXES
 
     if apply and output is not None:
@@ -35,13 +37,13 @@ def edit(call: "CommandCall", output: str | None, apply: bool) -> None:
         raise InputError("no edit was asked for, or none changes anything. See councilsim edit --help.")
 
     # The review comes first, so that an edit which cannot be judged writes nothing.
-    review = draft.diff.render() if draft.edits else ""
+    review = as_text(draft.diff.blocks(), terminal()) if draft.edits else ""
     if apply:
         rewrites = draft.rewrites()
         draft.apply(rewrites)
         news = f"Edited {', '.join(rewrite.file.name for rewrite in rewrites)}."
     elif output is None:
-        news = "Nothing was written. Add -o FILE.patch, or --apply."
+        news = f"Nothing was written. {_what_could_be(draft)}"
     elif is_a_copy:
         write_document(draft.policy.as_document(), output)
         news = f"Wrote {output}." + (
@@ -51,6 +53,16 @@ def edit(call: "CommandCall", output: str | None, apply: bool) -> None:
         news = draft.write_patch(output)
     click.echo(review, nl=False)
     call.say(news)
+    if apply and not draft.diff.ok:
+        call.fail()
+
+
+def _what_could_be(draft: Any) -> str:
+    try:
+        draft.rewrites()
+    except InputError as error:
+        return f"The files cannot take it: {error} -o FILE.yaml writes a copy."
+    return "Add -o FILE.patch, or --apply."
 
 
 COMMANDS = (edit,)

@@ -1,6 +1,7 @@
 """Printing an answer in the format that was asked for."""
 
 import os
+import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
@@ -16,12 +17,14 @@ from councilsim.core.file import suffix_of
 from councilsim.core.words import left_out
 from councilsim.io import export
 from councilsim.io.files import cannot, replacing
-from councilsim.render.plain import as_comment, as_markdown, as_text
+from councilsim.render.plain import as_comment, as_markdown
+from councilsim.render.terminal import Screen, as_text
 
 BY_SUFFIX = {".md": "markdown", ".json": "json", ".csv": "csv", ".jsonl": "jsonl", ".parquet": "parquet"}
 TABLE_WRITERS = {"csv": export.write_csv, "jsonl": export.write_json_lines, "parquet": export.write_parquet}
 FORMATS_FOR_PEOPLE = ("text", "markdown")
 OTHER_FORMATS = (".xlsx", ".xls", ".tsv", ".html", ".pdf")
+NARROWEST_TERMINAL = 20
 PRINTED_ROWS = 20_000
 
 # One frame, or at least one batch of a large one.
@@ -31,12 +34,13 @@ Rows = pd.DataFrame | Iterator[pd.DataFrame]
 class Printer:
     """Writes to standard output, or to the file at `path`, whose suffix is the default format."""
 
-    def __init__(self, format: str | None, path: str | None) -> None:
+    def __init__(self, format: str | None, path: str | None, shows_details: bool = False) -> None:
         suffix = suffix_of(path or "")
         if format is None and suffix in OTHER_FORMATS:
             raise InputError(f"{path}: this command does not write that format. Use .txt, {', '.join(BY_SUFFIX)}.")
         self.path = path
         self.format = format or BY_SUFFIX.get(suffix, "text")
+        self.screen = (Screen() if path else terminal())._replace(opens_folds=shows_details)
 
     @property
     def is_table(self) -> bool:
@@ -62,9 +66,9 @@ class Printer:
 
     def _for_people(self, answer: Answer | Rows, note: str) -> str:
         if isinstance(answer, Answer):
-            return as_text(answer.blocks()) if self.format == "text" else as_comment(answer.blocks())
+            return as_text(answer.blocks(), self.screen) if self.format == "text" else as_comment(answer.blocks())
         blocks = _table_blocks(_batches(answer), note)
-        return as_text(blocks) if self.format == "text" else as_markdown(blocks)
+        return as_text(blocks, self.screen) if self.format == "text" else as_markdown(blocks)
 
     def _send_json(self, members: Mapping[str, object]) -> None:
         self._send(lambda stream: export.write_json(members, stream))
@@ -84,6 +88,14 @@ class Printer:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             if not isinstance(error, BrokenPipeError):
                 raise cannot("write", "standard output", error) from None
+
+
+def terminal() -> Screen:
+    """What standard output is. Text for a pipe is neither wrapped nor coloured, so that it can be searched."""
+    if not sys.stdout.isatty():
+        return Screen()
+    has_colour = not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    return Screen(max(shutil.get_terminal_size().columns, NARROWEST_TERMINAL), has_colour)
 
 
 def _batches(rows: Rows) -> Iterator[pd.DataFrame]:

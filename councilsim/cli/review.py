@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from councilsim.core.command import Takes, command, output_file
+from councilsim.core.command import Takes, command, output_file, switch
 from councilsim.core.errors import InputError
 from councilsim.core.thresholds import Thresholds
 
@@ -32,6 +32,7 @@ BASE = click.Option(
         default="error",
         help="An unsafe or unknown outcome (the default), any change at all, or nothing.",
     ),
+    switch("--details", "Show every changed row, however many."),
     reads=("policies", "old_overrides"),
 )
 def diff(
@@ -43,6 +44,7 @@ def diff(
     refusal: str | None,
     cost: str | None,
     fail_on: str,
+    details: bool,
 ) -> None:
     """What a change does, and whether it is safe."""
     from councilsim.project.branch import diff_with_base
@@ -82,15 +84,23 @@ def check(call: "CommandCall") -> None:
         call.fail()
 
 
-@command(Takes.POLICY | WHAT_IS_JUDGED, BASE, output_file("The report: .html or .md."), writes=("output",))
-def report(call: "CommandCall", base: str | None, output: str) -> None:
+@command(
+    Takes.POLICY | WHAT_IS_JUDGED,
+    BASE,
+    click.Option(["--new", "proposed"], metavar="POLICY", help="Review this edited copy against the policy."),
+    output_file("The report: .html or .md."),
+    reads=("proposed",),
+    writes=("output",),
+)
+def report(call: "CommandCall", base: str | None, proposed: str | None, output: str) -> None:
     """One file for the team, that needs no network and no Python."""
     from councilsim.project.project import report_on
-    from councilsim.review.report import check_suffix
+    from councilsim.review.report.report import check_suffix
 
     check_suffix(output)
-    report_on(call.inputs, base).save(output)
-    call.say(f"Wrote {output}.")
+    made = report_on(call.inputs, base, proposed)
+    made.save(output)
+    call.say(f"{made.headline}. Wrote {output}.")
 
 
 COMMANDS = (diff, check, report)

@@ -11,6 +11,7 @@ WARN = "warn"
 BAD = "bad"
 # How many rows or items are shown, unless a block says otherwise.
 ROWS = 40
+ASSUMPTIONS = "Assumptions"
 
 # A `ceiling` is a number that is "none" where it is missing. A `model` and a `layer` come with their colours.
 # An `uptime` is a chance whose nines all count.
@@ -45,21 +46,27 @@ class Verdict(NamedTuple):
 
 
 class Items(NamedTuple):
-    """A list, of which the first `most` items are shown. Each item is a line, then any lines of detail."""
+    """A list, of which the first `most` items are shown. Each item is a line, then any lines of detail.
+
+    With `tones`, each item stands out as a verdict of its tone does.
+    """
 
     items: Sequence[Sequence[str]]
     most: int = ROWS
+    tones: Sequence[str] = ()
 
 
 class Table(NamedTuple):
     """The first `most` rows of a frame.
 
     A column is shown plainly, unless `formats` or the frame's own `with_formats` gives it another format.
+    `rest` says where the other rows are to be found, if they cannot be shown here.
     """
 
     frame: pd.DataFrame
     most: int = ROWS
     formats: Mapping[str, Format] = {}
+    rest: str = ""
 
     def format_of(self, column: str) -> Format | None:
         """How a column is shown."""
@@ -166,7 +173,20 @@ class Picture(NamedTuple):
     description: str
 
 
-Block = Heading | Text | Verdict | Items | Table | Grid | Why | Tiles | Code | Picture
+class Fold(NamedTuple):
+    """Detail that is folded away under a `summary`. In text, it is shown if it is short or if it is asked for."""
+
+    summary: str
+    blocks: Sequence[Any]
+
+    @property
+    def row_count(self) -> int:
+        """How many rows and items it holds."""
+        tables = sum(len(block.frame) for block in self.blocks if isinstance(block, Table))
+        return tables + sum(len(block.items) for block in self.blocks if isinstance(block, Items))
+
+
+Block = Fold | Heading | Text | Verdict | Items | Table | Grid | Why | Tiles | Code | Picture
 
 
 def section(title: str, content: Table | Grid | Items) -> list[Block]:
@@ -182,7 +202,7 @@ def section(title: str, content: Table | Grid | Items) -> list[Block]:
 
 def assumed(assumptions: Iterable[str]) -> list[Block]:
     """The section that lists assumptions, or nothing if there are none."""
-    return section("Assumptions", Items([[line] for line in assumptions]))
+    return section(ASSUMPTIONS, Items([[line] for line in assumptions]))
 
 
 def with_formats(frame: pd.DataFrame, formats: Mapping[str, Format]) -> pd.DataFrame:

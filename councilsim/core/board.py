@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from councilsim.core.blocks import GridCell, Why
+from councilsim.core.precedence import Codes
 
 
 class JobHeading(NamedTuple):
@@ -54,3 +55,15 @@ class Board(ABC):
     @abstractmethod
     def is_changed(self, host: str, job: str) -> bool:
         """Whether the change touches a job, even if this host does not see it."""
+
+    @abstractmethod
+    def first_alike(self, job: str, column: str) -> Codes:
+        """For each of the `hosts`, the place of the first one that has the same cell, with the same explanation."""
+
+    def columns_for_every_host(self, jobs: Sequence[str]) -> Mapping[str, str]:
+        """The columns of one grid that can show any host."""
+        return self.columns(self.hosts[0], jobs)
+
+    def about(self, host: str) -> str:
+        """A sentence on what is known of a host beyond its overrides, or nothing."""
+        return ""

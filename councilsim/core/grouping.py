@@ -42,7 +42,8 @@ def _sets_in_words(first_names: list[str], count: int, total: int) -> str:
     if count <= NAMED_SETS:
         return ", ".join(first_names)
     if count == total:
-        return f"all {total:,}"
+        # `defaults` is among them, and is no host, so a number would mislead.
+        return "all"
     return f"{', '.join(first_names)} and {count - NAMED_SETS:,} more"
 
 

@@ -12,16 +12,18 @@ from typing import Any, ClassVar, NamedTuple, Self
 import pandas as pd
 
 from councilsim.core.answer import Answer
-from councilsim.core.blocks import Block, Table
+from councilsim.core.blocks import Block, Table, Text, Tile
 from councilsim.core.board import Board
 from councilsim.core.errors import InputError
 from councilsim.core.file import CaseFiles, Origin
 from councilsim.core.findings import Finding
+from councilsim.core.hosts import HostEffects
 from councilsim.core.ledger import LedgerRules
 from councilsim.core.offers import Judge, Service, Use
 from councilsim.core.options import Options
 from councilsim.core.stated import NOTHING_STATED, Stated
 from councilsim.core.thresholds import Thresholds
+from councilsim.core.words import first_few
 
 # For some columns, the values that an expectation selects.
 Selection = Mapping[str, tuple[str | None, ...]]
@@ -49,10 +51,15 @@ class Subject:
 
 
 class ReportPart(NamedTuple):
-    """What a policy says of itself in a report. `sections` come before the findings, and `last` after them."""
+    """What a policy says of itself in a report.
+
+    The `summary` and the `tiles` are for the first screen, and the summary's first line says who runs what. Each of the
+    `sections` opens with its conclusion, or is empty. They come before the cost of a month, and `last` after it.
+    """
 
     summary: Sequence[str]
     sections: Mapping[str, list[Block]]
+    tiles: Sequence[Tile] = ()
     last: Mapping[str, list[Block]] = {}
     assumptions: Sequence[str] = ()
     inputs: Sequence[Origin] = ()
@@ -170,9 +177,24 @@ class Change(ABC):
         """The changed rows, as a person is shown them."""
         return [Table(self.frame())]
 
-    def pictures(self) -> list[Block]:
-        """What a report adds to those blocks."""
-        return []
+    def moved_tile(self) -> Tile:
+        """How much moves, for a report's first screen."""
+        jobs = self.moved_jobs()
+        if jobs is None:
+            return Tile("Rows that change", f"{len(self.frame()):,}")
+        return Tile("Jobs that move", f"{len(jobs):,}", first_few(sorted(jobs), 2))
+
+    def stopped_jobs(self) -> Mapping[str, str] | None:
+        """Each job that ran somewhere and no longer does, with words for where. None for a kind that has no jobs."""
+        return None
+
+    def host_effects(self) -> HostEffects | None:
+        """What the change does to each host, if there are any."""
+        return None
+
+    def cost_tile(self, budget: Answer | None) -> Tile | None:
+        """What it does to cost where no traffic is given. `budget` is the diff's, if it has one."""
+        return None
 
     def details(self) -> dict[str, object]:
         """What else JSON output holds for this kind of change."""
@@ -246,7 +268,9 @@ class Policy(ABC):
 
     def report_part(self, run: Run, options: Options) -> ReportPart:
         """What a report says of this policy. `run` is its own, and may be the new side of a diff."""
-        return ReportPart([], {"Catalogue": [Table(self.catalogue())]})
+        return ReportPart(
+            [], {"Catalogue": [Text(f"This is what the {self.kind} is made of."), Table(self.catalogue())]}
+        )
 
     def with_stated(self, stated: Stated) -> Self:
         """The policy with what the project file states about it."""

@@ -35,7 +35,8 @@ from councilsim.review.diff import Diff
 from councilsim.review.draft import Start
 from councilsim.review.expectations import Expectations
 from councilsim.review.findings import Findings
-from councilsim.review.report import Report, report_of
+from councilsim.review.report.outline import report_of
+from councilsim.review.report.report import Report
 
 if TYPE_CHECKING:
     from councilsim.policies.types import AnyDraft, AnyPolicy, LedgerLike, LoadedCases, LoadedWorkload
@@ -256,8 +257,13 @@ class Project:
         return report_of(side, review(side), self.accept)
 
 
-def report_on(inputs: Inputs, base: str | None) -> Report:
-    """The report on some inputs, and on how they differ from a base if one is given."""
+def report_on(inputs: Inputs, base: str | None, proposed: str | None = None) -> Report:
+    """The report on some inputs: against a git base, or with a proposed policy in place of theirs, or alone."""
+    if proposed is not None:
+        if base is not None:
+            raise InputError("give --base or --new, not both.")
+        diff = diff_of_two(inputs, inputs.required_policy(), proposed, inputs.thresholds())
+        return report_of(replace(inputs.side(), policy=inputs.load_policy(proposed)), diff, inputs.project.accept)
     if base is None:
         return report_of(inputs.side(), None, inputs.project.accept)
     diff, side = diff_with_base(inputs, base, inputs.thresholds())

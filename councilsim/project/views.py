@@ -4,12 +4,13 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from councilsim.core.blocks import Grid
+from councilsim.core.blocks import Grid, Text
 from councilsim.core.board import Board
 from councilsim.core.errors import InputError
 from councilsim.core.findings import DEFAULTS
 from councilsim.core.frames import from_rows
 from councilsim.core.policy import Run
+from councilsim.core.words import counted
 from councilsim.project.inputs import Inputs
 from councilsim.render.result import Shown
 from councilsim.review.cost.gate import cost_of
@@ -26,7 +27,9 @@ def project_grid(inputs: Inputs, host: str | None) -> Shown:
     board = _board_of(run, inputs)
     host = host or DEFAULTS
     grid = grid_of(board, host, Filter().jobs_of(board, host), cost_of(run, inputs.options))
-    return Shown(_cells_of(grid), [grid])
+    idle = sum(job.is_idle for job in board.jobs(host))
+    note = [Text(f"Left out: {counted(idle, 'job')} that no feature asks for, or that no model does.")] if idle else []
+    return Shown(_cells_of(grid), [grid, *note])
 
 
 def project_why(inputs: Inputs, job: str | None, scenario: str | None, host: str | None) -> Shown:

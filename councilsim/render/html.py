@@ -49,6 +49,8 @@ def _environment() -> Environment:
     helpers = (clipped, counted, left_out, cells_of, hues_of, layer_colour, model_colour, translucent)
     environment.globals |= {helper.__name__: helper for helper in helpers}
     environment.globals |= {"columns_of": _columns_of, "cell_style": _cell_style, "image_of": _image_of}
+    # The same data gives the same bytes, and no more of them than it needs.
+    environment.policies["json.dumps_kwargs"] = {"sort_keys": True, "separators": (",", ":"), "ensure_ascii": False}
     environment.globals["asset"] = lambda name: Markup(asset(name))
     return environment
 
@@ -72,11 +74,6 @@ def as_html(blocks: Iterable[Block]) -> str:
     """A fragment for a notebook. Its styles are inline, since a notebook that is not trusted loses any other."""
     fragment = str(macros("blocks.html").fragment(blocks))
     return css_inline.inline_fragment(fragment, asset("blocks.css"))
-
-
-def as_page(title: str, blocks: Iterable[Block]) -> str:
-    """A whole page that needs nothing else."""
-    return filled_in("page.html", title=title, blocks=blocks)
 
 
 def _columns_of(table: Table) -> list[_Column]:

@@ -18,6 +18,7 @@ from councilsim.render.controls import (
     Row,
     StepWithButtons,
     Tab,
+    named,
 )
 from councilsim.render.html import as_html, asset, macros
 
@@ -98,6 +99,9 @@ class Panel(AnyWidget):
         """Do from Python what a person would: press the button with this `label`, or give that control a `value`."""
         controls = {control.label: control for items in self._shown.values() for control in _controls_in(items)}
         control = controls[known_name("control", label, controls)]
+        if isinstance(control, Choice):
+            by_words = {words: name for name, words in control.options.items()} | named(control.options)
+            value = by_words[known_name(label.lower(), str(value), by_words)]
         self._act(lambda: _operate(control, value), label)
 
     def choose(self, row: str, column: str) -> None:
@@ -166,8 +170,6 @@ def _operate(control: Control, value: Any) -> News:
         return control.action() if control.is_enabled else None
     if isinstance(control, Tab):
         return control.action()
-    if isinstance(control, Choice):
-        known_name(control.label.lower(), value, control.options)
     return control.action(value)
 
 

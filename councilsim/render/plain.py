@@ -1,9 +1,10 @@
-"""Blocks as terminal text and as Markdown."""
+"""Blocks as Markdown, and the plainer blocks that it and a terminal need."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from html import escape
 
-from councilsim.core.blocks import Block, Code, Grid, GridCell, Heading, Items, Table, Text, Tiles, Verdict, Why
+from councilsim.core.blocks import Block, Code, Fold, Grid, GridCell, Heading, Items, Table, Text, Tiles, Verdict, Why
 from councilsim.core.frames import from_rows
 from councilsim.core.words import clipped, counted, left_out, pick_text, printable
 from councilsim.render.cells import cells_of
@@ -26,56 +27,7 @@ MARKUP = re.compile(
 MENTION = re.compile(r"(?<!\w)@")
 
 
-def as_text(blocks: Iterable[Block]) -> str:
-    """Text for a terminal, with a blank line between blocks but none under a heading."""
-    lines = []
-    for block in _in_plainer_blocks(blocks):
-        block_lines = [printable(line).rstrip() for line in _text_lines(block)]
-        lines += block_lines
-        if block_lines and not isinstance(block, Heading):
-            lines.append("")
-    return "\n".join(lines).rstrip("\n") + "\n"
-
-
-def _text_lines(block: Block) -> Iterable[str]:
-    match block:
-        case Heading():
-            return [f"{block.text}:"]
-        case Text():
-            return [block.text]
-        case Verdict():
-            return [block.text, *block.lines]
-        case Code():
-            return block.text.split("\n")
-        case Items():
-            return _text_list(block)
-        case Table():
-            return _text_table(block)
-        case _:
-            return []
-
-
-def _text_list(block: Items) -> Iterator[str]:
-    for first, *details in block.items[: block.most]:
-        yield f"- {first}"
-        for detail in details:
-            yield f"    {detail}"
-    if len(block.items) > block.most:
-        yield left_out(len(block.items), block.most, "item")
-
-
-def _text_table(table: Table) -> Iterator[str]:
-    header = [printable(str(name)) for name in table.frame.columns]
-    rows = cells_of(table, table.most)
-    widths = [max(map(len, column)) for column in zip(header, *rows)]
-    rule = ["-" * width for width in widths]
-    for row in (header, rule, *rows):
-        yield "  ".join(map(str.ljust, row, widths))
-    if len(table.frame) > table.most:
-        yield left_out(len(table.frame), table.most)
-
-
-def _in_plainer_blocks(blocks: Iterable[Block]) -> Iterator[Block]:
+def in_plainer_blocks(blocks: Iterable[Block]) -> Iterator[Block]:
     """The same blocks, with those that need a layout turned into paragraphs, lists and tables."""
     for block in blocks:
         match block:
@@ -110,7 +62,7 @@ def _grid_text(cell: GridCell | None) -> str | None:
 
 def as_markdown(blocks: Iterable[Block], most: int | None = None) -> str:
     """Markdown as GitHub reads it. With `most`, no table or list is longer than that."""
-    parts = ["\n".join(_markdown_lines(block, most)) for block in _in_plainer_blocks(blocks)]
+    parts = ["\n".join(_markdown_lines(block, most)) for block in in_plainer_blocks(blocks)]
     return "\n\n".join(part for part in parts if part) + "\n"
 
 
@@ -144,6 +96,10 @@ def _markdown_lines(block: Block, cap: int | None) -> Iterable[str]:
         case Verdict(text, _, lines):
             # Two spaces at the end of a line break it.
             return ["  \n".join([f"**{_escaped(text)}**", *map(_escaped, lines)])]
+        case Fold(summary, blocks):
+            # GitHub reads no Markdown within a summary, and reads it again after a blank line.
+            opening = f"<details><summary>{MENTION.sub('@&#8203;', escape(printable(summary)))}</summary>"
+            return [opening, "", as_markdown(blocks, cap), "</details>"]
         case Code(text):
             return [f"    {printable(line)}" for line in text.split("\n")]
         case Items():
@@ -175,7 +131,7 @@ def _markdown_table(table: Table, most: int) -> Iterator[str]:
         yield _markdown_row(map(_escaped, row))
     if len(table.frame) > most:
         yield ""
-        yield left_out(len(table.frame), most)
+        yield table.rest or left_out(len(table.frame), most)
 
 
 def _markdown_row(cells: Iterable[str]) -> str:

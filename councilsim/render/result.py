@@ -11,17 +11,19 @@ from councilsim.core.blocks import Block, Table
 from councilsim.core.cases import out_of_index
 from councilsim.core.errors import known_name
 from councilsim.core.frames import frame_with
-from councilsim.render.plain import as_comment, as_markdown, as_text
+from councilsim.render.plain import as_comment, as_markdown
+from councilsim.render.terminal import Screen, as_text
 
 
 class Result(Answer):
     """An answer that shows itself in a terminal and in a notebook."""
 
-    def render(self, format: str = "text") -> str:
+    def render(self, format: str = "text", details: bool = False) -> str:
         """This answer, written out for a person.
 
         Args:
             format: `text`, `markdown` or `html`. The Markdown is shortened to fit a pull-request comment.
+            details: Whether text shows the long tables that the other formats fold away.
 
         Returns:
             The text.
@@ -31,7 +33,7 @@ class Result(Answer):
             from councilsim.render.html import as_html
 
             return as_html(self.blocks())
-        return as_text(self.blocks()) if format == "text" else as_comment(self.blocks())
+        return as_text(self.blocks(), Screen(opens_folds=details)) if format == "text" else as_comment(self.blocks())
 
     def __repr__(self) -> str:
         return self.render().rstrip("\n")
@@ -68,9 +70,9 @@ class Shown(Result):
     def blocks(self) -> list[Block]:
         return list(self.content)
 
-    def render(self, format: str = "text") -> str:
+    def render(self, format: str = "text", details: bool = False) -> str:
         """The table as `text`, `markdown` or `html`, with as many rows as were asked for."""
-        return as_markdown(self.blocks()) if format == "markdown" else super().render(format)
+        return as_markdown(self.blocks()) if format == "markdown" else super().render(format, details)
 
 
 def show(frame: pd.DataFrame | Answer, most: int = 100) -> Shown:

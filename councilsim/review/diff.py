@@ -11,20 +11,30 @@ from councilsim.core.answer import Answer
 from councilsim.core.blocks import BAD, GOOD, WARN, Block, Heading, Items, Verdict, section
 from councilsim.core.errors import known_name
 from councilsim.core.findings import ERROR, WARNING, WHAT_IF, Finding, FindingsByChange, sort_out
+from councilsim.core.hosts import HostEffects
 from councilsim.core.policy import Change
 from councilsim.core.words import counted
 from councilsim.render.result import Gate
 from councilsim.review.acceptances import Acceptance, subjects_of
 from councilsim.review.cost.change import CostChange
+from councilsim.review.diff_view import (
+    MOST_MOVES,
+    WHO_NOTICES,
+    folded,
+    move_lines,
+    who_notices,
+    with_assumptions_folded,
+)
 from councilsim.review.expectations import Expectation, Expectations, Offences, RuleChanges
 from councilsim.review.findings import Findings
 from councilsim.review.listing import accepting, in_brief, listing
+from councilsim.review.moves import Move, moves_in
 
 GATES = ("error", "change", "never")
 SAFE = "safe"
 UNSAFE = "unsafe"
 UNKNOWN = "unknown"
-HEADLINES = {SAFE: "Safe to merge", UNSAFE: "Not safe to merge", UNKNOWN: "Not known to be safe"}
+HEADLINES = {SAFE: "Safe to merge", UNSAFE: "Not safe to merge", UNKNOWN: "Unknown: review it by hand before merging"}
 TONES = {SAFE: GOOD, UNSAFE: BAD, UNKNOWN: WARN}
 
 
@@ -147,6 +157,29 @@ class Diff(Gate):
         return Findings.of([*self._sorted.fixed, *self._rule_changes.fixed()])
 
     @cached_property
+    def moves(self) -> list[Move]:
+        """The changed rows, with like ones folded together."""
+        frame = self.frame()
+        return moves_in(frame) if {"model_old", "model_new"}.issubset(frame.columns) else []
+
+    @cached_property
+    def host_effects(self) -> HostEffects | None:
+        """What the change does to each host or override set, if there are any."""
+        return self.change.host_effects()
+
+    @property
+    def hosts(self) -> pd.DataFrame:
+        """Which hosts will notice. One whose harnesses the project file states is judged in its own scenario alone.
+
+        Returns:
+            A row for each `host` or override set. `notices` says whether any live job runs differently there. `sees`
+            has those jobs, `misses` the jobs whose change an override hides, and `stops` those that no longer run.
+        """
+        if self.host_effects is None:
+            return pd.DataFrame(columns=["host", "notices", "sees", "misses", "stops"])
+        return self.host_effects.frame()
+
+    @cached_property
     def edits(self) -> list[str]:
         """A sentence for each difference between the policies, or their overrides, that the frame does not show."""
         return self.change.edits()
@@ -228,6 +261,7 @@ class Diff(Gate):
             "added_acceptances": [entry._asdict() for entry in self.added_acceptances],
             "existing": self.existing.frame(),
             "fixed": self.fixed.frame(),
+            "hosts": self.hosts,
             **self.change.details(),
         }
         for answer in self.sections.values():
@@ -237,22 +271,36 @@ class Diff(Gate):
     def blocks(self) -> list[Block]:
         compared = f"Compared: {'; '.join(map(str, self.compared))}."
         blocks: list[Block] = [Verdict(self.verdict, TONES[self.outcome], [self.reason, compared, *self.notes])]
-        if self.change.summary():
-            blocks += self.change.blocks()
-        blocks += section("Other edits", Items([[line] for line in self.edits]))
-        blocks += section("Edits to what the change is judged by", Items([[line] for line in self.gate_edits]))
-        blocks += section("Acceptances that this change adds", Items(list(_added_acceptances(self))))
         if len(self.introduced):
             blocks += [Heading(f"Findings introduced ({self.introduced.distinct().tally})"), *listing(self.introduced)]
         blocks += accepting(self.introduced, self.introduced.accepted)
-        blocks += section(f"Findings fixed ({self.fixed.distinct().tally})", in_brief(self.fixed))
-        blocks += section(
-            f"Findings that were already there ({self.existing.distinct().tally})", in_brief(self.existing)
-        )
+        blocks += section("What moves", Items(move_lines(self.moves), MOST_MOVES))
+        blocks += self.edit_blocks()
+        if self.change.summary() and self.host_effects is not None:
+            blocks += [Heading(WHO_NOTICES), *who_notices(self.host_effects)]
         if not self.is_quiet:
             for answer in self.sections.values():
-                blocks += answer.blocks()
-        return blocks
+                blocks += with_assumptions_folded(answer.blocks())
+
+        details = self.detail_blocks()
+        details += section(f"Findings fixed ({self.fixed.distinct().tally})", in_brief(self.fixed))
+        details += section(
+            f"Findings that were already there ({self.existing.distinct().tally})", in_brief(self.existing)
+        )
+        return [*blocks, *folded(details)]
+
+    def edit_blocks(self) -> list[Block]:
+        """The edits that move no pick."""
+        return [
+            *section("Other edits", Items([[line] for line in self.edits])),
+            *section("Edits to what the change is judged by", Items([[line] for line in self.gate_edits])),
+            *section("Acceptances that this change adds", Items(list(_added_acceptances(self)))),
+        ]
+
+    def detail_blocks(self) -> list[Block]:
+        """The changed rows, as the policy's kind shows them, each table under a heading."""
+        blocks = self.change.blocks() if self.change.summary() else []
+        return blocks if not blocks or isinstance(blocks[0], Heading) else [Heading("Changed"), *blocks]
 
 
 def _added_acceptances(diff: Diff) -> Iterator[list[str]]:

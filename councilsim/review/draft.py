@@ -1,6 +1,7 @@
 """A change in the making: some edits to a policy and its overrides, with their review and the files they rewrite."""
 
 import os
+import warnings
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -10,10 +11,11 @@ from typing import Any, Generic, NamedTuple, Self, TypeVar
 import pandas as pd
 
 from councilsim.core.blocks import Block, Code, Heading, Items, Text
-from councilsim.core.errors import InputError
-from councilsim.core.file import DOCUMENTS, File, PathLike, as_path, suffix_of
+from councilsim.core.errors import InputError, InputWarning
+from councilsim.core.file import DOCUMENTS, File, Origin, PathLike, as_path, suffix_of
 from councilsim.core.policy import Policy
 from councilsim.core.thresholds import Thresholds
+from councilsim.core.words import first_few
 from councilsim.io.documents import write_document
 from councilsim.io.editing.patch import how_to_apply, patch_of
 from councilsim.io.editing.rewrite import Rewrite, write_all
@@ -48,6 +50,25 @@ class Start:
     read_policy: Callable[[Sequence[Rewrite]], Policy]
     read_again: Callable[[], "Start"]
     review: Callable[[Side], Diff] | None = None
+
+    @property
+    def origins(self) -> tuple[Origin, ...]:
+        """The files that the policy, its overrides and its rules were read from."""
+        inputs = (self.side.policy, self.side.cases, self.side.expectations)
+        return tuple(origin for each in inputs for origin in getattr(each, "origins", ()))
+
+    def refuse_if_stale(self) -> None:
+        """A verdict is about the files as they were read, so nothing may be written once any of them has changed."""
+        now = self.read_again()
+        changed = [origin.name for origin in now.origins if origin not in self.origins]
+        if (now.accept, now.thresholds, now.side.policy.stated) != (
+            self.accept,
+            self.thresholds,
+            self.side.policy.stated,
+        ):
+            changed.append("the project file")
+        if changed:
+            raise InputError(f"{changed[0]} changed since it was read, so nothing was written. Read the files again.")
 
     @cached_property
     def baseline(self) -> Baseline:
@@ -104,7 +125,7 @@ class Draft(Result, Generic[EditedPolicy]):
         policy: Any = start.side.policy
         return cls(start, policy, start.side.cases)
 
-    def _then(self, edit: Edit, policy: EditedPolicy, overrides: Any) -> Self:
+    def _then(self, edit: Edit, policy: EditedPolicy, overrides: Any, **more: Any) -> Self:
         """This draft and one more edit. One that changes nothing is dropped, and two of one place in a row are one."""
         if policy == self.policy and self._are_alike(overrides, self.overrides):
             return self
@@ -112,7 +133,7 @@ class Draft(Result, Generic[EditedPolicy]):
             given = {name: value for name, value in edit.values.items() if value is not None}
             joined: Self = edit._replace(values={**self.edits[-1].values, **given}).made_on(self.earlier)
             return joined
-        return replace(self, policy=policy, overrides=overrides, edits=(*self.edits, edit), earlier=self)
+        return replace(self, policy=policy, overrides=overrides, edits=(*self.edits, edit), earlier=self, **more)
 
     @abstractmethod
     def _are_alike(self, some_overrides: Any, others: Any) -> bool:
@@ -135,13 +156,24 @@ class Draft(Result, Generic[EditedPolicy]):
 
     def without(self, number: int) -> Self:
         """The draft with one edit taken back. `number` is its place among the `edits`, from 0."""
+        if number not in range(len(self.edits)):
+            raise InputError(f"there is no edit {number!r}. The draft has {len(self.edits)}, numbered from 0.")
         kept = list(self.edits)
         del kept[number]
         return self._made_again(self.start, kept)
 
     def read_again(self) -> Self:
-        """The same edits, on the files as they are now."""
-        return self._made_again(self.start.read_again(), self.edits)
+        """The same edits, on the files as they are now. It warns of any that replaces a change which was made there."""
+        fresh = self._made_again(self.start.read_again(), self.edits)
+        old, new = self.start.side, fresh.start.side
+        moved = new.policy.change_from(old.policy, new.cases, old.cases).moved_jobs() or ()
+        if both := [edit.place["job"] for edit in self.edits if edit.place.get("job") in moved]:
+            warnings.warn(
+                f"{first_few(both)} changed in the files too, and your edit may replace that.",
+                InputWarning,
+                stacklevel=2,
+            )
+        return fresh
 
     def _made_again(self, start: Start, edits: Sequence[Edit]) -> Self:
         draft = self.of(start)
@@ -178,6 +210,7 @@ class Draft(Result, Generic[EditedPolicy]):
 
     def rewrites(self) -> list[Rewrite]:
         """Each file that the edits change, as it is now and as it would be. They are read back to be sure of them."""
+        self.start.refuse_if_stale()
         rewrites = []
         if self.policy != self.start.side.policy:
             rewrites += self._checked_policy_rewrites()
@@ -247,6 +280,7 @@ class Draft(Result, Generic[EditedPolicy]):
 
         With the `rewrites` that were `previewed`, it refuses if a file has changed since.
         """
+        self.start.refuse_if_stale()
         write_all(self.rewrites() if previewed is None else previewed)
         return self.of(self.start.read_again())
 

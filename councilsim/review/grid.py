@@ -1,6 +1,6 @@
 """A board as a grid: the rows that were asked for, above what a month costs in each column."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from councilsim.core.blocks import Grid, GridRow
@@ -38,26 +38,30 @@ def grid_of(
     shown = jobs[:most]
     columns = board.columns(host, [job.name for job in shown])
     rows = [GridRow(job.name, board.cells(host, job.name, list(columns)), job.note, job.group) for job in shown]
-    footer = {} if cost is None else {COST: costs_in_words(cost, host, list(columns))}
+    footer = {} if cost is None else {COST: CostWords(cost).of(host, list(columns))}
     return Grid("job", columns, rows, board.providers, footer, left_out=len(jobs) - len(shown))
 
 
-def costs_in_words(cost: Cost | CostChange, host: str, columns: Sequence[str]) -> Mapping[str, str]:
-    """What one host's month costs in each scenario, and what it cost before if that differs."""
-    after = cost.after if isinstance(cost, CostChange) else cost
-    texts = {}
-    for column in filter(after.bill.service.scenarios.__contains__, columns):
-        text, unserved = _total(after, host, column)
-        if isinstance(cost, CostChange) and (before := _total(cost.before, host, column)[0]) != text:
-            text = f"{before} → {text}"
-        # Work that stops must not pass for a saving.
-        texts[column] = f"{text}, {calls_in_words(unserved)} unserved" if unserved else text
-    return texts
+class CostWords:
+    """What any host's month costs in each scenario, and what it cost before if that differs."""
 
+    def __init__(self, cost: Cost | CostChange) -> None:
+        bills = [cost.before.bill, cost.after.bill] if isinstance(cost, CostChange) else [cost.bill]
+        self._sets = bills[-1].service.sets.categories
+        self._scenarios = {name: code for code, name in enumerate(bills[-1].scenario_names)}
+        # Each is by set and scenario.
+        self._totals = [(bill.priced_cost.sum(axis=2), bill.unpriced_calls.sum(axis=2)) for bill in bills]
+        self._unserved = bills[-1].unserved_calls.sum(axis=2)
 
-def _total(cost: Cost, host: str, scenario: str) -> tuple[str, float]:
-    """The cost in words, and the calls that are not served."""
-    bill = cost.bill
-    place = (bill.set_code(host), bill.scenario_names.index(scenario))
-    words = cost_in_words(bill.priced_cost[place].sum(), bill.unpriced_calls[place].sum())
-    return words, bill.unserved_calls[place].sum()
+    def of(self, host: str, columns: Sequence[str]) -> dict[str, str]:
+        """The words for one host, by column."""
+        set_code = self._sets.get_loc(host)
+        texts = dict.fromkeys(columns, "")
+        for column in filter(self._scenarios.__contains__, columns):
+            place = (set_code, self._scenarios[column])
+            sums = (cost_in_words(priced[place], unpriced[place]) for priced, unpriced in self._totals)
+            texts[column] = " → ".join(dict.fromkeys(sums))
+            # Work that stops must not pass for a saving.
+            if self._unserved[place]:
+                texts[column] += f", {calls_in_words(self._unserved[place])} unserved"
+        return texts

@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from councilsim.core.blocks import Block, Code, Heading, Items, Table, Text, section
-from councilsim.core.findings import DEFAULTS, ERROR, Finding
+from councilsim.core.blocks import BAD, WARN, Block, Code, Heading, Items, Table, Text, section
+from councilsim.core.findings import DEFAULTS, ERROR, NOTE, WARNING, Finding
 from councilsim.core.frames import from_rows
 from councilsim.core.words import counted, first_few, left_out
 from councilsim.review.acceptances import Accepted, entries_to_paste
 
+TONES = {ERROR: BAD, WARNING: WARN, NOTE: ""}
 SUMMARY_ABOVE = 12
 MOST_OF_A_CODE = 10
 MOST_SETS = 25
@@ -25,24 +26,27 @@ def alike(findings: Iterable[Finding]) -> list[Alike]:
     return list(groups.values())
 
 
-def listing(findings: Iterable[Finding]) -> list[Block]:
-    """A short list in full. A long one leads with a summary, then gives the commonest few of each code."""
-    groups = alike(findings)
-    if not groups:
-        return []
-    if len(groups) <= SUMMARY_ABOVE:
-        return [Items([_in_full(group) for group in groups])]
+def listing(findings: Iterable[Finding], is_whole: bool = False, counts: bool = True) -> list[Block]:
+    """A short list in full. A long one leads with a summary, then gives the commonest few of each code.
 
+    A list that `is_whole` has words for every finding, for a report to fold away. Findings that do not count, as old
+    ones do not against a change, get no colour.
+    """
+
+    def items(groups: list[Alike], most: int) -> Items:
+        # The rest are only counted, so they need no words.
+        lines = [_in_full(group) if is_whole or place < most else [] for place, group in enumerate(groups)]
+        return Items(lines, most, [TONES[group[0].severity] for group in groups] if counts else ())
+
+    groups = alike(findings)
+    if len(groups) <= SUMMARY_ABOVE:
+        return [items(groups, SUMMARY_ABOVE)] if groups else []
     by_code: dict[tuple[str, str], list[Alike]] = {}
     for group in groups:
         by_code.setdefault((group[0].severity, group[0].code), []).append(group)
     blocks: list[Block] = [_summary(by_code)]
     for (_, code), of_this_code in by_code.items():
-        commonest_first = sorted(of_this_code, key=len, reverse=True)
-        shown = [_in_full(group) for group in commonest_first[:MOST_OF_A_CODE]]
-        # The rest are only counted, so they need no words.
-        counted_only: list[list[str]] = [[] for _ in commonest_first[MOST_OF_A_CODE:]]
-        blocks += [Heading(code, 4), Items(shown + counted_only, MOST_OF_A_CODE)]
+        blocks += [Heading(code, 4), items(sorted(of_this_code, key=len, reverse=True), MOST_OF_A_CODE)]
     return blocks
 
 

@@ -7,8 +7,9 @@ import pandas as pd
 from councilsim.core.frames import records
 from councilsim.core.words import pick_text
 
-# The column that names what a row is about, in the diff of each kind, and what to call one.
-SUBJECTS = {"job": "job", "rule_new": "rule"}
+# The column that names what a row is about, in the diffs that have one, and a column that only those diffs have.
+SUBJECTS = {"job": "override_set", "rule_old": "example"}
+NOUNS = {"job": "job", "rule_old": "rule", None: "case"}
 READ = (
     "change",
     "down",
@@ -38,16 +39,17 @@ class Move(NamedTuple):
 
 def moves_in(changes: pd.DataFrame) -> list[Move]:
     """The distinct moves: those that stop work first, and then the largest."""
-    subject = next((column for column in SUBJECTS if column in changes), None)
+    # Where the rows are a team's own cases, one of them may well have a column called job.
+    subject = next((column for column, beside in SUBJECTS.items() if {column, beside}.issubset(changes.columns)), None)
     rows = changes[[column for column in READ if column in changes]]
-    rows = rows.assign(name=changes.index.astype(str) if subject is None else changes[subject])
+    rows = rows.assign(name=changes.index if subject is None else changes[subject])
     if "down" in rows:
         rows["down"] = [bool(down) for down in rows["down"]]
 
     names: dict[Move, dict[str, None]] = {}
     for row in records(rows.drop_duplicates()):
-        if (move := _move_of(row, SUBJECTS.get(subject or "", "case"))) is not None:
-            names.setdefault(move, {})[row["name"] or "none"] = None
+        if (move := _move_of(row, NOUNS[subject])) is not None:
+            names.setdefault(move, {})[str(row["name"])] = None
     found = [move._replace(names=tuple(own)) for move, own in names.items()]
     return sorted(found, key=lambda move: (not move.stops, move.in_outage, -len(move.names)))
 
@@ -65,7 +67,7 @@ def _move_of(row: dict[str, Any], noun: str) -> Move | None:
         )
         if differs("provider") and not differs("model"):
             words += f" on {row[f'provider_{side}']}"
-        return f"{words}, cannot run" if row.get(f"runnable_{side}") is False else words
+        return f"{words} (cannot run)" if row.get(f"runnable_{side}") is False else words
 
     runs_on_neither_side = all(
         row[f"model_{side}"] is None or row.get(f"runnable_{side}") is False for side in ("old", "new")

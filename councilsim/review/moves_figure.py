@@ -50,8 +50,8 @@ def moves(frame: pd.DataFrame | Answer, ax: Axes | None = None) -> Figure | SubF
     title = "Where the change moves work" if shown else "The change moves no work"
     if len(found) > len(shown):
         title += f" (the largest {len(shown)} of {len(found):,} moves)"
-    # The thinnest band must still have room for its words.
-    least = sum(len(move.names) for move in shown) / 16
+    # The thinnest band must still have room for its words, and a few bands need little height.
+    least = sum(len(move.names) for move in shown) / min(2 * len(shown) + 1, 16)
     thickness = {move: max(len(move.names) / max(least, 1), 1) for move in shown}
     left = _stacked(sorted(shown, key=lambda move: (move.old, move.new)), "old", thickness)
     right = _stacked(sorted(shown, key=lambda move: (move.stops, move.new, move.old)), "new", thickness)
@@ -97,9 +97,9 @@ def _draw_band(ax: Axes, move: Move, left: _Band, right: _Band) -> None:
     opacity = 0.2 if move.in_outage else 0.5
     ax.fill_between(across, top + 0.04, bottom - 0.04, color=_colour_of(move, "new"), alpha=opacity, linewidth=0)
 
-    names = first_few(move.names, 2)
+    names = "" if move.noun == "case" else f": {first_few(move.names, 2)}"
     when = ", in an outage" if move.in_outage else ""
-    text = plain(f"{counted(len(move.names), move.noun)}{when}: {names}", 62)
+    text = plain(f"{counted(len(move.names), move.noun)}{when}{names}", 62)
     ax.text(
         NEW_EDGE + 0.01, sum(right) / 2, text, va="center", fontsize=FONT_SIZE - 1, color=RED if move.stops else INK
     )

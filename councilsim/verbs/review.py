@@ -19,7 +19,8 @@ from councilsim.review.cost.traffic import TrafficLike
 from councilsim.review.diff import Diff
 from councilsim.review.expectations import Expectations, ExpectationsLike, load_expectations
 from councilsim.review.findings import Findings
-from councilsim.review.report import Report, report_of
+from councilsim.review.report.outline import report_of
+from councilsim.review.report.report import Report
 
 if TYPE_CHECKING:
     from councilsim.policies.types import CasesLike, LedgerLike, WorkloadLike

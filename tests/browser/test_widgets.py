@@ -21,7 +21,7 @@ def choose(panel, label, option):
 
 
 def cell(panel, job, scenario):
-    return panel.locator(f"[data-cell='{json.dumps([job, scenario])}']")
+    return panel.locator(f"[data-cell='{json.dumps([job, scenario], separators=(',', ':'))}']")
 
 
 def test_break_a_council_mend_it_and_apply_it_by_mouse(widget, cli):

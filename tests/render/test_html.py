@@ -2,9 +2,9 @@ import re
 
 import pandas as pd
 
-from councilsim.core.blocks import Code, Table
+from councilsim.core.blocks import Code, Fold, Table
 from councilsim.render.colours import hues_of, model_colour
-from councilsim.render.html import as_html, as_page
+from councilsim.render.html import as_html
 from tests.render.samples import BLOCKS, GRID, TABLE, everywhere
 
 
@@ -15,10 +15,9 @@ def without_styles(html):
 
 def test_text_is_escaped_everywhere():
     blocks = [*everywhere('<i x="y">'), Code("<i>")]
-    for html in (as_html(blocks), as_page("<i>", blocks)):
-        outside_attributes = re.sub(r'(title|data-heading)="[^"]*"', "", html)
-        assert not re.search("<i[ >]", outside_attributes)
-        assert outside_attributes.count("&lt;i x=") == 32
+    outside_attributes = re.sub(r'(title|data-heading)="[^"]*"', "", as_html([*blocks, Fold('<i x="y">', blocks)]))
+    assert not re.search("<i[ >]", outside_attributes)
+    assert outside_attributes.count("&lt;i x=") == 2 * 32 + 1
 
 
 def test_a_notebooks_html_needs_no_style_element():

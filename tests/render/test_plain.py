@@ -2,7 +2,8 @@ import pandas as pd
 import pytest
 
 from councilsim.core.blocks import Code, Picture, Table, Text
-from councilsim.render.plain import COMMENT_BYTES, as_comment, as_markdown, as_text
+from councilsim.render.plain import COMMENT_BYTES, as_comment, as_markdown
+from councilsim.render.terminal import as_text
 from tests.render.samples import BLOCKS, everywhere
 
 TEXT = """\

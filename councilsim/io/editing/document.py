@@ -247,9 +247,7 @@ class Document:
         return " " * (position - self.text.rfind("\n", 0, position) - 1)
 
     def _end_of_line(self, position: int) -> int:
-        # A block of text ends after its last line break.
-        start = position - len(self._newline) if self.text.endswith("\n", 0, position) else position
-        end = self.text.find(self._newline, start)
+        end = self.text.find(self._newline, position)
         return len(self.text) if end < 0 else end
 
     def _splice(self, splices: Iterable[Splice]) -> None:

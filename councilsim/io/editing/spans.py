@@ -108,7 +108,8 @@ def yaml_spans(text: str, offset: int = 0) -> list[Span]:
         elif isinstance(event, yaml.AliasEvent):
             stack[-1].children.append(Span("alias", start, end, target=anchors[event.anchor or ""]))
         elif isinstance(event, yaml.ScalarEvent | yaml.CollectionStartEvent):
-            span = _span_of(event, start, end)
+            # The parser ends a block of text after its last line break.
+            span = _span_of(event, start, start + len(text[start - offset : end - offset].rstrip()))
             stack[-1].children.append(span)
             if event.anchor:
                 anchors[event.anchor] = span

@@ -7,12 +7,13 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from councilsim.core.blocks import Format, Table, with_formats
+from councilsim.core.blocks import Format, Table, Tile, with_formats
 from councilsim.core.compare import changes_frame
 from councilsim.core.findings import ERROR, UNSEEN_SETTING, Finding
 from councilsim.core.frames import grouped, records
 from councilsim.core.policy import Change
 from councilsim.core.precedence import Codes
+from councilsim.core.words import percent
 from councilsim.policies.cases.run import TableRun
 from councilsim.policies.cases.table import on_both_sides
 
@@ -50,6 +51,13 @@ class TableChange(Change):
 
     def frame(self) -> pd.DataFrame:
         return with_formats(self.changes.copy(), self.formats)
+
+    def moved_tile(self) -> Tile:
+        total = len(self.after.answered())
+        made_up = (
+            "of those made up to try every way" if self.after.made_up else percent(len(self.changes) / max(total, 1))
+        )
+        return Tile(f"{self.after.noun.capitalize()}s that move", f"{len(self.changes):,} of {total:,}", made_up)
 
     def edits(self) -> list[str]:
         return list(self._edits)

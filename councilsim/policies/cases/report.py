@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
-from councilsim.core.blocks import Block, Table
+from councilsim.core.blocks import Block, Table, Text, Tile
 from councilsim.core.policy import ReportPart
 from councilsim.core.words import counted, first_few, percent
 from councilsim.policies.cases.run import TableRun
@@ -40,7 +40,11 @@ def table_report(
     assignments = Table(_counts(swept, outcomes, run.noun), formats={**run.formats, "share": "chance"})
     return ReportPart(
         summary=[how_it_chooses, cases],
-        sections={**sections, "Assignments": [assignments]},
+        sections={**sections, "Assignments": [Text(cases), assignments]},
+        tiles=[
+            Tile("Models in use", f"{swept['model'].nunique():,}"),
+            Tile(f"{run.noun.capitalize()}s", f"{len(swept):,}", "made up" if run.made_up else "given"),
+        ],
         assumptions=[assumption],
     )
 

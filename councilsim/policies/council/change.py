@@ -4,14 +4,16 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from councilsim.core.answer import Answer
-from councilsim.core.blocks import Block
+from councilsim.core.blocks import Block, Tile
 from councilsim.core.errors import InputError
 from councilsim.core.file import FileSource
 from councilsim.core.findings import Finding
+from councilsim.core.hosts import HostEffects
 from councilsim.core.options import Options
 from councilsim.core.policy import Change, Weighing
 from councilsim.core.thresholds import Thresholds
 from councilsim.core.tokens import TOKEN_KINDS
+from councilsim.core.words import first_few
 from councilsim.io.ledger.batches import tallied
 from councilsim.policies.council.budget.change import BudgetChange, workload_edits
 from councilsim.policies.council.budget.workload import Workload
@@ -19,10 +21,10 @@ from councilsim.policies.council.ledger.moves import moved_calls
 from councilsim.policies.council.ledger.placement import KEYS as LEDGER_KEYS
 from councilsim.policies.council.read.workload import as_workload
 from councilsim.policies.council.review.change import CouncilSides
+from councilsim.policies.council.review.hosts import host_effects, stopped_jobs
 from councilsim.policies.council.review.run import CouncilRun
 from councilsim.policies.council.review.unseen_code import code_finding
 from councilsim.policies.council.views.change import change_blocks
-from councilsim.policies.council.views.pictures import picture
 
 
 class CouncilChange(CouncilSides, Change):
@@ -34,10 +36,26 @@ class CouncilChange(CouncilSides, Change):
     def blocks(self) -> list[Block]:
         return change_blocks(self)
 
-    def pictures(self) -> list[Block]:
-        if self.pick_changes.empty:
-            return []
-        return [picture("changes", self.pick_changes, "The old and new pick of each changed job")]
+    def moved_tile(self) -> Tile:
+        jobs = self.moved_jobs()
+        live = sorted(jobs & self.live_jobs)
+        note = first_few(live, 2) if len(live) == len(jobs) else f"{len(live):,} of them live"
+        return Tile("Jobs that move", f"{len(jobs):,}", note)
+
+    def stopped_jobs(self) -> dict[str, str]:
+        return stopped_jobs(self)
+
+    def host_effects(self) -> HostEffects | None:
+        return host_effects(self)
+
+    def cost_tile(self, budget: Answer | None) -> Tile | None:
+        if not isinstance(budget, BudgetChange):
+            try:
+                budget = BudgetChange.of(self, as_workload(None), as_workload(None))
+            except InputError:
+                # A team's own council may not have the built-in workload's seats.
+                return None
+        return budget.largest_tile()
 
     def weigh(self, old: Options, new: Options, thresholds: Thresholds) -> Weighing:
         sections: dict[str, Answer] = {}

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from councilsim.core.blocks import Block, Table
+from councilsim.core.blocks import Block, Table, Tile
 from councilsim.core.compare import CHANGED, differing
 from councilsim.core.findings import Finding
 from councilsim.core.words import counted, in_words
@@ -81,6 +81,11 @@ class MatrixChange(TableChange):
         if self._rule_edits:
             return f"{counted(len(self._rule_edits), 'rule')} changed, but {self.unchanged()}"
         return None
+
+    def moved_tile(self) -> Tile:
+        if self.contexts is not None:
+            return super().moved_tile()
+        return Tile("Ways that a model can change", f"{len(self.changes):,}", "over every possible context")
 
     def unchanged(self) -> str:
         if self.contexts is None:

@@ -200,7 +200,7 @@ class Router(Lists, Policy):
             'unsafe'
         """
         is_a_list = isinstance(candidates, Iterable) and not isinstance(candidates, str | Mapping)
-        root = Node(as_items(candidates) if is_a_list else candidates, WHAT_IF, Problems())
+        root = Node(as_items(candidates, self.jobs.values()) if is_a_list else candidates, WHAT_IF, Problems())
         name = Node(job, "the job", root.problems).name()
         written = [each._replace(where=WHAT_IF) for each in written_in(root)]
         providers = Providers(written, [candidate for own in self.jobs.values() for candidate in own])

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from councilsim.core.blocks import BAD, ROWS, Block, Format, Heading, Table, Text, Tile, assumed, with_formats
+from councilsim.core.findings import DEFAULTS
 from councilsim.core.frames import frame_of, key_columns, look_up
 from councilsim.core.grouping import across_sets, table_of
 from councilsim.core.offers import Offer
@@ -147,6 +148,7 @@ class CostChange(Result):
         names = self._new.scenario_names
         place = (self._new.set_code(host), names.index(scenario) if scenario in names else 0)
         label = f"Cost a month, with {self._new.service.scenarios[names[place[1]]]}"
+        label += "" if host == DEFAULTS else f", on {host}"
         before, after, change = self.in_words(*place)
         if not self.is_changed[place].any():
             return Tile(
@@ -155,6 +157,15 @@ class CostChange(Result):
         if (self._new.unserved_calls[place] > self._old.unserved_calls[place]).any():
             return Tile(label, f"{before} → {after}", "no saving: some work stops", BAD)
         return Tile(label, f"{before} → {after}", change)
+
+    def largest_tile(self) -> Tile:
+        """The tile of the usual scenario, unless cost rises by more elsewhere, or changes only elsewhere."""
+        old, new = (dollars.sum(axis=2) for dollars in self.like_for_like)
+        is_shown = [name not in self._new.service.not_shown for name in self._new.scenario_names]
+        places = np.argwhere(np.logical_and(self.is_changed.any(axis=2), is_shown))
+        place = telling_place((new - old)[tuple(places.T)], places.sum(axis=1) == 0, places[:, 0] == 0)
+        set_code, scenario = (0, 0) if place is None else places[place]
+        return self.tile(str(self._new.service.sets.categories[set_code]), self._new.scenario_names[scenario])
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = [Heading("Cost of a month"), Text(self.summary)]
@@ -177,8 +188,11 @@ class CostChange(Result):
                 zip(("before", "after", "change"), self.in_words(row["first"], scenarios.index(row["scenario"])))
             )
         if distinct:
+            rest = (
+                f"{len(distinct) - ROWS:,} smaller rises are left out. JSON output and a report's grid have every one."
+            )
             columns = ("scenario", "before", "after", "change", "sets")
-            yield Table(table_of(distinct, *columns, one_set=self._new.shape[0] == 1), formats=AS_FIGURES)
+            yield Table(table_of(distinct, *columns, one_set=self._new.shape[0] == 1), formats=AS_FIGURES, rest=rest)
 
     def _jobs_table(self) -> Iterator[Block]:
         old, new = (dollars[0, 0] for dollars in self.like_for_like)
@@ -196,6 +210,15 @@ class CostChange(Result):
 
     def details(self) -> dict[str, object]:
         return {"cost": self.frame(), "cost_summary": self.summary, "cost_assumptions": self.assumptions}
+
+
+def telling_place(rises: Amounts, is_usual: Flags, has_no_overrides: Flags) -> int | None:
+    """Of the places where cost changes, the one to put on a first screen. A saving never hides a rise."""
+    rising = rises > TOLERANCE
+    for is_candidate in (rising & is_usual, rising & has_no_overrides, rising, is_usual, has_no_overrides, ~rising):
+        if is_candidate.any():
+            return int(np.flatnonzero(is_candidate)[np.abs(rises[is_candidate]).argmax()])
+    return None
 
 
 def _fingerprint(bill: Bill, codes: dict[object, int], counts: Flags) -> Amounts:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from councilsim.core.blocks import GOOD, WARN, Block, Format, Items, Table, Text, assumed, section, with_formats
+from councilsim.core.blocks import GOOD, WARN, Block, Format, Items, Table, Text, Tile, assumed, section, with_formats
 from councilsim.core.errors import known_name
 from councilsim.core.findings import DEFAULTS
 from councilsim.core.frames import categorical, frame_of, key_columns, look_up, records, text_column
@@ -145,6 +145,12 @@ class Cost(Result):
             return "the same unpriced models serve"
         difference = difference_in_words(usual.sum(), own.sum(), " a month" if stops else "")
         return f"{subject} {difference}" if stops else f"{subject} {difference}: {self._total_in_words(0, scenario)}"
+
+    def tile(self, host: str, scenario: str | None) -> Tile:
+        names = self.bill.scenario_names
+        code = names.index(scenario) if scenario in names else 0
+        label = f"Cost a month, with {self.bill.service.scenarios[names[code]]}"
+        return Tile(label, self._total_in_words(self.bill.set_code(host), code), "at list prices")
 
     def blocks(self) -> list[Block]:
         bill = self.bill

@@ -9,7 +9,7 @@ import pandas as pd
 from councilsim.core.blocks import Grid, Text, Tile, Tiles, Verdict
 from councilsim.core.board import Board, JobHeading
 from councilsim.core.findings import DEFAULTS, ERROR
-from councilsim.core.words import counted, first_few
+from councilsim.core.words import counted
 from councilsim.render.controls import Button, Control, Item, Row, Tab, TextBox, TickBox
 from councilsim.render.host_picker import HostPicker
 from councilsim.render.panel import Panel
@@ -107,8 +107,7 @@ class DraftExplorer(Panel):
 
     def draw_top(self) -> Sequence[Item]:
         diff = self.diff
-        moved = sorted(diff.change.moved_jobs() or ())
-        tiles = [Tile("Jobs that move", f"{len(moved):,}", first_few(moved, 1))]
+        tiles = [diff.change.moved_tile()]
         scenario = self.cell[1] if self.cell else None
         costs = (
             answer.tile(self._hosts.host, scenario) for answer in (self._drawn.cost, diff.budget) if answer is not None

@@ -1,6 +1,7 @@
 """The explorer's page for keeping a draft: applying it, writing it out, or copying it as Python."""
 
 import os
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -63,7 +64,10 @@ class KeepPage:
         return f"Applied to {first_few(each.file.name for each in self._rewrites)}."
 
     def _read_again(self) -> str:
-        self._move_on(self.draft.read_again())
+        with warnings.catch_warnings(record=True, action="always") as said:
+            self._move_on(self.draft.read_again())
+        if said:
+            raise InputError(f"{said[-1].message} The files were read again. Check the preview.")
         return "The files were read again, and your edits are kept."
 
     def _choose_form(self, suffix: str) -> None:

@@ -130,3 +130,12 @@ def test_the_command_line_edits_a_host(tmp_path, cli, monkeypatch):
     assert ran.out.startswith("Safe to merge") and "Nothing was written" in ran.err
     assert "hosts/stock.json" in cli(*edit, "--apply").err
     assert cli("explain", "lens-draft", "both", "--set", "stock", "--format", "json").json["model"] == "sonnet-5"
+
+
+def test_a_host_is_not_written_once_the_council_has_changed(tmp_path):
+    shutil.copytree(DATA, tmp_path, dirs_exist_ok=True)
+    draft = cs.load_project(tmp_path).draft().with_pick("lens-draft", "both", "haiku", host="stock")
+    previewed = draft.rewrites()
+    shutil.copy(DATA / "model-council-proposed.ts", tmp_path / "model-council.ts")
+    assert "model-council.ts changed since it was read" in refusal(draft.apply, previewed)
+    assert (tmp_path / "hosts/stock.json").read_bytes() == (DATA / "hosts/stock.json").read_bytes()

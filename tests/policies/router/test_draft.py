@@ -124,3 +124,22 @@ def test_every_cell_shows_what_the_sweep_says_and_costs_follow_the_switches():
     explorer.use("Switch off", "anthropic")
     totals = cs.cost(project.policy, project.traffic, scenarios="no-anthropic+openai").totals()
     assert f"${totals['cost'].iloc[-1]:,.0f}, " in explorer._main
+
+
+def test_a_config_draft_has_what_the_edit_does_to_the_jobs_that_fall_back_to_it(config):
+    draft = cs.draft(config).with_list("general", [*cs.load(config).jobs["general"], *cs.load(config).jobs["redact"]])
+    assert [each.rank for each in draft.policy.jobs["general"]] == [1, 2]
+    assert set(draft.frame()["job"]) == {"general", "chat", "code-review"}
+    draft.apply()
+    assert cs.load(config) == draft.policy
+    chat = draft.policy.jobs["chat"]
+    assert "follows the fallbacks of each" in refusal(cs.draft(config).with_list("chat", chat[:-1]).patch)
+
+
+def test_reading_again_warns_of_an_edit_that_replaces_another(write):
+    path = write("cell.csv", ONE_CELL)
+    draft = cs.draft(path).with_list("tag", ["mistral/a"])
+    cs.draft(path).with_list("tag", ["mistral/b"]).apply()
+    assert "changed since it was read" in refusal(draft.apply)
+    with pytest.warns(cs.InputWarning, match="tag changed in the files too"):
+        draft.read_again()

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 from councilsim.core.blocks import BAD, Block, Format, Heading, Table, Text, Tile, assumed, with_formats
-from councilsim.core.findings import Finding
+from councilsim.core.findings import DEFAULTS, Finding
 from councilsim.core.frames import records
 from councilsim.core.grouping import across_sets, table_of
 from councilsim.core.precedence import Flags
@@ -22,8 +22,11 @@ from councilsim.policies.council.budget.needs import DONE
 from councilsim.policies.council.budget.plan import Plan
 from councilsim.policies.council.budget.workload import Workload
 from councilsim.policies.council.review.change import CouncilSides
+from councilsim.policies.council.rules.spec import DEGRADED
 from councilsim.policies.council.rules.words import scenario_words
 from councilsim.render.result import Result
+from councilsim.review.cost.change import telling_place
+from councilsim.review.cost.words import difference_in_words
 
 MEASURES = ["expected_calls", "p_refused", "expected_cost", "p_complete"]
 FORMATS: dict[str, Format] = {
@@ -103,7 +106,9 @@ class BudgetChange(Result):
     def tile(self, host: str, scenario: str | None) -> Tile | None:
         council = self.after.plan.layers.tables.spec
         scenario = scenario or council.fullest_scenario
-        label = f"Cost of a run, with {scenario_words(council, scenario)}"
+        label = f"Cost of a run, with {scenario_words(council, scenario)}" + (
+            "" if host == DEFAULTS else f", on {host}"
+        )
 
         def own_row(frame: pd.DataFrame) -> dict[str, Any] | None:
             return next(iter(records(rows_of_host(frame, host, scenario))), None)
@@ -113,10 +118,21 @@ class BudgetChange(Result):
             return (
                 Tile(label, value, "some work stops", BAD)
                 if row["work_stops"]
-                else Tile(label, value, "on assumed tokens")
+                else Tile(label, value, f"{_difference(row)}on assumed tokens")
             )
         row = own_row(self.after.frame())
         return None if row is None else Tile(label, dollars(row["expected_cost"]), "as before")
+
+    def largest_tile(self) -> Tile | None:
+        """The tile of the usual scenario, unless cost rises by more elsewhere, or changes only elsewhere."""
+        rows = self.rows[self.rows["scenario"] != DEGRADED]
+        usual = self.new_plan.layers.tables.spec.fullest_scenario
+        rises = (rows["expected_cost_new"] - rows["expected_cost_old"]).fillna(0).to_numpy()
+        is_usual = ((rows["override_set"] == DEFAULTS) & (rows["scenario"] == usual)).to_numpy()
+        place = telling_place(rises, is_usual, (rows["override_set"] == DEFAULTS).to_numpy())
+        if place is None:
+            return self.tile(DEFAULTS, usual)
+        return self.tile(str(rows["override_set"].iloc[place]), str(rows["scenario"].iloc[place]))
 
     def blocks(self) -> list[Block]:
         heading = Heading(f"Budget of {self.after.workload.name}")
@@ -215,3 +231,9 @@ def _figures_before_and_after(row: Mapping[str, Any]) -> dict[str, str]:
     if row["effort_unpriced"]:
         figures["cost"] += ", plus a change of effort that is not priced"
     return figures
+
+
+def _difference(row: Mapping[str, Any]) -> str:
+    old = row["expected_cost_old"]
+    new = row["expected_cost_new"]
+    return "" if old is None or new is None else f"{difference_in_words(old, new)}, "

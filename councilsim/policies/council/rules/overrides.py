@@ -171,6 +171,11 @@ class Overrides(Result):
         return document
 
 
+def host_noun(overrides: Overrides) -> str:
+    """What people call these sets."""
+    return "host" if overrides.hosts.all() else "override set"
+
+
 def from_entries(
     sets: Sequence[str],
     entries: Iterable[Sequence[Any]],

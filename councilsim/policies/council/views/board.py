@@ -1,25 +1,24 @@
 """A council's board: a row for each job, and a column for each kind of host."""
 
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
+
+import numpy as np
 
 from councilsim.core.blocks import GridCell, Look, Why
 from councilsim.core.board import Board, JobHeading
 from councilsim.core.errors import known_name
+from councilsim.core.frames import group_ids
+from councilsim.core.precedence import Codes
 from councilsim.policies.council.rules.layers import Layers
 from councilsim.policies.council.rules.one_set import OneSet, Resolved
-from councilsim.policies.council.rules.overrides import Overrides
+from councilsim.policies.council.rules.overrides import host_noun
 from councilsim.policies.council.rules.spec import DEGRADED, DETERMINISTIC, HEAVY, LIGHT
 from councilsim.policies.council.rules.words import scenario_words
 from councilsim.policies.council.views.why import is_masked, needs_words, was_words, why
 
 GROUPS = {HEAVY: "Heavy jobs", LIGHT: "Light jobs", DETERMINISTIC: "Jobs with no model"}
 KEPT_HOSTS = 16
-
-
-def host_noun(overrides: Overrides) -> str:
-    """What people call these sets."""
-    return "host" if overrides.hosts.all() else "override set"
 
 
 class CouncilBoard(Board):
@@ -104,3 +103,38 @@ class CouncilBoard(Board):
     def is_changed(self, host: str, job: str) -> bool:
         pairs = (self._both(host, job, scenario) for scenario in (*self._spec.scenarios, DEGRADED))
         return any(was_words(now, before) or is_masked(now, before) for now, before in pairs)
+
+    def about(self, host: str) -> str:
+        own = self._own_scenario(host)
+        return "" if own is None else f"It has {scenario_words(self._spec, own)}, so the other columns are faint."
+
+    def first_alike(self, job: str, column: str) -> Codes:
+        scenario = self._layers.names.scenarios.index(column)
+        keys = [self._host_traits[column], *(offers[scenario] for offers in self._offers_to(job))]
+        groups, firsts = group_ids([(key, int(key.max()) + 1) for key in keys], len(self.hosts))
+        return firsts[groups]
+
+    @cached_property
+    def _host_traits(self) -> dict[str, Codes]:
+        """By scenario and host, a code for all that bears on its cells there but its overrides."""
+        is_dropped = np.isin(np.arange(len(self.hosts)), self._layers.owner[self._layers.voided])
+        own_scenarios = [self._own_scenario(host) for host in self.hosts]
+        return {
+            name: 2 * is_dropped.astype(np.int8) + np.array([own not in (None, name) for own in own_scenarios])
+            for name in self._layers.names.scenarios
+        }
+
+    def _offers_to(self, job: str) -> list[Codes]:
+        """What each side's overrides offer a job, and whether one is ignored. Each array is by scenario and host."""
+        layers = self._layers
+        code = layers.names.jobs.index(job)
+        if not np.isin([code, layers.tier_targets[layers.tables.tier[code]]], self._targets).any():
+            return []
+        sides = filter(None, (layers, self._before))
+        offers = [field[:, 0] for side in sides for offer in side.offers(np.array([code])) for field in offer]
+        is_ignored = np.isin(np.arange(len(self.hosts)), layers.owner[layers.undispatched & (layers.target == code)])
+        return [*offers, np.tile(is_ignored.astype(np.int8), (len(layers.names.scenarios), 1))]
+
+    @cached_property
+    def _targets(self) -> Codes:
+        return np.unique(np.concatenate([side.target for side in filter(None, (self._layers, self._before))]))

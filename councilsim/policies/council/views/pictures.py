@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 import pandas as pd
 
+from councilsim.core.answer import Answer
 from councilsim.core.blocks import Picture
 
 if TYPE_CHECKING:
@@ -14,31 +15,27 @@ if TYPE_CHECKING:
 FigureName = Literal[
     "allowance",
     "call_distribution",
-    "changes",
     "cost_by_model",
     "light_jobs",
-    "precedence_grid",
     "refusals",
 ]
 
 
-def picture(figure: FigureName, frame: pd.DataFrame, description: str) -> Picture:
+def picture(figure: FigureName, frame: pd.DataFrame | Answer, description: str) -> Picture:
     """The block that draws a frame as the council's figure of this name."""
     return Picture(partial(_draw, figure, frame), description)
 
 
-def _draw(name: FigureName, frame: pd.DataFrame) -> "Figure":
+def _draw(name: FigureName, frame: pd.DataFrame | Answer) -> "Figure":
     from councilsim.policies.council.budget.figures import allowance, call_distribution, cost_by_model, refusals
-    from councilsim.policies.council.views.figures import changes, light_jobs, precedence_grid
+    from councilsim.policies.council.views.figures import light_jobs
     from councilsim.render.canvas import Figure
 
-    figures: dict[FigureName, Callable[[pd.DataFrame], object]] = {
+    figures: dict[FigureName, Callable[[Any], object]] = {
         "allowance": allowance,
         "call_distribution": call_distribution,
-        "changes": changes,
         "cost_by_model": cost_by_model,
         "light_jobs": light_jobs,
-        "precedence_grid": precedence_grid,
         "refusals": refusals,
     }
     drawn = figures[name](frame)

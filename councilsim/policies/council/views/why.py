@@ -73,7 +73,7 @@ def _asides(own: OneSet, now: Resolved) -> Iterator[str]:
 
 def _steps(own: OneSet, now: Resolved, before: Resolved | None) -> Iterator[Step]:
     spec = own.layers.tables.spec
-    if own.name != DEFAULTS:
+    if any(now.task) or any(now.tier):
         task_place, tier_place = own.places_of_overrides(now.job, now.scenario)
         yield _step("Job override", now, TASK, _words(now.task), task_place)
         yield _step("Tier override", now, TIER, _words(now.tier), tier_place)

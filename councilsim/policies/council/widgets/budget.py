@@ -16,9 +16,9 @@ from councilsim.policies.council.council import Council
 from councilsim.policies.council.questions import OverridesLike
 from councilsim.policies.council.read.councils import as_council
 from councilsim.policies.council.read.workload import as_workload
+from councilsim.policies.council.rules.overrides import host_noun
 from councilsim.policies.council.rules.words import scenario_words
 from councilsim.policies.council.verbs import budget, simulate
-from councilsim.policies.council.views.board import host_noun
 from councilsim.policies.council.views.pictures import picture
 from councilsim.render.controls import Choice, Control, Item, Row, Slider, Tab, TickBox
 from councilsim.render.host_picker import HostPicker

@@ -10,8 +10,8 @@ from councilsim.core.findings import DEFAULTS
 from councilsim.policies.council.council import Council
 from councilsim.policies.council.questions import OverridesLike
 from councilsim.policies.council.read.councils import as_council
+from councilsim.policies.council.rules.overrides import host_noun
 from councilsim.policies.council.rules.spec import HEAVY
-from councilsim.policies.council.views.board import host_noun
 from councilsim.policies.council.views.crossings import crossing_grid, crossing_summary
 from councilsim.render.controls import Choice, Item, Row, TickBox, named
 from councilsim.render.host_picker import HostPicker

@@ -62,10 +62,13 @@ def native_document(lists: Lists) -> dict[str, object]:
     return {"router": VERSION, "jobs": {job: _ranks(candidates) for job, candidates in lists.jobs.items()}}
 
 
-def as_items(given: Iterable[object]) -> list[object]:
-    """A list from Python as a document would have it. Candidates in it that shared a rank still do."""
+def as_items(given: Iterable[object], lists: Iterable[Candidates] = ()) -> list[object]:
+    """A list from Python as a document would have it. Candidates that shared a rank in one of the `lists` still do."""
+    list_of = {id(candidate): id(own) for own in lists for candidate in own}
     items: list[object] = []
-    for is_candidate, group in groupby(given, key=lambda item: isinstance(item, Candidate)):
+    for (is_candidate, _), group in groupby(
+        given, key=lambda item: (isinstance(item, Candidate), list_of.get(id(item)))
+    ):
         run = tuple(group)
         items += _ranks(cast("Candidates", run)) if is_candidate else run
     return items

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
+import numpy as np
 import pandas as pd
 
 from councilsim.core import limits
@@ -12,6 +13,7 @@ from councilsim.core.blocks import Block, with_formats
 from councilsim.core.errors import InputError
 from councilsim.core.findings import DEFAULTS, ERROR, UNSEEN_SETTING, WORK_REMOVED, Finding
 from councilsim.core.frames import from_rows
+from councilsim.core.hosts import HostEffects
 from councilsim.core.options import Options
 from councilsim.core.policy import Change, Weighing
 from councilsim.core.thresholds import Thresholds
@@ -23,6 +25,7 @@ from councilsim.policies.router.ledger.moves import moved_calls
 from councilsim.policies.router.review.proof import Move, moves
 from councilsim.policies.router.review.run import RouterRun
 from councilsim.policies.router.rules.candidates import Candidates, Pick, list_in_words, providers_of, turns_of
+from councilsim.policies.router.rules.outages import outage_in_words
 from councilsim.policies.router.rules.respelling import respellings, respelt
 from councilsim.policies.router.rules.wildcards import list_for
 from councilsim.policies.router.views.change import change_blocks
@@ -33,6 +36,7 @@ COLUMNS = (
     *("provider_new", "model_new", "effort_new"),
     "down",
 )
+STOPPING = ("lost", "removed")
 NO_PICK = (None, None, None)
 
 
@@ -141,6 +145,28 @@ class RouterChange(Change):
     def moved_jobs(self) -> set[str]:
         return {str(job) for _, job, *_ in self._rows}
 
+    def stopped_jobs(self) -> dict[str, str]:
+        stopped: dict[str, str] = {}
+        for name, job, change, *_, down in sorted(self._rows, key=lambda row: len(cast("tuple[str]", row[-1]))):
+            if change in STOPPING:
+                where = "everywhere" if change == "removed" else f"with {outage_in_words(cast('tuple[str]', down))}"
+                stopped.setdefault(str(job), where if name == DEFAULTS else f"{where}, in {name}")
+        return stopped
+
+    def host_effects(self) -> HostEffects | None:
+        hosts = list({**self.after.sets, **self.before.sets})
+        if len(hosts) == 1:
+            return None
+        host_codes = {name: code for code, name in enumerate(hosts)}
+        job_codes = {job: code for code, job in enumerate(sorted(self.moved_jobs()))}
+        sees = np.zeros((len(hosts), len(job_codes)), bool)
+        stops = np.zeros_like(sees)
+        for name, job, change, *_ in self._rows:
+            place = (host_codes[str(name)], job_codes[str(job)])
+            sees[place] = True
+            stops[place] |= change in STOPPING
+        return HostEffects("override set", hosts[1:], list(job_codes), sees[1:], sees[0] & ~sees[1:], stops[1:])
+
     def unchanged(self) -> str:
         return "every job is served as before, in every outage"
 
@@ -151,8 +177,8 @@ class RouterChange(Change):
             sentences += _edits_that_no_row_shows(subject, edit.old, edit.new)
         old = self.before.lists.assumptions
         new = self.after.lists.assumptions
-        sentences += [f"No longer so: {sentence}" for sentence in old if sentence not in new]
-        sentences += [f"Now so: {sentence}" for sentence in new if sentence not in old]
+        sentences += [f"No longer true: {sentence}" for sentence in old if sentence not in new]
+        sentences += [f"Now true: {sentence}" for sentence in new if sentence not in old]
         return sentences
 
     def findings(self) -> list[Finding]:

@@ -2,10 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 
+import numpy as np
+
 from councilsim.core.blocks import GridCell, Step, Why
 from councilsim.core.board import Board, JobHeading
 from councilsim.core.errors import known_name
 from councilsim.core.findings import DEFAULTS
+from councilsim.core.precedence import Codes
 from councilsim.core.words import counted, percent, pick_text, with_and
 from councilsim.policies.router.rules.candidates import Candidate, Candidates, Outage, providers_of
 from councilsim.policies.router.rules.explain import RouterExplanation, explain
@@ -90,6 +93,19 @@ class RouterBoard(Board):
 
     def is_changed(self, host: str, job: str) -> bool:
         return any(self._old_list(name, job) not in (None, self._list(name, job)) for name in (host, DEFAULTS))
+
+    def columns_for_every_host(self, jobs: Sequence[str]) -> Mapping[str, str]:
+        every = {name: heading for host in self.hosts for name, heading in self.columns(host, jobs).items()}
+        usual, *others = every
+        return {name: every[name] for name in (usual, *sorted(others))}
+
+    def first_alike(self, job: str, column: str) -> Codes:
+        firsts: dict[object, int] = {}
+        usual = self._list(DEFAULTS, job)
+        keys = (
+            (self._list(host, job) is usual, self._list(host, job), self._old_list(host, job)) for host in self.hosts
+        )
+        return np.array([firsts.setdefault(key, place) for place, key in enumerate(keys)])
 
 
 def _serving(candidates: Candidates, outages: Sequence[Outage]) -> list[list[Candidate]]:

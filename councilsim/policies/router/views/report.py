@@ -1,27 +1,22 @@
 """What a report says of a router."""
 
 from collections.abc import Iterator
-from itertools import groupby, islice
+from itertools import groupby
 from typing import NamedTuple
 
 import pandas as pd
 
-from councilsim.core.blocks import Block, Items, Picture, Table, Text
-from councilsim.core.findings import DEFAULTS
+from councilsim.core.blocks import Block, Fold, Items, Table, Text, Tile
 from councilsim.core.frames import from_rows
 from councilsim.core.policy import ReportPart
 from councilsim.core.words import counted, first_few, percent
 from councilsim.policies.router.review.run import RouterRun
 from councilsim.policies.router.rules.candidates import Candidate, has_fallbacks, list_in_words, providers_of, turns_of
 from councilsim.policies.router.rules.lists import Lists
-from councilsim.policies.router.rules.outages import scenario_name
 from councilsim.policies.router.rules.resilience import resilience
-from councilsim.policies.router.rules.sweep import Sweeper
 
 MOST_ROWS = 2_000
 MOST_NAMES = 6
-FIGURE_JOBS = 40
-FIGURE_PROVIDERS = 6
 LASTING = (
     "An outage is a lasting one, in which every model of a provider fails. A fallback on the same provider can still "
     "help when one model fails or is rate-limited."
@@ -42,21 +37,25 @@ def router_report(run: RouterRun) -> ReportPart:
     impacts = _impacts(lists)
     rows = [(each.provider, len(each.stops), _names(each.stops), _names(each.moves)) for each in impacts]
     table = from_rows(rows, ("provider down", "stopped", "jobs that stop", "jobs that move"))
-    sections: dict[str, list[Block]] = {
-        "If one provider goes down": [Table(table, MOST_ROWS), *_figure(lists, impacts)],
-        "Each job's list": [Text("The first candidate whose provider is up serves."), Table(_lists(lists), MOST_ROWS)],
-    }
+    summary = list(_summary(lists, impacts))
+    fragile = [job for job, candidates in lists.jobs.items() if len(providers_of(candidates)) < 2]
+    tiles = [
+        Tile("Jobs", f"{len(lists.jobs):,}", f"on {counted(len(lists.providers), 'provider')}"),
+        Tile("Stopped by one outage", counted(len(fragile), "job") if fragile else "None", first_few(fragile, 2)),
+    ]
+    outages: list[Block] = [
+        Text(" ".join(summary[1:3])),
+        Table(table),
+        Fold("Each job's list", [Table(_lists(lists), MOST_ROWS)]),
+    ]
     if lists.availability:
         note = "These rest on the availabilities in the project file, and take providers to fail independently."
-        sections["Chances"] = [Text(note), Table(resilience(lists, None), MOST_ROWS)]
-    if run.overrides.sets:
-        items = [
-            [name, *(f"{job}: {list_in_words(run.sets[name].get(job, ()))}" for job in replaced)]
-            for name, replaced in run.overrides.sets.items()
-        ]
-        sections["What the override sets replace"] = [Items(items, MOST_ROWS)]
+        outages.append(
+            Fold("The chance that each job is served", [Text(note), Table(resilience(lists, None), MOST_ROWS)])
+        )
+    sections = {"Outages": outages, "Hosts": _sets(run)}
     assumptions = [LASTING, *lists.assumptions, *_not_modelled(lists)]
-    return ReportPart(list(_summary(lists, impacts)), sections, assumptions=assumptions)
+    return ReportPart(summary, sections, tiles, assumptions=assumptions)
 
 
 def _impacts(lists: Lists) -> list[Impact]:
@@ -77,7 +76,7 @@ def _names(names: list[str]) -> str:
 
 def _summary(lists: Lists, impacts: list[Impact]) -> Iterator[str]:
     providers = f"{counted(len(lists.providers), 'provider')}: {_names(list(lists.providers)) or 'none'}"
-    yield f"A job is a name that callers ask for. This router has {counted(len(lists.jobs), 'job')}, on {providers}."
+    yield f"Callers ask this router for {counted(len(lists.jobs), 'job')}, which it serves from {providers}."
     survivors = sum(len(providers_of(candidates)) > 1 for candidates in lists.jobs.values())
     yield f"Jobs that survive any one provider's outage: {survivors:,} of {len(lists.jobs):,}."
     if impacts and impacts[0].stops:
@@ -117,19 +116,12 @@ def _rank_in_words(sharing: list[Candidate]) -> str:
     return ", ".join(f"{pick} ({percent(shares[pick]) if pick in shares else 'on standby'})" for pick in picks)
 
 
-def _figure(lists: Lists, impacts: list[Impact]) -> list[Block]:
-    # Only a report needs matplotlib, which is slow to import.
-    from councilsim.policies.router.views.figures import outages
-
-    if not impacts:
-        return []
-    jobs = dict(islice(lists.jobs.items(), FIGURE_JOBS))
-    downs = [(), *((impact.provider,) for impact in impacts[:FIGURE_PROVIDERS])]
-    swept = Sweeper({DEFAULTS: jobs}).sweep({scenario_name(down): down for down in downs})
-    blocks: list[Block] = [Picture(lambda: outages(swept), "Who serves each job as providers go down")]
-    if len(jobs) < len(lists.jobs) or len(impacts) > FIGURE_PROVIDERS:
-        blocks.append(Text(f"The figure has room for {FIGURE_JOBS} jobs and the {FIGURE_PROVIDERS} worst outages."))
-    return blocks
+def _sets(run: RouterRun) -> list[Block]:
+    items = [
+        [name, *(f"{job}: {list_in_words(run.sets[name].get(job, ()))}" for job in replaced)]
+        for name, replaced in run.overrides.sets.items()
+    ]
+    return [Text(f"Some lists are replaced by {counted(len(items), 'override set')}."), Items(items)] if items else []
 
 
 def _not_modelled(lists: Lists) -> Iterator[str]:

@@ -10,7 +10,7 @@ from councilsim.io.sources import case_files
 from councilsim.io.tables import read_table
 from councilsim.policies.router.read.headers import Headers, read_headers
 from councilsim.policies.router.read.overrides import override_files
-from councilsim.policies.router.read.table import read_override_sets
+from councilsim.policies.router.read.table import NOTHING, read_override_sets
 from councilsim.policies.router.rules.candidates import Candidate, Candidates
 from councilsim.policies.router.rules.lists import Jobs, Lists, OverrideSets, edited_jobs
 
@@ -59,7 +59,13 @@ def _put_lists(sheet: Sheet, names: Mapping[str, str], before: Jobs, after: Jobs
             if place < len(lines):
                 # Blank cells stand for the job above, so they stay in their rows.
                 own_keys = {column: sheet.get(lines[place], column) for column in keys}
-                sheet.set(lines[place], cells | own_keys, like)
+                line = like or lines[place]
+                edited = {
+                    column: text
+                    for column, text in cells.items()
+                    if text or sheet.get(line, column).casefold() not in NOTHING
+                }
+                sheet.set(lines[place], edited | own_keys, like)
             else:
                 sheet.add(lines[-1] if lines else last_line, cells | keys, like)
         for line in lines[len(rows) :]:

@@ -75,5 +75,5 @@ def test_a_grid_takes_a_result_as_well_as_its_frame(council):
 def test_a_grid_says_what_it_takes(council):
     takes = "Pass one set's rows of a sweep() or of seats()."
     assert refusal(cs.show_grid, council) == f"expected a DataFrame, not Council. {takes}"
-    assert refusal(cs.show_grid, council.sweep().drop(columns="tier")) == f"the frame lacks the column 'tier'. {takes}"
-    assert refusal(cs.show_grid, cs.budget(council)).endswith(f"'model', 'effort', 'source'. {takes}")
+    assert refusal(cs.show_grid, council.sweep().drop(columns="job")) == f"this frame has no grid. {takes}"
+    assert refusal(cs.show_grid, cs.budget(council)).endswith(f"'model', 'effort'. {takes}")

@@ -117,4 +117,4 @@ def test_a_diffs_frames_keep_their_colours_when_shown(council):
     for frame in (diff.frame(), diff.change.seats):
         html = cs.show(frame).render("html")
         assert '#F2C14E"></span>haiku' in html
-        assert re.search(r'style="background:#\w+">council-table<', html)
+        assert re.search(r"background-color: rgba[^>]*>council-table<", html)

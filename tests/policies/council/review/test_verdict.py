@@ -158,8 +158,8 @@ def test_an_old_error_is_never_the_reason(council, hosts):
     assert found(diff.existing, "not-installed") == ["lens-draft-flagged"]
     harmless = council.with_pick("lens-draft", "both", "sonnet-5")
     summary = str(cs.report(harmless, hosts, change=cs.diff(council, harmless, hosts)))
-    assert summary.startswith("Safe to merge. 1 job changed (1 live).\nNo new errors.\n")
-    assert "Already there before this change: 1 error" in summary and "mending" not in summary
+    assert summary.startswith("Safe to merge\nNo new errors.\n")
+    assert "Already there before this change, and not counted: 1 error" in summary and "mending" not in summary
 
 
 def test_a_result_is_no_truth_value(council):

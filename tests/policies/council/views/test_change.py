@@ -16,17 +16,20 @@ def test_the_screen_has_the_verdict_then_live_jobs_then_the_rest(council):
     text = str(cs.diff(council, new, sets(("pinned", None, "round-report", "both", "sonnet-5", None))))
     parts = [
         "Not safe to merge",
-        "round-report",
-        "chunk-titles",
+        "not-installed",
+        "What moves",
+        "Which hosts will notice?",
+        "Changed:\n",
         "Added the deterministic job fresh",
         "Removed 1 job: adjudication",
         "Masked",
         "Seats",
         "anchor moved",
-        "not-installed",
     ]
     positions = [text.index(part) for part in parts]
     assert positions == sorted(positions)
+    changed = text[text.index("Changed:\n") :]
+    assert changed.index("round-report") < changed.index("chunk-titles"), "live jobs come first"
 
 
 def test_markdown_fits_a_comment_and_says_what_it_left_out(council):
