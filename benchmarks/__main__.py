@@ -15,6 +15,7 @@ NAMES = (
     "replay",
     "models",
     "report",
+    "history",
     "interfaces",
 )
 

@@ -21,6 +21,7 @@ from councilsim.policies.council.verbs import simulate as simulate
 from councilsim.policies.matrix.matrix import Matrix as Matrix
 from councilsim.policies.router.router import Router as Router
 from councilsim.project.drafts import draft as draft
+from councilsim.project.history import history as history
 from councilsim.project.init import init as init
 from councilsim.project.project import Project as Project
 from councilsim.project.project import load_project as load_project
@@ -33,6 +34,7 @@ from councilsim.review.draft import Draft as Draft
 from councilsim.review.expectations import ExpectationError as ExpectationError
 from councilsim.review.expectations import load_expectations as load_expectations
 from councilsim.review.findings import Findings as Findings
+from councilsim.review.history import History as History
 from councilsim.review.ledger.replay import Replay as Replay
 from councilsim.review.report.report import Report as Report
 from councilsim.verbs.cost import cost as cost

@@ -7,6 +7,7 @@ from councilsim.policies.router.views.figures import outages
 from councilsim.render.ladder import ladder
 from councilsim.review.cost.figure import monthly_cost
 from councilsim.review.moves_figure import moves
+from councilsim.review.timeline import timeline
 
 __all__ = [
     "allowance",
@@ -20,5 +21,6 @@ __all__ = [
     "outages",
     "precedence_grid",
     "refusals",
+    "timeline",
     "winners",
 ]

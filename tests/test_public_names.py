@@ -53,9 +53,9 @@ def test_a_class_and_its_own_methods_say_what_they_are(name):
 
 
 @pytest.mark.parametrize("module", MODULES_WITH_EXAMPLES)
-def test_examples_run(module, tmp_path, monkeypatch):
+def test_examples_run(module, tmp_path, git):
     shutil.copytree(DATA, tmp_path / "data")
-    monkeypatch.chdir(tmp_path)
+    git.commit()
     flags = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
     result = doctest.testmod(import_module(module), globs={"cs": cs}, optionflags=flags)
     assert (result.failed, result.attempted > 0) == (0, True)

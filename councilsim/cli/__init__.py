@@ -10,7 +10,7 @@ import click
 
 from councilsim.cli.app import build_app
 from councilsim.core.errors import InputError, InputWarning
-from councilsim.core.words import printable
+from councilsim.core.words import for_a_log, printable
 
 BAD_INPUT = 2
 CRASHED = 70
@@ -27,7 +27,7 @@ def run(arguments: list[str]) -> int:
         except click.ClickException as error:
             error.show()
         except InputError as error:
-            print(f"error: {error}", file=sys.stderr)
+            print(for_a_log(f"error: {error}"), file=sys.stderr)
         except MemoryError:
             print("error: out of memory. Give less input at a time.", file=sys.stderr)
         except (click.Abort, KeyboardInterrupt):
@@ -36,7 +36,7 @@ def run(arguments: list[str]) -> int:
 
 
 def _show_warning(message: Warning | str, *place: object, **more: object) -> None:
-    print(f"warning: {printable(str(message))}", file=sys.stderr)
+    print(for_a_log(f"warning: {printable(str(message))}"), file=sys.stderr)
 
 
 def main() -> None:

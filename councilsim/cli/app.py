@@ -6,6 +6,7 @@ import click
 
 from councilsim.cli import cost, edit, kit, ledgers, questions, review
 from councilsim.core.command import Command, Group, Takes, switch
+from councilsim.core.errors import InputError
 from councilsim.core.options import Option
 from councilsim.policies import KINDS
 
@@ -18,6 +19,16 @@ TASKS = {
     "Count calls and money": ("cost", "budget", "simulate"),
     "Compare with recorded calls": ("replay", "measure", "traces"),
 }
+FORMATS = ("text", "markdown", "json", "csv")
+
+
+def _printing(*formats: str) -> list[click.Parameter]:
+    return [
+        click.Option(["--format"], type=click.Choice(formats), help="Default: by the suffix of -o, else text."),
+        click.Option(["-o", "--output"], metavar="FILE", help="Write here, not to standard output."),
+    ]
+
+
 SHARED_PARAMETERS: dict[Takes, list[click.Parameter]] = {
     Takes.POLICY: [click.Argument(["policy"], required=False)],
     Takes.POLICY_OPTION: [
@@ -32,14 +43,8 @@ SHARED_PARAMETERS: dict[Takes, list[click.Parameter]] = {
         click.Option(["--as-of"], metavar="DATE", help="The day for retirements and prices. Default: today.")
     ],
     Takes.REV: [click.Option(["--rev"], metavar="REV", help="Read the policy at this git revision.")],
-    Takes.PRINTING: [
-        click.Option(
-            ["--format"],
-            type=click.Choice(["text", "markdown", "json", "csv"]),
-            help="Default: by the suffix of -o, else text.",
-        ),
-        click.Option(["-o", "--output"], metavar="FILE", help="Write here, not to standard output."),
-    ],
+    Takes.PRINTING: _printing(*FORMATS),
+    Takes.GATE_PRINTING: _printing(*FORMATS, "github"),
 }
 
 
@@ -82,7 +87,14 @@ def _as_click_command(command: Command) -> click.Command:
         from councilsim.cli.call import CommandCall
 
         own = {parameter.name: values.pop(parameter.name) for parameter in command.parameters if parameter.name}
-        command.run(CommandCall(command, values, own), **own)
+        try:
+            command.run(CommandCall(command, values, own), **own)
+        except InputError as error:
+            if values.get("format") == "github":
+                from councilsim.cli.github import on_bad_input
+
+                click.echo(on_bad_input(error), nl=False)
+            raise
 
     parameters = [*command.parameters, *shared, *map(_as_click_option, options.values())]
     return click.Command(command.name, params=parameters, callback=callback, help=command.run.__doc__)

@@ -15,7 +15,7 @@ from councilsim.core.errors import InputError
 from councilsim.core.kind import options_by_name
 from councilsim.core.options import Options
 from councilsim.core.policy import Policy
-from councilsim.core.words import printable
+from councilsim.core.words import for_a_log, printable
 from councilsim.io.files import refuse_overwrite
 from councilsim.policies import KINDS
 from councilsim.project.file import ProjectFile, find_project, stated_project
@@ -92,7 +92,7 @@ class CommandCall(Call):
             self.say(note)
 
     def say(self, message: str) -> None:
-        print(printable(message), file=sys.stderr)
+        print(for_a_log(printable(message)), file=sys.stderr)
 
     def say_if_built_in(self, verb: str) -> None:
         """Say so if no policy was given, since the answer is then not about the user's own."""

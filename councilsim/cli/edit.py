@@ -37,7 +37,7 @@ def edit(call: "CommandCall", output: str | None, apply: bool) -> None:
         raise InputError("no edit was asked for, or none changes anything. See councilsim edit --help.")
 
     # The review comes first, so that an edit which cannot be judged writes nothing.
-    review = as_text(draft.diff.blocks(), terminal()) if draft.edits else ""
+    review = as_text(draft.blocks(), terminal()) if draft.edits else ""
     if apply:
         rewrites = draft.rewrites()
         draft.apply(rewrites)

@@ -4,24 +4,27 @@ import os
 
 import click
 
-from councilsim.core.command import Call, Takes, command
+from councilsim.core.command import Call, Takes, command, switch
 from councilsim.core.errors import InputError
 from councilsim.core.words import counted, first_few, printable
 
 NEXT_STEPS = (
     "Next:",
-    "  councilsim check         what is wrong with it now",
-    "  councilsim refresh       run the notebooks, and store their outputs",
-    "  jupyter lab notebooks    take the tour, and try a change",
+    "  councilsim check              what is wrong with it now",
+    "  councilsim refresh            run the notebooks, and store their outputs",
+    "  jupyter lab notebooks         take the tour, and try a change",
 )
+OFFER_OF_A_WORKFLOW = "  councilsim init --workflow    gate pull requests on GitHub"
+FOR_THE_WORKFLOW = "On GitHub, set the repository variable COUNCILSIM_URL to where councilsim is installed from."
 
 
 @command(
     Takes.NOTHING,
     click.Argument(["folder"], required=False),
     click.Option(["--policy", "routing"], metavar="FILE", help="The routing file. By default it is sought."),
+    switch("--workflow", "Also write a GitHub Actions workflow that gates pull requests."),
 )
-def init(call: Call, folder: str | None, routing: str | None) -> None:
+def init(call: Call, folder: str | None, routing: str | None, workflow: bool) -> None:
     """Write a project file and notebooks for your routing file. Nothing is overwritten.
 
     FOLDER is where to look and to write: by default, here. One that is named and has no routing file gets the examples.
@@ -31,7 +34,7 @@ def init(call: Call, folder: str | None, routing: str | None) -> None:
     found = routing_file(folder or os.curdir, routing)
     if found is None and folder is None:
         raise InputError("found no routing file here. Name it with --policy FILE. For the examples, name a new folder.")
-    written, kept = set_up(folder or os.curdir, found)
+    written, kept = set_up(folder or os.curdir, found, workflow)
     if found is None:
         lines = [f"Wrote {counted(len(written), 'file')} to {folder}. There, run jupyter lab or pytest."]
     else:
@@ -42,7 +45,7 @@ def init(call: Call, folder: str | None, routing: str | None) -> None:
     if kept:
         lines.append(f"Kept {counted(len(kept), 'existing file')}: {first_few(map(str, kept))}.")
     if found is not None:
-        lines += ["", *NEXT_STEPS]
+        lines += ["", *NEXT_STEPS, FOR_THE_WORKFLOW if workflow else OFFER_OF_A_WORKFLOW]
     click.echo("\n".join(map(printable, lines)))
 
 

@@ -52,6 +52,12 @@ class Printer:
         if self.format in FORMATS_FOR_PEOPLE:
             self.write(self._for_people(answer, note))
             return
+        if self.format == "github":
+            # Only a gate takes this format, and no other command should wait for its imports.
+            from councilsim.cli.github import on_a_gate
+
+            self.write(on_a_gate(answer))
+            return
         frames = _batches(answer.frame() if isinstance(answer, Answer) else answer)
         if self.is_table:
             self._send(lambda stream: TABLE_WRITERS[self.format](frames, stream))

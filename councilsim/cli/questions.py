@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 from councilsim.core.command import Call, Takes, command
+from councilsim.core.errors import InputError
 
 if TYPE_CHECKING:
     from councilsim.cli.call import CommandCall
@@ -38,4 +39,19 @@ def catalogue(call: Call) -> None:
     call.print(call.policy().catalogue())
 
 
-COMMANDS = (sweep, explain, catalogue)
+@command(
+    Takes.POLICY | Takes.PRINTING,
+    click.Option(["--job"], metavar="JOB", help="Follow this job alone."),
+    click.Option(["--rev", "start"], metavar="REV", help="Go back from this git revision."),
+)
+def history(call: "CommandCall", job: str | None, start: str | None) -> None:
+    """Each commit that changed what a job resolves to."""
+    from councilsim.project.history import history as history_of
+
+    path = call.inputs.value("policy")
+    if path is None:
+        raise InputError('name a POLICY, or put it in councilsim.toml as policy = "PATH".')
+    call.print(history_of(path, job, rev=start))
+
+
+COMMANDS = (sweep, explain, catalogue, history)

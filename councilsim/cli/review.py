@@ -19,7 +19,7 @@ BASE = click.Option(
 
 
 @command(
-    WHAT_IS_JUDGED | Takes.PRINTING,
+    WHAT_IS_JUDGED | Takes.GATE_PRINTING,
     click.Argument(["policies"], nargs=-1, metavar="OLD NEW | --base REV [POLICY]"),
     BASE,
     click.Option(["--old-overrides"], metavar="PATH", help="The overrides before the change."),
@@ -71,7 +71,7 @@ def diff(
         call.fail()
 
 
-@command(Takes.POLICY | WHAT_IS_JUDGED | Takes.REV | Takes.PRINTING)
+@command(Takes.POLICY | WHAT_IS_JUDGED | Takes.REV | Takes.GATE_PRINTING)
 def check(call: "CommandCall") -> None:
     """What is wrong with a policy and its overrides or cases."""
     from councilsim.review.check import checked

@@ -28,6 +28,8 @@ class Takes(Flag):
     EXPECT = auto()
     AS_OF = auto()
     PRINTING = auto()
+    # The same for a gate, which can also speak to GitHub Actions.
+    GATE_PRINTING = auto()
 
 
 class Call(ABC):

@@ -26,6 +26,7 @@ class HostEffects(NamedTuple):
         noun: What people call them.
         sees: By host and job, whether the job runs differently there. `misses` is the same for a change that the
             host's own override hides, and `stops` for work that ran and no longer does.
+        stops_when: Words for when that work stops, if not always.
     """
 
     noun: str
@@ -34,6 +35,7 @@ class HostEffects(NamedTuple):
     sees: Flags
     misses: Flags
     stops: Flags
+    stops_when: str = ""
 
     def frame(self) -> pd.DataFrame:
         """A row for each `host`, with `notices`, and the jobs that it `sees` change, `misses` and `stops`."""

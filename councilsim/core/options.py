@@ -38,6 +38,8 @@ class Option:
     picks_cases: bool = False
 
 
+PICKS_ALONE = "picks_alone"
+
 # Options that several kinds take.
 ONE_SET = Option(
     "override_set",
@@ -47,6 +49,7 @@ ONE_SET = Option(
     metavar="NAME",
     picks_cases=True,
 )
+RETIRE = Option("retire", "--retire", "Move all of a model's work to another.", ("edit",), "OLD NEW", repeats=True)
 REMOVE_JOB = Option("remove_job", "--remove-job", "Remove a job.", commands=("edit",), metavar="JOB", repeats=True)
 
 
@@ -65,6 +68,11 @@ class Options:
             load = self._declared[name].load
             self._loaded[name] = self.given[name] if load is None else load(self.given[name], self.files)
         return self._loaded.get(name)
+
+    @property
+    def are_for_picks_alone(self) -> bool:
+        """Whether a reader may leave out what is slow to learn and decides no pick, as it may for a history."""
+        return bool(self.get(PICKS_ALONE))
 
     def use(self, name: str, value: object) -> None:
         """Let a loaded value stand in for an option's own."""

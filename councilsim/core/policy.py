@@ -76,6 +76,18 @@ class Weighing(NamedTuple):
     gate_edits: Sequence[str] = ()
 
 
+class Reassignment(NamedTuple):
+    """A job that gets another model or effort in one scenario. `change` is `changed`, `added` or `removed`."""
+
+    job: str
+    scenario: str
+    change: str
+    model_old: str | None
+    effort_old: str | None
+    model_new: str | None
+    effort_new: str | None
+
+
 class Run(ABC):
     """A policy together with its cases, ready to be checked.
 
@@ -115,6 +127,10 @@ class Run(ABC):
         `called` are the names in the traffic, some of which only a pattern may serve.
         """
         return ()
+
+    def editable_files(self) -> tuple[str, str | None] | None:
+        """What the policy and any overrides are called, if `councilsim edit` can retire a model in this kind."""
+        return None
 
     def jobs_among(self, names: Iterable[str]) -> Collection[str]:
         """All that a table of traffic may name. Of the `names`, those that a pattern serves are among them."""
@@ -271,6 +287,13 @@ class Policy(ABC):
         return ReportPart(
             [], {"Catalogue": [Text(f"This is what the {self.kind} is made of."), Table(self.catalogue())]}
         )
+
+    def reassignments(self, old: Self) -> Iterable[Reassignment]:
+        """What the jobs get now that they did not before, with no overrides. Each job's usual scenario comes first.
+
+        A history asks this of every commit, so it should make no frame.
+        """
+        raise InputError(f"a {self.kind} has no jobs, so it has no history of them. Diff two revisions instead.")
 
     def with_stated(self, stated: Stated) -> Self:
         """The policy with what the project file states about it."""

@@ -1,6 +1,7 @@
 """Names, counts, chances and sums of money, as messages and views write them."""
 
 import math
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from decimal import Decimal
 
@@ -14,6 +15,11 @@ def printable(text: str) -> str:
     if text.isprintable():
         return text
     return "".join(character if character.isprintable() else repr(character).strip("'") for character in text)
+
+
+def for_a_log(text: str) -> str:
+    """Text in which GitHub Actions finds no command: none starts a line with `::`, and none has `##[` anywhere."""
+    return re.sub(r"(?m)^(\s*):(?=:)", r"\1: ", text).replace("##[", "## [")
 
 
 def clipped(text: str, width: int = 80) -> str:

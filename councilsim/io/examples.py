@@ -31,6 +31,12 @@ def is_an_example(path: str) -> bool:
     return EXAMPLES in path.replace(os.sep, "/")
 
 
+def is_a_copy_of_an_example(path: str) -> bool:
+    """Whether a file has the name and the bytes of an installed example."""
+    namesakes = (each for each in shipped_files().values() if each.name == os.path.basename(path))
+    return os.path.isfile(path) and any(each.read_bytes() == Path(path).read_bytes() for each in namesakes)
+
+
 def shown_name(path: str) -> str:
     """What messages call a file. An installed example has the same name on every machine, as nbval needs."""
     return "examples/" + path.replace(os.sep, "/").partition(EXAMPLES)[2] if is_an_example(path) else path

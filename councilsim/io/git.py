@@ -84,7 +84,7 @@ class Repository:
         if answer.stderr.startswith(b"fatal"):
             raise InputError(f"{self.root}: git says: {answer.stderr.decode(errors='replace').splitlines()[0]}")
         remedy = "Check its spelling, or fetch it. A branch that was never checked out is origin/NAME."
-        raise InputError(f"git has no revision {rev!r}. {SHALLOW if self._is_shallow() else remedy}")
+        raise InputError(f"git has no revision {rev!r}. {SHALLOW if self.is_shallow() else remedy}")
 
     def main_branch(self) -> str | None:
         """The branch that work is merged into, if there is one by a usual name."""
@@ -102,9 +102,10 @@ class Repository:
         if answer.returncode == 0:
             return answer.stdout.decode().strip()
         remedy = f"To compare with exactly that revision, give {rev}:PATH as the old policy."
-        raise InputError(f"{rev} and this checkout share no commit. {SHALLOW if self._is_shallow() else remedy}")
+        raise InputError(f"{rev} and this checkout share no commit. {SHALLOW if self.is_shallow() else remedy}")
 
-    def _is_shallow(self) -> bool:
+    def is_shallow(self) -> bool:
+        """Whether the clone lacks its older commits."""
         return run_git(self.root, "rev-parse", "--is-shallow-repository").stdout.strip() == b"true"
 
     def contents(self, blobs: Sequence[str]) -> list[bytes | None]:

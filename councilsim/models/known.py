@@ -59,7 +59,7 @@ class Known:
 
     def names_for(self, offer: Offer) -> list[str]:
         """The names in the project file that are about an offer. The most particular comes last."""
-        names = [name for name in self.statements if _is_about(name, offer)]
+        names = [name for name in self.statements if is_about(name, offer)]
         return sorted(names, key=lambda name: (bool(spelling_of(name).prefix), bool(identity_of(name).snapshot)))
 
     def stated_of(self, offer: Offer) -> dict[str, Any]:
@@ -136,8 +136,8 @@ class Known:
         return f'{cause}. In councilsim.toml, give [models."{offer.model}"] a price, or a model that it is the same_as.'
 
 
-def _is_about(name: str, offer: Offer) -> bool:
-    """A name with a prefix, such as `azure/gpt-5`, is about the model on that provider alone."""
+def is_about(name: str, offer: Offer) -> bool:
+    """Whether a name that a person wrote means an offer. A prefix, as in `azure/gpt-5`, must fit too."""
     written = (offer.model, offer.vendor_id or offer.model)
     if name in written:
         return True

@@ -32,3 +32,8 @@ def seller_of(model: str) -> str | None:
         return seller_named(spelling.prefix)
     maker = vendor_of(model) or vendor_of(spelling.model)
     return None if maker is None else seller_named(maker)
+
+
+def maker_of(model: str) -> str | None:
+    """Who made a model, whoever sells it. None if its name does not tell."""
+    return seller_of(model.rpartition("/")[2])

@@ -4,6 +4,9 @@ import re
 from functools import lru_cache
 from typing import NamedTuple
 
+from councilsim.core import limits
+from councilsim.core.errors import InputError
+
 # Lemon writes `codex:gpt-5.5`. Other colons are part of a name, as in `llama3:8b`.
 COLON_PREFIX = re.compile(r"^(anthropic|bedrock|azure|claude|codex|gemini|google|kimi|openai|openai-codex|xai|zai):")
 # Bedrock's ids have a region and a maker in front, and a version behind: `us.anthropic.NAME-v1:0`.
@@ -50,6 +53,20 @@ def spelling_of(name: str) -> Spelling:
 
     model, snapshot = _without_snapshot(model)
     return Spelling(prefix, _with_one_form_of_version(model), snapshot)
+
+
+def is_a_clouds_id(name: str) -> bool:
+    """Whether a name is one that only Bedrock or Databricks knows, so that no other name can be made from it."""
+    model = name.casefold().rpartition("/")[2]
+    return bool(BEDROCK_MAKER.match(model)) or model.startswith("databricks-")
+
+
+def checked_name(name: object) -> str:
+    """A model's name as a person typed it, if it can be one."""
+    if not isinstance(name, str) or not name.strip(" /") or not name.isprintable():
+        raise InputError(f"{name!r} is not a model's name. Give one such as gpt-5.6-terra.")
+    limits.within(len(name), limits.MODEL_NAME, "characters in a model's name", "Give a shorter one.")
+    return name.strip()
 
 
 def _without_snapshot(model: str) -> tuple[str, str]:

@@ -1,18 +1,17 @@
 """Opening a draft: on a project, or on a policy and its overrides."""
 
-import os
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
 from councilsim.core.errors import InputError
-from councilsim.core.file import File, Origin, PathLike
+from councilsim.core.file import Origin, PathLike
 from councilsim.core.policy import Policy
 from councilsim.core.thresholds import Thresholds
-from councilsim.io.editing.rewrite import Rewrite
+from councilsim.io.editing.rewrite import Rewrite, Rewritten
 from councilsim.io.examples import path_named
-from councilsim.io.sources import DISK, loaded_cases
+from councilsim.io.sources import loaded_cases
 from councilsim.loading import as_policy, kind_of, options_for, options_of, read_policy
 from councilsim.project.inputs import Inputs
 from councilsim.review.acceptances import Acceptance, AcceptancesLike, as_acceptances
@@ -104,35 +103,21 @@ def _policy_path(policy: Policy) -> str | None:
 
 
 def _read_policy(policy: Policy, rewrites: Sequence[Rewrite]) -> Policy:
-    files = _Rewritten(rewrites)
+    files = Rewritten(rewrites)
     return read_policy(files.read(_policy_path(policy) or ""), options_of({}, files)).with_stated(policy.stated)
 
 
-class _Rewritten(NamedTuple):
-    """The disk as it would be after some rewrites."""
-
-    rewrites: Sequence[Rewrite]
-
-    def find(self, path: str) -> File | None:
-        for file, data, _ in self.rewrites:
-            if os.path.abspath(file.path) == os.path.abspath(path):
-                return file._replace(data=data)
-        return DISK.find(path)
-
-    def read(self, path: str) -> File:
-        return self.find(path) or DISK.read(path)
-
-
 def _only_path(loaded: object) -> str | None:
+    if source := getattr(loaded, "source", None):
+        return path_named(source)
     origins: Sequence[Origin] = getattr(loaded, "origins", ())
     return path_named(origins[0].name) if len(origins) == 1 else None
 
 
 def _as_code(loaded: object, variable: str) -> str:
     """The path that something was read from, or else the name of a variable to hold it."""
-    origins: Sequence[Origin] = getattr(loaded, "origins", ())
-    is_one_path = len(origins) == 1 or (bool(origins) and isinstance(loaded, Policy))
-    return repr(origins[0].name) if is_one_path and os.path.exists(origins[0].name) else variable
+    path = _policy_path(loaded) if isinstance(loaded, Policy) else _only_path(loaded)
+    return variable if path is None else repr(path)
 
 
 def _read_again(side: Side) -> Side:

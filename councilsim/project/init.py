@@ -20,6 +20,7 @@ from councilsim.policies import KINDS
 from councilsim.project.examples import NEEDS
 from councilsim.project.file import stated_project
 from councilsim.project.inputs import Inputs
+from councilsim.project.workflow import workflow_for
 
 # Files in these are not a team's own.
 SKIPPED_FOLDERS = ("node_modules", "site-packages", "venv", "__pycache__", "dist", "build")
@@ -43,7 +44,7 @@ class Found(NamedTuple):
     others: list[Path]
 
 
-def init(folder: PathLike = os.curdir, policy: PathLike | None = None) -> Copied:
+def init(folder: PathLike = os.curdir, policy: PathLike | None = None, *, workflow: bool = False) -> Copied:
     """Write a project file and notebooks for the routing file in a folder. No file is overwritten.
 
     A folder that has no routing file gets the examples and their notebooks.
@@ -51,6 +52,7 @@ def init(folder: PathLike = os.curdir, policy: PathLike | None = None) -> Copied
     Args:
         folder: Where they go, such as the top of a repository. It need not exist.
         policy: The routing file. By default it is the one that the folder's project file names, or else it is sought.
+        workflow: Whether to add a GitHub Actions workflow that gates pull requests and validates the notebooks.
 
     Returns:
         The paths that were `written`, and the paths that were `kept` as they were.
@@ -60,19 +62,24 @@ def init(folder: PathLike = os.curdir, policy: PathLike | None = None) -> Copied
         >>> "model-council.ts" in [path.name for path in written], kept
         (True, [])
     """
-    return set_up(folder, routing_file(folder, policy))
+    return set_up(folder, routing_file(folder, policy), workflow)
 
 
-def set_up(folder: PathLike, found: Found | None) -> Copied:
+def set_up(folder: PathLike, found: Found | None, workflow: bool) -> Copied:
     """Write what a folder needs for a routing file, or with none, the examples."""
     top = Path(as_path(folder))
     if found is None:
         files = kit.example_files()
     else:
         files = {Path(PROJECT_FILE): _project_text(found, top).encode(), **kit.notebooks_for(found.policy.kind)}
+    if workflow:
+        if found is None:
+            raise InputError(f"{folder}: a workflow needs a routing file of your own. Name it with --policy FILE.")
+        files.update([workflow_for(top)])
     copied = Copied(written=[], kept=[])
     for relative, data in sorted(files.items()):
-        (copied.written if kit.write_if_new(top / relative, data) else copied.kept).append(top / relative)
+        path = Path(os.path.normpath(top / relative))
+        (copied.written if kit.write_if_new(path, data) else copied.kept).append(path)
     return copied
 
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, cast
@@ -14,15 +15,17 @@ from councilsim.core.file import PathLike, as_path
 from councilsim.core.policy import Policy
 from councilsim.core.thresholds import Thresholds
 from councilsim.core.words import first_few
-from councilsim.io.examples import shown_name
+from councilsim.io.examples import is_a_copy_of_an_example, shown_name
 from councilsim.io.git import Repository
 from councilsim.loading import PROJECT_FILE
 from councilsim.project.branch import against_base, diff_with_base
 from councilsim.project.drafts import draft_from, start_of
 from councilsim.project.examples import about_another_kind, example_of, how_to_add, kinds_and_inputs
 from councilsim.project.file import PROJECT_VARIABLE, ProjectFile, find_project, stated_project
+from councilsim.project.history import history
 from councilsim.project.inputs import Inputs
 from councilsim.project.sides import diff_of_two
+from councilsim.project.simulated_history import simulated_history
 from councilsim.project.views import project_grid, project_why
 from councilsim.render.result import Shown
 from councilsim.review.acceptances import Acceptance
@@ -35,6 +38,7 @@ from councilsim.review.diff import Diff
 from councilsim.review.draft import Start
 from councilsim.review.expectations import Expectations
 from councilsim.review.findings import Findings
+from councilsim.review.history import History
 from councilsim.review.report.outline import report_of
 from councilsim.review.report.report import Report
 
@@ -185,6 +189,25 @@ class Project:
             1
         """
         return checked(self._inputs.policy.run(self._inputs.cases), self.expect, self.accept, self._inputs.options)
+
+    def history(self, job: str | None = None, *, or_example: bool = False) -> History:
+        """Each commit that changed what a `job`, or any job, resolves to, as `cs.history` gives it.
+
+        With `or_example`, a simulated history stands in where git has none of the policy, and says so.
+
+        Example:
+            >>> cs.load_project("data").history().frame()["change"].unique().tolist()
+            ['added']
+        """
+        path = self._inputs.value("policy")
+        if path is None and not or_example:
+            raise InputError(f'{self._inputs.project.name} names no policy. Add a line such as policy = "PATH".')
+        if not or_example:
+            return history(path, job)
+        if path is not None and not is_a_copy_of_an_example(path):
+            with suppress(InputError):
+                return history(path, job)
+        return simulated_history("This history is simulated. Once git has your policy, its own is shown.")
 
     def cost(self) -> Cost:
         """What a month of the project's traffic costs, as `cs.cost` gives it.

@@ -168,6 +168,13 @@ class Diff(Gate):
         return self.change.host_effects()
 
     @property
+    def concerns_hosts(self) -> bool:
+        """Whether there is anything to say of them: a pick moves, or some host runs differently all the same."""
+        if self.is_quiet or self.host_effects is None:
+            return False
+        return bool(self.change.summary() or self.host_effects.sees.any())
+
+    @property
     def hosts(self) -> pd.DataFrame:
         """Which hosts will notice. One whose harnesses the project file states is judged in its own scenario alone.
 
@@ -276,7 +283,7 @@ class Diff(Gate):
         blocks += accepting(self.introduced, self.introduced.accepted)
         blocks += section("What moves", Items(move_lines(self.moves), MOST_MOVES))
         blocks += self.edit_blocks()
-        if self.change.summary() and self.host_effects is not None:
+        if self.concerns_hosts and self.host_effects is not None:
             blocks += [Heading(WHO_NOTICES), *who_notices(self.host_effects)]
         if not self.is_quiet:
             for answer in self.sections.values():

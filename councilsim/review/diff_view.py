@@ -9,6 +9,7 @@ from councilsim.review.moves import Move
 
 MOST_MOVES = 12
 MOST_GROUPS = 8
+HOSTS_NAMED = 6
 NAMES_IN_A_LINE = 12
 WHO_NOTICES = "Which hosts will notice?"
 
@@ -28,21 +29,22 @@ def who_notices(effects: HostEffects, names_all: bool = False) -> list[Block]:
     total = counted(len(effects.hosts), effects.noun)
     sentences = [f"{int(effects.sees.any(axis=1).sum()):,} of {total} will notice."]
     if stopping := int(effects.stops.any(axis=1).sum()):
-        sentences.append(f"Work stops on {stopping:,}.")
+        sentences.append(f"Work stops on {stopping:,}{effects.stops_when}.")
     if missing := int(effects.misses.any(axis=1).sum()):
         sentences.append(f"On {missing:,}, an override hides some of the change.")
-    items = [_about(group, names_all) for group in effects.groups()]
+    items = [_about(group, effects.stops_when, names_all) for group in effects.groups()]
     return [Text(" ".join(sentences)), Items(items, MOST_GROUPS)]
 
 
-def _about(group: LikeHosts, names_all: bool) -> list[str]:
+def _about(group: LikeHosts, stops_when: str, names_all: bool) -> list[str]:
     parts = {
-        "stops": group.stops,
-        "changes": [job for job in group.sees if job not in group.stops],
-        "misses the change to": group.misses,
+        f"{{}} will stop{stops_when}": group.stops,
+        "{} will run differently": [job for job in group.sees if job not in group.stops],
+        "an override hides the change to {}": group.misses,
     }
-    outcome = "; ".join(f"{verb} {first_few(jobs, 4)}" for verb, jobs in parts.items() if jobs) or "nothing changes"
-    return [f"{first_few(group.hosts)}: {outcome}.", *(other_names(group.hosts) if names_all else ())]
+    outcome = "; ".join(words.format(first_few(jobs, 4)) for words, jobs in parts.items() if jobs) or "nothing changes"
+    others = other_names(group.hosts, HOSTS_NAMED) if names_all else ()
+    return [f"On {first_few(group.hosts, HOSTS_NAMED)}: {outcome}.", *others]
 
 
 def other_names(names: Sequence[str], named: int = 3) -> Iterator[str]:

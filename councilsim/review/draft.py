@@ -13,6 +13,7 @@ import pandas as pd
 from councilsim.core.blocks import Block, Code, Heading, Items, Text
 from councilsim.core.errors import InputError, InputWarning
 from councilsim.core.file import DOCUMENTS, File, Origin, PathLike, as_path, suffix_of
+from councilsim.core.frames import from_rows
 from councilsim.core.policy import Policy
 from councilsim.core.thresholds import Thresholds
 from councilsim.core.words import first_few
@@ -20,10 +21,12 @@ from councilsim.io.documents import write_document
 from councilsim.io.editing.patch import how_to_apply, patch_of
 from councilsim.io.editing.rewrite import Rewrite, write_all
 from councilsim.io.files import read_file, write_text
+from councilsim.io.git import Repository
 from councilsim.render.result import Result, Shown
 from councilsim.review.acceptances import Acceptance
 from councilsim.review.comparison import Side, compare
 from councilsim.review.diff import Baseline, Diff
+from councilsim.review.mentions import COLUMNS, mention_blocks, mentions
 
 PATCH_SUFFIXES = (".patch", ".diff")
 EditedPolicy = TypeVar("EditedPolicy", bound=Policy)
@@ -111,12 +114,14 @@ class Draft(Result, Generic[EditedPolicy]):
         policy: The policy with the edits.
         overrides: The overrides with the edits, or None if there are none.
         edits: The edits, oldest first. Each has `words`.
+        retired: The names of the models that the edits retire.
     """
 
     start: Start
     policy: EditedPolicy
     overrides: Any
     edits: tuple[Edit, ...] = ()
+    retired: tuple[str, ...] = ()
     earlier: Self | None = field(default=None, repr=False)
 
     @classmethod
@@ -129,7 +134,7 @@ class Draft(Result, Generic[EditedPolicy]):
         """This draft and one more edit. One that changes nothing is dropped, and two of one place in a row are one."""
         if policy == self.policy and self._are_alike(overrides, self.overrides):
             return self
-        if self.earlier is not None and self.edits[-1][1:3] == edit[1:3]:
+        if self.earlier is not None and self.edits[-1][1:3] == edit[1:3] and edit.method != "retire":
             given = {name: value for name, value in edit.values.items() if value is not None}
             joined: Self = edit._replace(values={**self.edits[-1].values, **given}).made_on(self.earlier)
             return joined
@@ -146,6 +151,24 @@ class Draft(Result, Generic[EditedPolicy]):
     @abstractmethod
     def _override_rewrites(self, path: str) -> list[Rewrite]:
         """The files of overrides at a path, with the edits. It raises unless they then say what the draft does."""
+
+    @property
+    @abstractmethod
+    def models(self) -> list[str]:
+        """The models that the policy and its overrides have, with the edits."""
+
+    @abstractmethod
+    def retire(self, model: str, successor: str) -> Self:
+        """Give all of a model's work to another, in the policy, the override sets and the hosts.
+
+        Args:
+            model: The model that goes.
+            successor: The model that takes its place, at the same efforts. It may be new to the policy.
+
+        Example:
+            >>> cs.load_project("data").draft().retire("opus-4.8", "opus-5").diff.moves[0].new
+            'opus-5'
+        """
 
     def without_job(self, job: str) -> Self:
         """Remove a `job`."""
@@ -196,7 +219,25 @@ class Draft(Result, Generic[EditedPolicy]):
 
     def blocks(self) -> list[Block]:
         verdict, *details = self.diff.blocks()
-        return [verdict, Heading("Edits"), Items([[edit.words] for edit in self.edits] or [["None yet."]]), *details]
+        return [
+            verdict,
+            Heading("Edits"),
+            Items([[edit.words] for edit in self.edits] or [["None yet."]]),
+            *details,
+            *mention_blocks(self.still_naming),
+        ]
+
+    @cached_property
+    def still_naming(self) -> pd.DataFrame:
+        """Each `file` and `line` that git tracks, and that would still name a retired `model` after the edits."""
+        repository = Repository.around(self.start.policy_path) if self.start.policy_path and self.retired else None
+        if repository is None:
+            return from_rows((), COLUMNS)
+        try:
+            rewrites = self.rewrites()
+        except InputError:
+            rewrites = []
+        return mentions(dict.fromkeys(self.retired), repository, rewrites)
 
     @property
     def code(self) -> str:

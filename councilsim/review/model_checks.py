@@ -1,5 +1,7 @@
 """Findings about the models that a policy really uses: retired, retiring, or asked for an effort that they reject."""
 
+import os
+import shlex
 from collections.abc import Iterable, Iterator
 from datetime import date
 from functools import cache
@@ -14,6 +16,7 @@ from councilsim.core.words import first_few
 from councilsim.models.facts import listed
 from councilsim.models.identity import identity_of
 from councilsim.models.known import Known
+from councilsim.models.sellers import maker_of
 
 MODEL_RETIRED = "model-retired"
 MODEL_RETIRING = "model-retiring"
@@ -63,7 +66,7 @@ class ModelCheck:
         @cache
         def faults_of(offer: Offer, effort: str | None) -> list[Fault]:
             offers[offer] = None
-            return list(_faults(known, offer, effort))
+            return list(_faults(known, offer, effort, run))
 
         def worst_severity(offer: Offer, effort: str | None) -> str | None:
             severities = {fault.severity for fault in faults_of(offer, effort)}
@@ -104,7 +107,7 @@ def _reliance_by_key(faulty: Iterable[FaultyUse]) -> dict[tuple[object, ...], Re
     return {each.key: each.use.reliance for each in sorted(faulty, key=lambda each: each.use.reliance)}
 
 
-def _faults(known: Known, offer: Offer, effort: str | None) -> Iterator[Fault]:
+def _faults(known: Known, offer: Offer, effort: str | None, run: Run) -> Iterator[Fault]:
     facts = known.facts(offer)
     _, seller = known.as_sold(offer)
     is_named = seller is None or offer.model.startswith(f"{seller}/")
@@ -112,10 +115,10 @@ def _faults(known: Known, offer: Offer, effort: str | None) -> Iterator[Fault]:
 
     if known.is_retired(offer):
         message = f"{model} was retired on {facts.retires}, so its calls fail."
-        yield Fault(MODEL_RETIRED, ERROR, message, _move_on(known, offer, facts.successor))
+        yield Fault(MODEL_RETIRED, ERROR, message, _move_on(offer, _lasting_successor(known, offer), run))
     elif facts.retires is not None and _is_soon(facts.retires, known.day):
         message = f"{model} will be retired on {facts.retires}."
-        yield Fault(MODEL_RETIRING, WARNING, message, _move_on(known, offer, facts.successor))
+        yield Fault(MODEL_RETIRING, WARNING, message, _move_on(offer, _lasting_successor(known, offer), run))
 
     if known.rejects(offer, effort):
         remedy = f"Use one of: {', '.join(facts.efforts)}." if facts.efforts else "Give it another effort, or none."
@@ -126,16 +129,32 @@ def _is_soon(retires: date, day: date) -> bool:
     return (retires - day).days <= NOTICE_DAYS
 
 
-def _move_on(known: Known, offer: Offer, successor: str | None) -> str:
-    """A remedy that names the first successor which is not itself on its way out."""
+def _lasting_successor(known: Known, offer: Offer) -> str | None:
+    """The first successor which is not itself on its way out."""
     seen = set()
+    successor = known.facts(offer).successor
     while successor is not None and successor not in seen:
         seen.add(successor)
         facts = known.facts(Offer(successor, offer.seller, offer.provider))
         if facts.retires is None or not _is_soon(facts.retires, known.day):
-            return f"Move to another model, such as its successor, {successor}."
+            return successor
         successor = facts.successor
-    return "Move to another model."
+    return None
+
+
+def _move_on(offer: Offer, successor: str | None, run: Run) -> str:
+    """The remedy, with the command that carries it out where there is one."""
+    files = run.editable_files()
+    if files is None:
+        return f"Move to another model, such as its successor, {successor}." if successor else "Move to another model."
+    policy, overrides = (name if name and os.path.exists(name) else None for name in files)
+    # Other sellers may keep the model, or have another successor for it.
+    needs_prefix = "/" not in offer.model and offer.seller not in (None, maker_of(offer.vendor_id or offer.model))
+    old = f"{offer.seller}/{offer.model}" if needs_prefix else offer.model
+    new = (successor or "NEW").removeprefix(f"{offer.seller}/")
+    words = [*filter(None, [policy]), "--retire", old, new, *(["--overrides", overrides] if overrides else [])]
+    opening = "Move to its successor, or to another model" if successor else "Choose a model to go in place of NEW"
+    return f"{opening}: councilsim edit {shlex.join(words)} -o retire.patch"
 
 
 def _as_findings(faulty: Iterable[FaultyUse]) -> list[Finding]:

@@ -4,6 +4,7 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
+from councilsim.core.findings import DEFAULTS
 from councilsim.core.frames import records
 from councilsim.core.words import pick_text
 
@@ -38,9 +39,11 @@ class Move(NamedTuple):
 
 
 def moves_in(changes: pd.DataFrame) -> list[Move]:
-    """The distinct moves: those that stop work first, and then the largest."""
+    """The distinct moves: those that stop work first, then the largest, and then the same for outages."""
     # Where the rows are a team's own cases, one of them may well have a column called job.
     subject = next((column for column, beside in SUBJECTS.items() if {column, beside}.issubset(changes.columns)), None)
+    if subject == "job":
+        changes = without_one_sided_sets(changes)
     rows = changes[[column for column in READ if column in changes]]
     rows = rows.assign(name=changes.index if subject is None else changes[subject])
     if "down" in rows:
@@ -51,7 +54,15 @@ def moves_in(changes: pd.DataFrame) -> list[Move]:
         if (move := _move_of(row, NOUNS[subject])) is not None:
             names.setdefault(move, {})[str(row["name"])] = None
     found = [move._replace(names=tuple(own)) for move, own in names.items()]
-    return sorted(found, key=lambda move: (not move.stops, move.in_outage, -len(move.names)))
+    return sorted(found, key=lambda move: (move.in_outage, not move.stops, -len(move.names)))
+
+
+def without_one_sided_sets(changes: pd.DataFrame) -> pd.DataFrame:
+    """A host that comes or goes moves no work. A job or a scenario that does has rows under `defaults` too."""
+    comes_or_goes = changes["change"].isin(["added", "removed"])
+    for_everyone = changes["override_set"] == DEFAULTS
+    key = "seat" if "seat" in changes else "job"
+    return changes[~comes_or_goes | changes[key].isin(changes[key][comes_or_goes & for_everyone])]
 
 
 def _move_of(row: dict[str, Any], noun: str) -> Move | None:

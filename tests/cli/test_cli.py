@@ -202,7 +202,7 @@ def test_init_overwrites_nothing(cli, write, tmp_path):
     mine = write("kit/data/review.yaml", "mine")
     assert "Kept 1 existing file" in cli("init", tmp_path / "kit").out
     assert mine.read_text() == "mine"
-    assert len(list((tmp_path / "kit/notebooks").glob("*.ipynb"))) == 11
+    assert len(list((tmp_path / "kit/notebooks").glob("*.ipynb"))) == 12
 
 
 def test_progress_shows_on_a_terminal_and_nowhere_else(cli, monkeypatch):

@@ -18,6 +18,7 @@ def figure_frames(council):
         "winners": (matrix.sweep(matrix.contexts(skill=["docs", None], phase=["draft"])), "docs-drafts"),
         "allowance": (cs.simulate(council, cs.load_workload().with_ceiling(2)).frame(), "refused"),
         "call_distribution": (budget.distribution().query("scenario == 'both'"), "share of runs"),
+        "timeline": (cs.load_project(DATA).history(or_example=True), "claude-sonnet-4-6"),
         "refusals": (budget.frame(), "both, claude-only, codex-only"),
         "cost_by_model": (budget.calls_by("model").query("scenario == 'both'"), "illustrations"),
     }

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 import yaml
@@ -27,7 +27,7 @@ FindRoot = Callable[["Document", list[Span]], Span]
 
 
 class Document:
-    """A sound file's text, which `set`, `remove` and `replace` edit. `data` is then its new bytes."""
+    """A sound file's text, which `set`, `remove`, `replace` and `respell` edit. `data` is then its new bytes."""
 
     def __init__(self, file: File, find_root: FindRoot | None = None) -> None:
         self.file = file
@@ -84,7 +84,7 @@ class Document:
             self.remove((*path, place))
 
     def remove(self, path: Path) -> None:
-        """Take out a key or an item, with its line if it has one to itself."""
+        """Take out a key or an item, with its line if it has one to itself. A comment beside it stays."""
         parent = self._own(path[:-1])
         entries = _entries_of(parent)
         place = self._place_of(parent, path[-1])
@@ -93,6 +93,9 @@ class Document:
         start, end = entries[place]
         if len(entries) == 1:
             self._splice([self._replacement(parent, {} if parent.shape == "mapping" else [])])
+        elif not parent.is_flow and (comment := COMMENT.search(self.text, end, self._end_of_line(end))):
+            opening = start if parent.shape == "mapping" else self.text.rindex("-", 0, start)
+            self._splice([(opening, comment.start(), "")])
         elif place == 0:
             self._splice([(start, entries[1][0], "")])
         elif parent.is_flow:
@@ -104,7 +107,14 @@ class Document:
     def replace(self, scalars: Iterable[tuple[Span, str]]) -> None:
         """Give some scalars other text, wherever they are really written: an alias leads to its anchor."""
         written = {span.target or span: text for span, text in scalars}
-        self._splice([self._replacement(span, text) for span, text in written.items()])
+        if written:
+            self._splice([self._replacement(span, text) for span, text in written.items()])
+
+    def respell(self, key: str, spellings: Mapping[str, str]) -> None:
+        """Wherever a key has one of some texts as its value, give it that text's new spelling."""
+        pairs = (pair for top in self.tops for _, span in top.walk() for pair in span.pairs)
+        values = (value.target or value for own, value in pairs if own.text.strip().casefold() == key)
+        self.replace((value, spellings[value.text]) for value in values if value.text in spellings)
 
     def masked(self, is_shown: Callable[[Path, Span], bool]) -> str:
         """The text with an ellipsis for each comment and each value that is not shown, since those may be secret."""

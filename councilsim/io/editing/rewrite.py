@@ -9,6 +9,7 @@ from typing import NamedTuple
 from councilsim.core.errors import InputError
 from councilsim.core.file import File
 from councilsim.io.files import read_file, replacing, sole_writer
+from councilsim.io.sources import DISK
 
 CONTEXT_LINES = 2
 
@@ -20,10 +21,15 @@ class Rewrite(NamedTuple):
     data: bytes
     mask: Callable[[File], str] | None = None
 
+    @property
+    def edited(self) -> File:
+        """The file as it would be."""
+        return self.file._replace(data=self.data)
+
     def shown_texts(self) -> tuple[str, str]:
         """The text before and after, as it may be shown."""
         mask = self.mask or File.text
-        return mask(self.file), mask(self.file._replace(data=self.data))
+        return mask(self.file), mask(self.edited)
 
     def preview(self, context: int = CONTEXT_LINES) -> str:
         """The lines that change, each with a few of its neighbours."""
@@ -31,6 +37,23 @@ class Rewrite(NamedTuple):
         lines = list(unified_diff(old, new, n=context, lineterm=""))
         # Masking joins lines, so the numbers in a hunk's heading could mislead.
         return "\n".join("@@" if line.startswith("@@") else line for line in lines[3:])
+
+
+class Rewritten(NamedTuple):
+    """The disk as it would be after some rewrites."""
+
+    rewrites: Sequence[Rewrite]
+
+    def find(self, path: str) -> File | None:
+        """The file at a path, or None if there is none."""
+        for file, data, _ in self.rewrites:
+            if os.path.abspath(file.path) == os.path.abspath(path):
+                return file._replace(data=data)
+        return DISK.find(path)
+
+    def read(self, path: str) -> File:
+        """The file at a path, which must be there."""
+        return self.find(path) or DISK.read(path)
 
 
 def write_all(rewrites: Sequence[Rewrite]) -> None:

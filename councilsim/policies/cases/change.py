@@ -53,7 +53,7 @@ class TableChange(Change):
         return with_formats(self.changes.copy(), self.formats)
 
     def moved_tile(self) -> Tile:
-        total = len(self.after.answered())
+        total = len(self.after.swept)
         made_up = (
             "of those made up to try every way" if self.after.made_up else percent(len(self.changes) / max(total, 1))
         )

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import pandas as pd
@@ -10,7 +11,7 @@ from councilsim.core.errors import InputError, unknown_name
 from councilsim.core.file import CaseFiles
 from councilsim.core.frames import frame_of, text_column
 from councilsim.core.options import Options
-from councilsim.core.policy import ReportPart, Run
+from councilsim.core.policy import Reassignment, ReportPart, Run
 from councilsim.core.stated import Stated
 from councilsim.core.words import counted, first_few
 from councilsim.policies.council.change import CouncilChange
@@ -24,7 +25,7 @@ from councilsim.policies.council.rules.explain import Explanation
 from councilsim.policies.council.rules.generate import Chosen
 from councilsim.policies.council.rules.layers import Cases
 from councilsim.policies.council.rules.overrides import Overrides, as_overrides
-from councilsim.policies.council.rules.spec import TIERS
+from councilsim.policies.council.rules.spec import TIERS, Pick
 from councilsim.policies.council.views.report import council_part
 
 
@@ -212,6 +213,20 @@ class Council(Questions):
     def report_part(self, run: Run, options: Options) -> ReportPart:
         assert isinstance(run, CouncilRun)
         return council_part(self.layers(run.layers.without_orphans()), options.get("workload"))
+
+    def reassignments(self, old: Self) -> Iterator[Reassignment]:
+        was, now = old._table_picks, self._table_picks
+        for job, scenario in {**now, **was}:
+            before, after = was.get((job, scenario)), now.get((job, scenario))
+            if before != after:
+                change = "added" if before is None else "removed" if after is None else "changed"
+                yield Reassignment(job, scenario, change, *(before or (None, None)), *(after or (None, None)))
+
+    @cached_property
+    def _table_picks(self) -> dict[tuple[str, str], Pick]:
+        """By job and scenario, with the fullest scenario first."""
+        scenarios = dict.fromkeys([self.fullest_scenario, *self.scenarios])
+        return {(job, name): self.picks.get((name, job), self.default) for job in self.model_jobs for name in scenarios}
 
     def with_stated(self, stated: Stated) -> Self:
         council = self.with_live(stated.values("jobs", "live"), stated.source)

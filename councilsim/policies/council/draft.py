@@ -8,9 +8,10 @@ from councilsim.io.editing.rewrite import Rewrite
 from councilsim.policies.council.council import Council
 from councilsim.policies.council.review.run import CouncilRun
 from councilsim.policies.council.rules.layers import Layers
-from councilsim.policies.council.rules.override_edits import Override, what_is_said, with_override
+from councilsim.policies.council.rules.override_edits import Override, what_is_said, with_override, with_successor
 from councilsim.policies.council.rules.overrides import Overrides, as_overrides
 from councilsim.policies.council.rules.spec import DEGRADED, HEAVY, LIGHT
+from councilsim.policies.council.rules.succession import succession
 from councilsim.policies.council.rules.words import scenario_words
 from councilsim.policies.council.write.council import council_rewrite
 from councilsim.policies.council.write.overrides import override_rewrites
@@ -18,7 +19,7 @@ from councilsim.review.draft import Draft, Edit
 
 
 class CouncilDraft(Draft[Council]):
-    """A draft of a council. It adds `with_pick`."""
+    """A draft of a council. It adds `with_pick` and `with_job`."""
 
     def with_pick(
         self,
@@ -68,10 +69,20 @@ class CouncilDraft(Draft[Council]):
         edit = Edit(f"add the {tier} job {job}", "with_job", {"job": job}, {"tier": tier})
         return self._then(edit, self.policy.with_job(job, tier), self.overrides)
 
+    @property
+    def models(self) -> list[str]:
+        return list(self.policy.models)
+
     def retire(self, model: str, successor: str) -> Self:
-        """Give a `model`'s work to its `successor`."""
-        edit = Edit(f"{model} → {successor}, everywhere", "retire", {"model": model}, {"successor": successor})
-        return self._then(edit, self.policy.retire(model, successor), self.overrides)
+        council = self.policy.retire(model, successor)
+        old, new = succession(self.policy, model, successor)
+        overrides = None if self.overrides is None else with_successor(self.overrides, old, new)
+        words = f"{old} → {new}, everywhere"
+        if new not in self.policy.models:
+            words += f" ({new} is new, and goes to {council.models[new]})"
+        retired = (*self.retired, old, self.policy.vendor_ids.get(old, old))
+        edit = Edit(words, "retire", {"model": old}, {"successor": new})
+        return self._then(edit, council, overrides, retired=retired)
 
     @property
     def layers(self) -> Layers:

@@ -6,7 +6,7 @@ from councilsim.core.errors import InputError
 from councilsim.core.file import DOCUMENTS, FileSource, PathLike
 from councilsim.core.kind import Kind, ProjectTable, Reader, Source
 from councilsim.core.nodes import Node
-from councilsim.core.options import ONE_SET, REMOVE_JOB, Option, Options
+from councilsim.core.options import ONE_SET, REMOVE_JOB, RETIRE, Option, Options
 from councilsim.policies.council.builtin import WORKLOADS
 from councilsim.policies.council.commands import budget, roles, tables
 from councilsim.review.cost.options import LEDGER, MAX_COST, TRAFFIC
@@ -35,7 +35,8 @@ def _grid_of(frame: "pd.DataFrame") -> "Grid | None":
 def _read(source: Source, options: Options) -> "Council":
     from councilsim.policies.council.read.councils import council_in
 
-    return council_in(source.file, source.document() if source.file.suffix in DOCUMENTS else None)
+    document = source.document() if source.file.suffix in DOCUMENTS else None
+    return council_in(source.file, document, seeks_callers=not options.are_for_picks_alone)
 
 
 def _built_in() -> "Council":
@@ -99,7 +100,7 @@ OPTIONS = (
     MAX_COST,
     Option("add_job", "--add-job", "Council: add a job.", ("edit",), "JOB TIER", repeats=True),
     Option("pick", "--pick", "Council: set a pick.", ("edit",), "JOB SCENARIO MODEL EFFORT", repeats=True),
-    Option("retire", "--retire", "Council: retire a model.", ("edit",), "MODEL SUCCESSOR", repeats=True),
+    RETIRE,
     REMOVE_JOB,
 )
 

@@ -1,21 +1,28 @@
 """What-if edits to a router and its overrides."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Any, Self
 
 from councilsim.core.errors import InputError, known_name
 from councilsim.core.file import TABLES, File, suffix_of
 from councilsim.io.editing.rewrite import Rewrite
+from councilsim.io.examples import path_named
 from councilsim.io.files import read_file
 from councilsim.policies.router.read.native import as_items
+from councilsim.policies.router.retirement import Retirement
 from councilsim.policies.router.router import CandidatesLike, Router
 from councilsim.policies.router.rules.candidates import Candidates, list_in_words
 from councilsim.policies.router.rules.lists import OverrideSets
 from councilsim.policies.router.views.grid import short_name
-from councilsim.policies.router.write.litellm import litellm_rewrite
+from councilsim.policies.router.write.litellm import litellm_rewrite, masked_config
+from councilsim.policies.router.write.litellm_retirement import with_successor
 from councilsim.policies.router.write.native import native_rewrite
 from councilsim.policies.router.write.table import override_rewrites, table_rewrite
 from councilsim.review.draft import Draft, Edit
+
+# A config's edited files, and the router that LiteLLM would make of them.
+_Config = tuple[tuple[Rewrite, ...], Router]
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -23,11 +30,11 @@ class RouterDraft(Draft[Router]):
     """A draft of a router. It adds `with_list`.
 
     Attributes:
-        config: For a LiteLLM config, its text with the edits so far.
+        configs: For a LiteLLM config, its files with the edits so far.
         obstacle: Why no config gives the draft, if that is so.
     """
 
-    config: Rewrite | None = None
+    configs: tuple[Rewrite, ...] = ()
     obstacle: str = ""
 
     def with_list(self, job: str, candidates: CandidatesLike, host: str | None = None) -> Self:
@@ -58,28 +65,74 @@ class RouterDraft(Draft[Router]):
 
         words = f"{job} → {', '.join(short_name(each.model) for each in own)}" + (f", in {host}" if host else "")
         edit = Edit(words, "with_list", {"job": job, "host": host}, {"candidates": as_items(own)})
-        if host is not None or self.obstacle or not self._is_a_config:
+        if host is not None:
             return self._then(edit, router, overrides)
+        return self._then_in_the_config(edit, router, overrides, lambda: self._config_with(router, job))
+
+    @property
+    def models(self) -> list[str]:
+        sets = (self.overrides or OverrideSets()).applied_to(self.policy).values()
+        return sorted({each.model for jobs in sets for own in jobs.values() for each in own if "*" not in each.model})
+
+    def retire(self, model: str, successor: str) -> Self:
+        retirement = Retirement(model, successor, self.policy)
+        sets = (self.overrides or OverrideSets()).sets
+        retirement.refuse_if_idle([self.policy.jobs, *sets.values()])
+        router = replace(self.policy, jobs=retirement.applied_to(self.policy.jobs))
+        overrides = self.overrides and replace(
+            self.overrides, sets={name: retirement.applied_to(jobs) for name, jobs in sets.items()}
+        )
+        words = f"{retirement.model} → {retirement.successor}, everywhere"
+        edit = Edit(words, "retire", {"model": retirement.model}, {"successor": retirement.successor})
+        retired = (*self.retired, retirement.model)
+        return self._then_in_the_config(
+            edit, router, overrides, lambda: self._config_without(retirement), retired=retired
+        )
+
+    def _then_in_the_config(
+        self, edit: Edit, router: Router, overrides: Any, edit_config: Callable[[], _Config], **more: Any
+    ) -> Self:
+        """In a LiteLLM config, the draft is whatever LiteLLM would make of the edited files."""
+        if self.obstacle or not self._is_a_config:
+            return self._then(edit, router, overrides, **more)
         try:
-            config, as_read = self._config_with(router, job)
+            configs, as_read = edit_config()
         except InputError as error:
-            return self._then(edit, router, overrides, obstacle=str(error))
-        return self._then(edit, as_read, overrides, config=config)
+            return self._then(edit, router, overrides, obstacle=str(error), **more)
+        return self._then(edit, as_read, overrides, configs=configs, **more)
 
     @property
     def _is_a_config(self) -> bool:
         path = self.start.policy_path
         return path is not None and suffix_of(path) not in TABLES and not self.policy.is_native
 
-    def _config_with(self, wanted: Router, job: str) -> tuple[Rewrite, Router]:
-        """The config with one more edit, and the router that LiteLLM would make of it."""
-        stored = self.config.file if self.config else read_file(self.start.policy_path or "")
-        if self.config is None and self.start.read_policy([]) != self.policy:
-            raise InputError(f"{stored.name} is not what this draft started from. Read the files again.")
-        current = stored._replace(data=self.config.data) if self.config else stored
-        config = litellm_rewrite(current, self.policy, wanted)._replace(file=stored)
-        as_read = self.start.read_policy([config])
-        assert isinstance(as_read, Router)
+    def _configs_so_far(self) -> tuple[Rewrite, ...]:
+        """The config's own file, and then those that it includes."""
+        if self.configs:
+            return self.configs
+        if self.start.read_policy([]) != self.policy:
+            raise InputError(f"{self.policy.name} is not what this draft started from. Read the files again.")
+        files = (read_file(path_named(origin.name) or origin.name) for origin in self.policy.origins)
+        return tuple(Rewrite(file, file.data, masked_config) for file in files)
+
+    def _as_read(self, configs: Sequence[Rewrite]) -> Router:
+        router = self.start.read_policy(configs)
+        assert isinstance(router, Router)
+        return replace(router, origins=self.policy.origins)
+
+    def _config_without(self, retirement: Retirement) -> _Config:
+        configs = with_successor(self._configs_so_far(), retirement)
+        as_read = self._as_read(configs)
+        left = next((each for own in as_read.jobs.values() for each in own if retirement.heir(each) != each), None)
+        if left is not None:
+            raise InputError(f"{left.where}: no edit of one value takes {left.model} out of this. Edit it by hand.")
+        return configs, as_read
+
+    def _config_with(self, wanted: Router, job: str) -> _Config:
+        root, *included = self._configs_so_far()
+        stored = root.file
+        configs = (root._replace(data=litellm_rewrite(root.edited, self.policy, wanted).data), *included)
+        as_read = self._as_read(configs)
         own = as_read.jobs.get(job, ())
         # A fallback that is added brings its own fallbacks along. One that is taken out must be gone.
         extra = {each.pick for each in own[len(wanted.jobs[job]) :]}
@@ -89,7 +142,7 @@ class RouterDraft(Draft[Router]):
                 f"{stored.name}: LiteLLM also follows the fallbacks of each fallback, so it would give {job} "
                 f"{list_in_words(own)}. Edit the lists of the jobs that it falls back to."
             )
-        return config, replace(as_read, origins=self.policy.origins)
+        return configs, as_read
 
     def list_of(self, job: str, host: str | None = None) -> Candidates:
         """A job's candidates with the edits so far: the router's, or those of an override set."""
@@ -107,7 +160,8 @@ class RouterDraft(Draft[Router]):
             return [native_rewrite(file, before, self.policy)]
         if self.obstacle:
             raise InputError(self.obstacle)
-        return [self.config] if self.config else []
+        return list(self.configs)
 
     def _override_rewrites(self, path: str) -> list[Rewrite]:
-        return override_rewrites(path, self.start.side.cases, self.overrides, self.policy)
+        side: Any = self.start.side
+        return override_rewrites(path, side.cases, self.overrides, side.policy, self.policy)

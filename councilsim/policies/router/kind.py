@@ -11,7 +11,7 @@ from councilsim.core.errors import InputError
 from councilsim.core.file import DOCUMENTS, TABLES, FileSource
 from councilsim.core.kind import Kind, ProjectTable, Reader, Source
 from councilsim.core.nodes import Node
-from councilsim.core.options import ONE_SET, REMOVE_JOB, Option, Options
+from councilsim.core.options import ONE_SET, REMOVE_JOB, RETIRE, Option, Options
 from councilsim.review.cost.options import LEDGER, MAX_COST, TRAFFIC
 
 if TYPE_CHECKING:
@@ -74,6 +74,8 @@ def _edit(draft: "RouterDraft", options: Options) -> "RouterDraft":
     for job, models in options.get("lists") or ():
         names = [model for model in models.split(",") if model.strip()]
         draft = draft.with_list(job, names, options.get("override_set"))
+    for model, successor in options.get("retire") or ():
+        draft = draft.retire(model, successor)
     for job in options.get("remove_job") or ():
         draft = draft.without_job(job)
     return draft
@@ -127,6 +129,7 @@ ROUTER = Kind(
     options=(
         ONE_SET,
         REMOVE_JOB,
+        RETIRE,
         TRAFFIC,
         MAX_COST,
         LEDGER,

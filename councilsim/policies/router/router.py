@@ -15,7 +15,7 @@ from councilsim.core.findings import DEFAULTS, WHAT_IF
 from councilsim.core.frames import from_rows, with_numbers
 from councilsim.core.nodes import Node
 from councilsim.core.options import Options
-from councilsim.core.policy import Policy, ReportPart, Run
+from councilsim.core.policy import Policy, Reassignment, ReportPart, Run
 from councilsim.core.stated import Stated
 from councilsim.core.words import counted, first_few
 from councilsim.io.sources import loaded_cases
@@ -23,6 +23,7 @@ from councilsim.policies.router.read.native import as_items, native_document, wr
 from councilsim.policies.router.read.overrides import override_files, override_sets_in
 from councilsim.policies.router.read.table import read_override_sets
 from councilsim.policies.router.read.written import Providers, as_lists
+from councilsim.policies.router.retirement import Retirement
 from councilsim.policies.router.review.change import RouterChange
 from councilsim.policies.router.review.run import RouterRun
 from councilsim.policies.router.rules.candidates import Candidate, Outage
@@ -37,6 +38,7 @@ from councilsim.policies.router.rules.outages import (
     outages_of,
     scenarios_asked_for,
 )
+from councilsim.policies.router.rules.reassignments import reassignments
 from councilsim.policies.router.rules.resilience import Availability, resilience
 from councilsim.policies.router.rules.sweep import FORMATS, Sweeper, effort_type
 from councilsim.policies.router.views.report import router_report
@@ -61,7 +63,18 @@ class Router(Lists, Policy):
 
     kind = "router"
     cases_name = "overrides"
-    manual = ("jobs", "providers", "catalogue", "outages", "sweep", "explain", "resilience", "with_list", "without_job")
+    manual = (
+        "jobs",
+        "providers",
+        "catalogue",
+        "outages",
+        "sweep",
+        "explain",
+        "resilience",
+        "with_list",
+        "without_job",
+        "retire",
+    )
 
     @classmethod
     def of(cls, lists: Lists) -> Self:
@@ -223,6 +236,31 @@ class Router(Lists, Policy):
         """
         known_name("job", job, self.jobs)
         return replace(self, jobs={name: own for name, own in self.jobs.items() if name != job})
+
+    def retire(self, model: str, successor: str) -> Self:
+        """Put another model wherever a list has this one. A draft's `retire` moves the overrides too.
+
+        Args:
+            model: The model that goes, in any spelling. With a prefix, as in `azure/gpt-4o`, it goes there alone.
+            successor: The model that takes its place. With no prefix it stays on the provider, unless it is another
+                maker's.
+
+        Returns:
+            A new router.
+
+        Example:
+            >>> router = cs.load("data/router/litellm.yaml").retire("gpt-5.6-terra", "gpt-6")
+            >>> router.jobs["chat"][-1].model
+            'openai/gpt-6'
+        """
+        retirement = Retirement(model, successor, self)
+        retirement.refuse_if_idle([self.jobs])
+        return replace(self, jobs=retirement.applied_to(self.jobs))
+
+    def reassignments(self, old: Self) -> Iterator[Reassignment]:
+        for job in {**self.jobs, **old.jobs}:
+            if old.jobs.get(job) != self.jobs.get(job):
+                yield from reassignments(job, old.jobs.get(job), self.jobs.get(job))
 
     def as_document(self) -> dict[str, object]:
         """The router in the native format, for `cs.save`."""

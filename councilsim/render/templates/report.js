@@ -28,6 +28,11 @@ function startLookup(stored) {
   let variants = stored.usual;
   let chosen = null;
 
+  function hostCalled(name) {
+    const inAnyCase = each => each.toLowerCase() === name.trim().toLowerCase();
+    return Math.max(stored.hosts.includes(name) ? stored.hosts.indexOf(name) : stored.hosts.findIndex(inAnyCase), 0);
+  }
+
   function drawHost() {
     const [own, costs] = stored.profiles[stored.profileOfHost[host]];
     const before = variants;
@@ -98,7 +103,7 @@ function startLookup(stored) {
     const parts = new URLSearchParams(location.hash.slice(1));
     if (!parts.has("host") && !parts.has("job")) return;
     if (byId("host")) byId("host").value = parts.get("host") ?? "";
-    host = Math.max(stored.hosts.indexOf(parts.get("host")), 0);
+    host = hostCalled(parts.get("host") ?? "");
     chosen = parts.has("job") ? [parts.get("job"), parts.get("scenario") ?? JSON.parse(cells[0].dataset.cell)[1]] : null;
     if (stored.idle.includes(parts.get("job"))) byId("live").checked = false;
     draw();
@@ -108,7 +113,7 @@ function startLookup(stored) {
   byId("switches").hidden = byId("why").hidden = false;
   byId("switches").addEventListener("input", ({target}) => {
     if (target.id === "host") {
-      host = Math.max(stored.hosts.indexOf(target.value), 0);
+      host = hostCalled(target.value);
       suggestHosts();
       writeAddress();
     }

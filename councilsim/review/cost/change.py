@@ -119,7 +119,8 @@ class CostChange(Result):
         usual = next(iter(self._new.service.scenarios.values()))
         before, after, change = self.in_words(0, 0)
         if not self.is_changed[0, 0].any():
-            return f"With {usual}, a month costs {after}, as before."
+            elsewhere = " Its cost changes elsewhere." if self.is_changed.any() else ""
+            return f"With {usual}, a month costs {after}, as before.{elsewhere}"
         return f"With {usual}, a month goes from {before} to {after}: {change}."
 
     def in_words(self, set_code: int, scenario: int, jobs: int | slice = slice(None)) -> tuple[str, str, str]:
@@ -170,7 +171,10 @@ class CostChange(Result):
     def blocks(self) -> list[Block]:
         blocks: list[Block] = [Heading("Cost of a month"), Text(self.summary)]
         if not self.is_changed.any():
-            return [*blocks, Text(" ".join(["The cost is the same in every scenario.", *self._new.about_idle_jobs]))]
+            return [
+                *blocks,
+                Text(" ".join(["No scenario that both sides have changes in cost.", *self._new.about_idle_jobs])),
+            ]
         return [*blocks, *self._scenarios_table(), *self._jobs_table(), *assumed(self.assumptions)]
 
     def _scenarios_table(self) -> Iterator[Block]:

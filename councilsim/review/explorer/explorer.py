@@ -19,9 +19,11 @@ from councilsim.review.diff import TONES, Diff
 from councilsim.review.draft import Draft
 from councilsim.review.explorer.editor import Editor
 from councilsim.review.explorer.keep import KeepPage
+from councilsim.review.explorer.retire import RetirePage
 from councilsim.review.grid import Filter, grid_of
 
 GRID = "Who runs what"
+RETIRE = "Retire a model"
 REVIEW = "Review"
 KEEP = "Keep"
 
@@ -45,6 +47,7 @@ class DraftExplorer(Panel):
         self._hosts = HostPicker()
         self._filter = Filter()
         self._page = GRID
+        self._retire_page = RetirePage(self._show_retirement)
         self._keep_page: KeepPage | None = None
         self._last_drawn: _Drawn | None = None
         if not self._drawn.jobs:
@@ -83,6 +86,10 @@ class DraftExplorer(Panel):
         # An edit that cannot be reviewed is refused here, and not shown as made.
         _ = draft.diff.outcome
         self._draft = draft
+
+    def _show_retirement(self, draft: Draft[Any]) -> None:
+        self._move_on(draft)
+        self._open(GRID)
 
     @property
     def _drawn(self) -> _Drawn:
@@ -124,7 +131,7 @@ class DraftExplorer(Panel):
         return Verdict("No edits yet", "", [f"Choose a cell to see why it gets its model, and to change it.{standing}"])
 
     def draw_controls(self) -> Sequence[Item]:
-        tabs = Row([Tab(page, partial(self._open, page), page == self._page) for page in (GRID, REVIEW, KEEP)])
+        tabs = Row([Tab(page, partial(self._open, page), page == self._page) for page in (GRID, RETIRE, REVIEW, KEEP)])
         if self._page != GRID:
             return [tabs]
         board = self._drawn.board
@@ -146,6 +153,8 @@ class DraftExplorer(Panel):
         self._filter = self._filter._replace(**{name: value})
 
     def draw_main(self) -> Sequence[Item]:
+        if self._page == RETIRE:
+            return self._retire_page.items(self._draft)
         if self._page == REVIEW:
             return self.diff.blocks()
         if self._page == KEEP:

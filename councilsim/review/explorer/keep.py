@@ -12,6 +12,7 @@ from councilsim.io.editing.patch import root_of
 from councilsim.io.editing.rewrite import Rewrite
 from councilsim.render.controls import Button, Choice, CopyButton, Item, Row, TextBox
 from councilsim.review.draft import Draft, preview_blocks
+from councilsim.review.mentions import mention_blocks
 
 FORMS = {".patch": "a patch for git apply", ".yaml": "the whole policy, in councilsim's format"}
 
@@ -49,6 +50,7 @@ class KeepPage:
             items += [Text(f"That cannot be done: {self._obstacle}"), Row([read_again])]
         else:
             items.append(Text("The edits cancel out, so no file would change."))
+        items += mention_blocks(self.draft.still_naming)
         if self._forms:
             suffix = os.path.splitext(self._path)[1]
             form = Choice(

@@ -45,7 +45,7 @@ def report_of(side: Side, diff: Diff | None, accept: tuple[Acceptance, ...]) -> 
     if board is not None:
         sections[WHO_RUNS_WHAT] = [Text(part.summary[0])]
     sections |= part.sections
-    if diff is not None and not diff.is_quiet and diff.host_effects is not None:
+    if diff is not None and diff.concerns_hosts and diff.host_effects is not None:
         sections["Hosts"] = [*who_notices(diff.host_effects, names_all=True), *sections.get("Hosts", ())]
     for title, frame in run.figures().items():
         sections[next(reversed(sections))] += [Fold(title.capitalize(), [Table(frame)])]

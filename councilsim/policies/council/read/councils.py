@@ -23,14 +23,15 @@ def built_in_council() -> Council:
     return council_in(file)
 
 
-def council_in(file: File, document: Node | None = None) -> Council:
+def council_in(file: File, document: Node | None = None, seeks_callers: bool = True) -> Council:
     """The council in a TypeScript file, or in a native one, whose `document` may have been parsed already."""
     if file.suffix != ".ts":
         return read_council(document or read_document(file, Problems()), file.origin)
     # Most commands read no TypeScript, so they need not wait for its parser to load.
     from councilsim.policies.council.typescript.read import read_typescript
 
-    return with_callers(read_typescript(file, built_in_council()), file)
+    council = read_typescript(file, built_in_council())
+    return with_callers(council, file) if seeks_callers else council
 
 
 def as_council(given: Policy | PathLike | None, question: str) -> Council:

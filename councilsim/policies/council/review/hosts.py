@@ -3,12 +3,18 @@
 import numpy as np
 import pandas as pd
 
+from councilsim.core.frames import look_up
 from councilsim.core.hosts import HostEffects
 from councilsim.core.precedence import Flags
+from councilsim.models.identity import same_model
 from councilsim.policies.council.review.change import CouncilSides
+from councilsim.policies.council.review.stopped_work import restated_hosts
+from councilsim.policies.council.rules.one_set import OneSet
 from councilsim.policies.council.rules.overrides import host_noun
-from councilsim.policies.council.rules.spec import DEGRADED, RUNS
+from councilsim.policies.council.rules.seats import seat_cells
+from councilsim.policies.council.rules.spec import DEGRADED, RUNS, Seat
 from councilsim.policies.council.rules.words import scenario_words
+from councilsim.review.moves import without_one_sided_sets
 
 
 def host_effects(change: CouncilSides) -> HostEffects | None:
@@ -16,7 +22,7 @@ def host_effects(change: CouncilSides) -> HostEffects | None:
     layers = change.after.layers
     if layers.set_count == 1:
         return None
-    picks = _where_it_counts(change, change.pick_changes)
+    picks = _where_it_counts(change, without_one_sided_sets(change.pick_changes))
     seats = _where_it_counts(change, change.seat_blocks.frame)
     is_live = np.array([job in change.live_jobs for job in layers.names.jobs], bool)
 
@@ -28,19 +34,47 @@ def host_effects(change: CouncilSides) -> HostEffects | None:
         return live_ones
 
     # A seat that is pinned to a provider follows another scenario's table, so the picks alone would miss it.
+    moved_seats = without_one_sided_sets(seats)
     sees = (
         flags(picks[~picks["change"].isin(["masked", "flag"])], "job")
-        | flags(seats, "job_new")
-        | flags(seats, "job_old")
+        | flags(moved_seats, "job_new")
+        | flags(moved_seats, "job_old")
+        | _on_another_vendor_id(change)[1:] & is_live
     )
+    stops = flags(_stopping(seats), "job_old")
+    for code, was, now in restated_hosts(change.before, change.after):
+        old, new = OneSet(change.before.layers, code), OneSet(layers, code)
+        for place, job in enumerate(layers.names.jobs):
+            if is_live[place] and job in change.old.model_jobs and job in change.new.model_jobs:
+                before, after = old.cell(job, was), new.cell(job, now)
+                stops[code - 1, place] = now == DEGRADED
+                sees[code - 1, place] = DEGRADED in (was, now) or (before.model, before.effort) != (
+                    after.model,
+                    after.effort,
+                )
     return HostEffects(
         host_noun(layers.overrides),
         layers.sets.categories[1:].tolist(),
         layers.names.jobs,
         sees=sees,
         misses=flags(picks[picks["change"] == "masked"], "job"),
-        stops=flags(_stopping(seats), "job_old"),
+        stops=stops,
     )
+
+
+def _on_another_vendor_id(change: CouncilSides) -> Flags:
+    """By set and job, whether it runs a model whose name has stayed, and now stands for another."""
+    layers = change.after.layers
+    old, new = change.old.vendor_ids, change.new.vendor_ids
+    is_repointed = [
+        model in change.old.models and not same_model(old.get(model, model), new.get(model, model))
+        for model in layers.names.models
+    ]
+    if not any(is_repointed):
+        return np.zeros((layers.set_count, len(layers.names.jobs)), bool)
+    models = seat_cells(layers, [Seat(job) for job in layers.names.jobs])["model"]
+    runs_one = look_up(np.array(is_repointed), models, False) & _can_happen(change)[:, :, None]
+    return np.asarray(runs_one.any(axis=1))
 
 
 def stopped_jobs(change: CouncilSides) -> dict[str, str]:
@@ -59,14 +93,21 @@ def stopped_jobs(change: CouncilSides) -> dict[str, str]:
         if (hosts.codes > 0).all():
             where += f", on {hosts[0]}" if len(hosts) == 1 else f", on {len(hosts):,} of the hosts"
         places[str(job)] = where
+    for code, _, now in restated_hosts(change.before, change.after):
+        if now == DEGRADED:
+            places = dict.fromkeys(change.old.live_jobs, f"on {change.after.layers.sets.categories[code]}") | places
     return places
 
 
-def _where_it_counts(change: CouncilSides, rows: pd.DataFrame) -> pd.DataFrame:
-    """A host whose harnesses are stated is in its own scenario alone. Nothing is expected of a degraded host."""
-    can_happen = change.after.judged() | change.before.judged() & ~change.after.layers.tables.has_scenario
+def _can_happen(change: CouncilSides) -> Flags:
+    """By set and scenario. A host whose harnesses are stated has one alone. Nothing is expected of a degraded host."""
+    can_happen: Flags = change.after.judged() | change.before.judged() & ~change.after.layers.tables.has_scenario
     can_happen[:, change.after.layers.names.scenarios.index(DEGRADED)] = False
-    return rows[can_happen[rows["override_set"].cat.codes, rows["scenario"].cat.codes]]
+    return can_happen
+
+
+def _where_it_counts(change: CouncilSides, rows: pd.DataFrame) -> pd.DataFrame:
+    return rows[_can_happen(change)[rows["override_set"].cat.codes, rows["scenario"].cat.codes]]
 
 
 def _stopping(seats: pd.DataFrame) -> pd.DataFrame:

@@ -66,6 +66,10 @@ class CouncilRun(Run):
     def origins(self) -> tuple[Origin, ...]:
         return *self.spec.origins, *self.layers.overrides.origins
 
+    def editable_files(self) -> tuple[str, str | None]:
+        origins = self.layers.overrides.origins
+        return self.spec.name, origins[0].name if len(origins) == 1 else None
+
     def findings(self) -> list[Finding]:
         return self._findings
 

@@ -52,6 +52,16 @@ def stopped_work(before: CouncilRun, after: CouncilRun, seats: SeatChanges, no_l
     ]
 
 
+def restated_hosts(before: CouncilRun, after: CouncilRun) -> Iterator[tuple[int, str, str]]:
+    """Each host that the project file now gives the harnesses of another scenario: its set's code, and the two."""
+    sets = after.layers.sets.categories
+    for host, had in before.spec.host_harnesses.items():
+        has = after.spec.host_harnesses.get(host, had)
+        was, now = before.spec.scenario_for(had), after.spec.scenario_for(has)
+        if has != had and was != now and host in sets:
+            yield sets.tolist().index(host), was, now
+
+
 class _StopFinder:
     """Finds what stops. Each stop comes with flags, by set, that say where."""
 
@@ -71,6 +81,13 @@ class _StopFinder:
                 yield stop, every_set
         for kind in self.before.kinds_of_host():
             yield from self._stops_on(kind)
+        for code, was, now in restated_hosts(self.before, self.after):
+            if now == DEGRADED:
+                host = self.after.layers.sets.categories[code]
+                message = f"{host} was in {was}, and its harnesses now fit no table, so none of its work runs."
+                remedy = "State harnesses that one of the scenarios has."
+                stop = _Stop(host, message, f"{self.new.stated.source} (hosts.{host})", remedy)
+                yield stop, np.arange(len(every_set)) == code
 
     def _stops_on(self, kind: KindOfHost) -> Iterator[tuple[_Stop, Flags]]:
         scenarios = self.after.layers.names.scenarios

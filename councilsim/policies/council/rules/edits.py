@@ -7,6 +7,7 @@ from typing import Self
 from councilsim.core.errors import InputError, known_name
 from councilsim.core.findings import WHAT_IF
 from councilsim.policies.council.rules.spec import DEGRADED, DETERMINISTIC, TIERS, Job, Pick, Spec
+from councilsim.policies.council.rules.succession import provider_for, succession
 
 
 @dataclass(frozen=True, repr=False)
@@ -146,27 +147,34 @@ class Editable(Spec):
         return replace(self, models=models, vendor_ids=vendor_ids)
 
     def retire(self, model: str, successor: str) -> Self:
-        """Remove a model, and give its picks to another at the same efforts.
+        """Remove a model, and give its picks to another at the same efforts. A draft's `retire` moves overrides too.
 
         Args:
             model: The model that goes.
-            successor: The model that takes its place in the tables, the default and the roles.
+            successor: The model that takes its place. A new one goes to the provider that has its maker's models, or
+                else to the provider of the one that goes.
 
         Returns:
             A new council.
 
         Example:
-            >>> cs.load().retire("opus-4.8", "sonnet-5").picks["both", "lens-draft"]
-            Pick(model='sonnet-5', effort='high')
+            >>> council = cs.load().retire("opus-4.8", "opus-5")
+            >>> council.picks["both", "lens-draft"], council.models["opus-5"]
+            (Pick(model='opus-5', effort='high'), 'claude')
         """
-        known_name("model", model, self.models)
-        models = {name: provider for name, provider in self.models.items() if name != model}
-        known_name("successor", successor, models)
+        model, successor = succession(self, model, successor)
+        provider = self.models.get(successor) or provider_for(self, model, successor)
+        # A new model stands where the old one did.
+        models = {
+            successor if name == model else name: provider if name == model else own
+            for name, own in self.models.items()
+            if name != model or successor not in self.models
+        }
 
         def moved(pick: Pick) -> Pick:
             return Pick(successor, pick.effort) if pick.model == model else pick
 
-        council = self._with_picks({cell: moved(pick) for cell, pick in self.picks.items()})
+        council = replace(self._with_picks({cell: moved(pick) for cell, pick in self.picks.items()}), models=models)
         if self.default.model == model:
             council = council.with_default(successor)
         roles = {
@@ -174,7 +182,8 @@ class Editable(Spec):
             for name, role in self.declared_roles.items()
         }
         vendor_ids = {name: vendor_id for name, vendor_id in self.vendor_ids.items() if name != model}
-        return replace(council, models=models, vendor_ids=vendor_ids, declared_roles=roles)
+        # The roles' constants are not in `model-council.ts`, so no edit of that file moves them.
+        return replace(council, vendor_ids=vendor_ids, declared_roles=self.declared_roles if self.typescript else roles)
 
     def amended(self, pick: Pick, model: str | None, effort: str | None) -> Pick:
         """A pick with the given fields replaced, and checked."""

@@ -49,6 +49,16 @@ def with_override(overrides: Overrides, council: Spec, wanted: Override) -> Over
     return replace(overrides, entries=entries)
 
 
+def with_successor(overrides: Overrides, model: str, successor: str) -> Overrides:
+    """The sets with one model in place of another. A what-if may spell it in any letter case, and a host may not."""
+    models = overrides.column("model")
+    spellings = [name for name in models.categories if name.casefold() == model.casefold()]
+    rows = np.flatnonzero(models.isin([model]) | (models.isin(spellings) & ~overrides.from_host))
+    if not len(rows):
+        return overrides
+    return replace(overrides, entries=overrides.entries.assign(model=_with_value(models, rows, successor)))
+
+
 def _is_same_place(entry: Override, wanted: Override, council: Spec) -> bool:
     """What-if sets may call a job by its role, and a scenario by its settings column, in any letter case."""
     jobs = {name.casefold(): role.job.casefold() for name, role in council.declared_roles.items()}

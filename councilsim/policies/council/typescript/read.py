@@ -26,8 +26,8 @@ LARGEST_ROW = 10**9
 EFFORT_TYPE = re.compile(r"""^(?:export )?type CouncilEffort =((?:\s*\|?\s*["']\w+["'])+)""", re.MULTILINE)
 
 
-def read_typescript(file: File, built_in: Council) -> Council:
-    """The council that a file's tables hold once it has loaded."""
+def read_typescript(file: File, built_in: Council, unlisted: Collection[str] = ()) -> Council:
+    """The council that a file's tables hold once it has loaded. During an edit, picks may name the `unlisted`."""
     module = Module(file)
     constants = {name: module.constant(name, if_missing="Is this Rennet's model-council.ts?") for name in CONSTANTS}
     read = _Reader(module)
@@ -43,7 +43,8 @@ def read_typescript(file: File, built_in: Council) -> Council:
     places["default",] = module.where(constants[DEFAULT].row)
     declared_efforts = _declared_efforts(file)
     possible_efforts = dict.fromkeys([*EFFORTS, *declared_efforts])
-    default = read.pick(constants[DEFAULT], models, possible_efforts)
+    possible_models = dict.fromkeys([*models, *unlisted])
+    default = read.pick(constants[DEFAULT], possible_models, possible_efforts)
 
     alone = {f"{name}-only": Scenario(frozenset([harness]), f"{name}Only") for name, harness in providers.items()}
     possible = alone | dict(built_in.scenarios)
@@ -51,7 +52,7 @@ def read_typescript(file: File, built_in: Council) -> Council:
     for scenario, table in tables.items():
         read.choice(Slot(scenario, table.row), "scenario", possible)
         for job, slot in read.members(table, f"the {scenario} table").items():
-            picks[scenario, job] = read.pick(slot, models, possible_efforts)
+            picks[scenario, job] = read.pick(slot, possible_models, possible_efforts)
             places["pick", scenario, job] = module.where(slot.row)
             read.keep_harness(TABLES, repr((scenario, job)), slot)
     if not tables:
@@ -64,6 +65,9 @@ def read_typescript(file: File, built_in: Council) -> Council:
     # The default's harness follows its model, unless some code looks at the one that is written.
     if other_code.reads("harness"):
         read.keep_harness(DEFAULT, "harness", constants[DEFAULT])
+        written = read.unmodelled[DEFAULT]
+        if default.model in models and written.get("harness") == providers[models[default.model]]:
+            written["harness"] = "that of its model"
     declarations = other_code.declarations(read.unmodelled)
     missing_tables = tuple(name for name in built_in.scenarios if name not in tables)
     scenarios = {name: possible[name] for name in (*built_in.scenarios, *tables) if name in tables}

@@ -9,6 +9,7 @@ from councilsim.core.errors import InputError, Problems
 from councilsim.core.file import TABLES, File
 from councilsim.io.editing.document import Document
 from councilsim.io.editing.rewrite import Rewrite
+from councilsim.io.editing.sheet import SUFFIXES as SHEETS
 from councilsim.io.editing.sheet import Sheet
 from councilsim.io.sources import case_files
 from councilsim.policies.council.read.overrides import host_name, override_files, read_overrides
@@ -24,26 +25,28 @@ Edited = tuple[Override | None, Override]
 def override_rewrites(path: str, before: Overrides, after: Overrides, council: Spec) -> list[Rewrite]:
     """Each file at a path that holds an edited set, with its edits."""
     edits = _edits_by_set(before, after)
+    names = list(edits)
     hosts = set(before.sets[before.hosts].tolist())
-    rewrites = []
+    rewrites = {}
     for key, file in case_files(path, None, override_files).files.items():
-        if host_name(key, file) in hosts and file.suffix == ".json" and host_name(key, file) not in edits:
+        if host_name(key, file) in hosts and file.suffix == ".json":
+            if host_name(key, file) in edits:
+                rewrites[key] = _edited_settings(file, edits.pop(host_name(key, file)), council)
             continue
         own = read_overrides(path, {key: file}, Problems(), [council])
-        names = [name for name in own.sets.tolist() if name in edits]
-        if not names:
-            continue
-        if not _say_the_same(own, before, names):
-            raise InputError(f"{file.name} is not what this draft started from. Read the files again.")
-        rewrite = _rewrite(file, own, [edit for name in names for edit in edits.pop(name)], council)
-        if not _say_the_same(
-            read_overrides(path, {key: file._replace(data=rewrite.data)}, Problems(), [council]), after, names
-        ):
-            raise InputError(f"{file.name}: no edit of this file gives exactly the draft. Make the edit by hand.")
-        rewrites.append(rewrite)
+        if own_edits := [edit for name in own.sets.tolist() for edit in edits.pop(name, ())]:
+            edited = _edited_table if file.suffix in SHEETS else _edited_document
+            rewrites[key] = Rewrite(file, edited(file, own, own_edits))
     if edits:
         raise InputError(f"{path} no longer has {next(iter(edits))}. Read the files again.")
-    return rewrites
+
+    were = {key: rewrite.file for key, rewrite in rewrites.items()}
+    if not _say_the_same(read_overrides(path, were, Problems(), [council]), before, names):
+        raise InputError(f"{path} is not what this draft started from. Read the files again.")
+    will_be = {key: rewrite.edited for key, rewrite in rewrites.items()}
+    if not _say_the_same(read_overrides(path, will_be, Problems(), [council]), after, names):
+        raise InputError(f"{path}: no edit of the overrides gives exactly the draft. Make the edit by hand.")
+    return list(rewrites.values())
 
 
 def _edits_by_set(before: Overrides, after: Overrides) -> dict[str, list[Edited]]:
@@ -62,18 +65,34 @@ def _say_the_same(some: Overrides, others: Overrides, names: Sequence[str]) -> b
     return Counter(entries_of(some.select(names))) == Counter(entries_of(others.select(names)))
 
 
-def _rewrite(file: File, own: Overrides, edits: Sequence[Edited], council: Spec) -> Rewrite:
-    if file.suffix in TABLES:
-        return Rewrite(file, _edited_table(file, own, edits))
+def _edited_settings(file: File, edits: Sequence[Edited], council: Spec) -> Rewrite:
     document = Document(file)
     for was, now in edits:
-        fields = _changed_fields(was, now)
-        if own.hosts.any():
-            set_cell(document, now.job or "", now.scenario or "", fields, council)
-        else:
-            target = ("tier", now.tier) if now.tier else ("task", now.job or "")
-            document.set((now.override_set, *target, *filter(None, [now.scenario])), fields)
-    return Rewrite(file, document.data, masked_settings if own.hosts.any() else None)
+        set_cell(document, now.job or "", now.scenario or "", _changed_fields(was, now), council)
+    return Rewrite(file, document.data, masked_settings)
+
+
+def _edited_document(file: File, own: Overrides, edits: Sequence[Edited]) -> bytes:
+    if file.suffix == ".parquet":
+        raise InputError(f"{file.name}: Parquet cannot be edited in place. Make the edit by hand, or keep it as CSV.")
+    document = Document(file)
+    heir_of = _heirs(own, edits)
+    document.respell("model", heir_of)
+    for was, now in edits:
+        if was is not None and was._replace(model=heir_of.get(was.model or "")) == now:
+            continue
+        if file.suffix in TABLES:
+            raise InputError(f"{file.name}: of tables, only CSV and TSV can be edited so. Make the edit by hand.")
+        target = ("tier", now.tier) if now.tier else ("task", now.job or "")
+        document.set((now.override_set, *target, *filter(None, [now.scenario])), _changed_fields(was, now))
+    return document.data
+
+
+def _heirs(own: Overrides, edits: Sequence[Edited]) -> dict[str, str]:
+    """The models that go to one other in every entry of a file. They can be respelt even where entries share them."""
+    uses = Counter(entry.model for entry in entries_of(own))
+    moves = Counter((was.model, now.model) for was, now in edits if was is not None)
+    return {old: new for (old, new), count in moves.items() if old and new and old != new and count == uses[old]}
 
 
 def _edited_table(file: File, own: Overrides, edits: Sequence[Edited]) -> bytes:

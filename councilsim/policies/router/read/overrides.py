@@ -29,4 +29,4 @@ def override_sets_in(files: CaseFiles, routers: Sequence[Lists]) -> OverrideSets
                     problems.append(f"{file.name}: another file has the set {name!r} too. Rename one.")
                 sets[name] = jobs
     problems.raise_any()
-    return OverrideSets(sets, tuple(file.origin for file in files.files.values()))
+    return OverrideSets(sets, tuple(file.origin for file in files.files.values()), files.name)

@@ -148,7 +148,7 @@ class RouterChange(Change):
     def stopped_jobs(self) -> dict[str, str]:
         stopped: dict[str, str] = {}
         for name, job, change, *_, down in sorted(self._rows, key=lambda row: len(cast("tuple[str]", row[-1]))):
-            if change in STOPPING:
+            if self._is_more_fragile(str(name), str(job), str(change)):
                 where = "everywhere" if change == "removed" else f"with {outage_in_words(cast('tuple[str]', down))}"
                 stopped.setdefault(str(job), where if name == DEFAULTS else f"{where}, in {name}")
         return stopped
@@ -164,8 +164,15 @@ class RouterChange(Change):
         for name, job, change, *_ in self._rows:
             place = (host_codes[str(name)], job_codes[str(job)])
             sees[place] = True
-            stops[place] |= change in STOPPING
-        return HostEffects("override set", hosts[1:], list(job_codes), sees[1:], sees[0] & ~sees[1:], stops[1:])
+            stops[place] |= self._is_more_fragile(str(name), str(job), str(change))
+        misses = sees[0] & ~sees[1:]
+        when = "" if "everywhere" in self.stopped_jobs().values() else " in some outage"
+        return HostEffects("override set", hosts[1:], list(job_codes), sees[1:], misses, stops[1:], when)
+
+    def _is_more_fragile(self, name: str, job: str, change: str) -> bool:
+        """A job that moves to other providers stops in other outages than before. It counts if it takes fewer."""
+        old, new = (run.sets.get(name, run.lists.jobs).get(job) for run in (self.before, self.after))
+        return change in STOPPING and (not old or not new or len(providers_of(new)) < len(providers_of(old)))
 
     def unchanged(self) -> str:
         return "every job is served as before, in every outage"

@@ -54,6 +54,9 @@ class RouterRun(Run):
     def origins(self) -> tuple[Origin, ...]:
         return *self.lists.origins, *self.overrides.origins
 
+    def editable_files(self) -> tuple[str, str | None]:
+        return self.lists.name, self.overrides.source
+
     def findings(self) -> Sequence[Finding]:
         return self._findings
 

@@ -92,10 +92,11 @@ class Lists:
 
 @dataclass(frozen=True)
 class OverrideSets:
-    """For each set, the lists that replace those of the jobs that it names."""
+    """For each set, the lists that replace those of the jobs that it names. `source` is their file or folder."""
 
     sets: Mapping[str, Jobs] = field(default_factory=dict)
     origins: tuple[Origin, ...] = ()
+    source: str | None = field(default=None, compare=False)
 
     def applied_to(self, lists: Lists) -> dict[str, Jobs]:
         """What every job's list is with no overrides, and then under each set. A set never adds a job."""

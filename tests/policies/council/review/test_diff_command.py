@@ -37,11 +37,11 @@ def test_only_errors_that_the_change_introduces_fail(write, cli):
 
 
 def documented_step(folder, summary):
-    workflow = yaml.safe_load(re.search(r"```yaml\n(name:.*?)```", (ROOT / "docs/ci.md").read_text(), re.DOTALL)[1])
+    workflow = yaml.safe_load(re.search(r"```yaml\n(.*?)```", (ROOT / "docs/ci.md").read_text(), re.DOTALL)[1])
     step = next(step for step in workflow["jobs"]["routing"]["steps"] if "councilsim diff" in step.get("run", ""))
     variables = {
         "PATH": f"{Path(sys.executable).parent}:/usr/bin:/bin",
-        "BASE": "origin/main",
+        "GITHUB_BASE_REF": "main",
         "GITHUB_STEP_SUMMARY": str(summary),
     }
     return subprocess.run(
@@ -61,6 +61,7 @@ def documented_step(folder, summary):
 )
 def test_the_documented_github_job(git, write, tmp_path, tmp_path_factory, on_main, on_branch, clone, code, said):
     write("hosts/one.json", host(orchestrator_chat={"dual": {"effort": "low"}}))
+    write("councilsim.toml", 'policy = "packages/core/src/model-council.ts"\noverrides = "hosts"')
     if on_main:
         write("packages/core/src/model-council.ts", on_main)
     git.commit()

@@ -33,4 +33,4 @@ def test_bad_edits_are_refused(council):
     assert "Did you mean 'haiku'" in refusal(council.with_pick, "lens-draft", "both", "hiaku")
     assert "with_default" in refusal(council.with_pick, "lens-draft", "degraded", "haiku")
     assert "not in use" in refusal(council.with_job, "lens-draft", "light")
-    assert "unknown successor" in refusal(council.retire, "haiku", "haiku")
+    assert "its own successor" in refusal(council.retire, "haiku", "haiku")

@@ -199,7 +199,7 @@ def test_a_patch_touches_only_the_edited_pick():
         '+  "lens-draft": pick("opus-4.8", "low"),',
     ]
     assert cs.patch(council) == ""
-    assert "picks alone" in refusal(cs.patch, council.without_job("adjudication"))
+    assert "picks and models alone" in refusal(cs.patch, council.without_job("adjudication"))
     assert "not TypeScript" in refusal(cs.patch, cs.load())
 
 

@@ -1,0 +1,98 @@
+"""Putting a successor in the place of a model, in whichever spelling and on whichever provider a list has it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from councilsim.core.errors import InputError, Problems, unknown_name
+from councilsim.core.findings import WHAT_IF
+from councilsim.models.known import is_about
+from councilsim.models.sellers import maker_of, seller_named
+from councilsim.models.spelling import checked_name, is_a_clouds_id, spelling_of
+from councilsim.policies.router.read.written import Providers, Written
+from councilsim.policies.router.rules.candidates import Candidate, Candidates
+from councilsim.policies.router.rules.lists import Jobs, Lists
+from councilsim.policies.router.rules.offers import offer_of
+
+
+class Retirement:
+    """A `model` that goes, and its `successor`.
+
+    With no prefix, the model is meant on every provider, and the successor stays on each that can be expected to have
+    it. With a prefix, each is meant on that provider alone.
+    """
+
+    def __init__(self, model: str, successor: str, router: Lists) -> None:
+        self.model = checked_name(model)
+        self.successor = checked_name(successor)
+        self._router = router
+
+    def refuse_if_idle(self, sets: Iterable[Jobs]) -> None:
+        """Refuse a retirement that would change none of these lists."""
+        candidates = [candidate for jobs in sets for own in jobs.values() for candidate in own]
+        named = [candidate for candidate in candidates if self._is_named(candidate)]
+        if not named:
+            raise InputError(unknown_name("model", self.model, dict.fromkeys(each.model for each in candidates)))
+        if any(self.heir(candidate) != candidate for candidate in named):
+            return
+        if is_a_clouds_id(named[0].model) != is_a_clouds_id(self.successor):
+            raise InputError(
+                f"{named[0].where}: {named[0].provider} would not know the name {self.successor}. "
+                "Give the successor as it is called there, or with another provider's prefix."
+            )
+        raise InputError(f"{self.model} cannot be its own successor. Name another model.")
+
+    def applied_to(self, jobs: Jobs) -> dict[str, Candidates]:
+        """The same lists with the successor. Each candidate keeps its rank, effort, weight and place in its file."""
+        return {job: tuple(map(self.heir, candidates)) for job, candidates in jobs.items()}
+
+    def heir(self, candidate: Candidate) -> Candidate:
+        """What takes a candidate's place, which for most is the candidate itself."""
+        if not self._is_named(candidate):
+            return candidate
+        prefix = spelling_of(self.successor).prefix
+        if not prefix and is_a_clouds_id(candidate.model) != is_a_clouds_id(self.successor):
+            return candidate
+        path, slash, _ = candidate.model.rpartition("/")
+        if self._stays(candidate):
+            model = self.successor if prefix else path + slash + self.successor
+        else:
+            model = self.successor if prefix or not path else f"{maker_of(self.successor)}/{self.successor}"
+            provider = self._provider_of(model)
+            merged = self._router.merged.get(provider)
+            candidate = replace(candidate, provider=merged or provider, written_provider=provider if merged else None)
+        provider = candidate.written_provider or candidate.provider
+        if prefix and not path and prefix != provider.casefold() and seller_named(provider) == maker_of(model):
+            # `gemini/` is a second name for `google`, and a file that had both would rename the provider.
+            model = model.rpartition("/")[2]
+        # What a deployment really is must follow, or its facts and its price would be the old model's.
+        return replace(candidate, model=model, same_as=candidate.same_as and model)
+
+    def _is_named(self, candidate: Candidate) -> bool:
+        offer = offer_of(candidate)._replace(vendor_id=None)
+        return "*" not in candidate.model and is_about(self.model, offer)
+
+    def _stays(self, candidate: Candidate) -> bool:
+        """Whether the successor runs where the candidate did."""
+        seller = offer_of(candidate).seller
+        if prefix := spelling_of(self.successor).prefix:
+            own = (spelling_of(candidate.model).prefix, candidate.provider.casefold(), seller)
+            return prefix in own or (seller is not None and seller_named(prefix) == seller)
+        is_own_server = seller is None
+        makers = {maker_of(self.successor), maker_of(candidate.same_as or candidate.model)}
+        return is_own_server or None in makers or len(makers) == 1
+
+    def _provider_of(self, model: str) -> str:
+        written = Written(1, model, WHAT_IF)
+        # The router's providers lend their spelling. A model that it has elsewhere must not pull this one there.
+        existing = [replace(each, model="") for own in self._router.jobs.values() for each in own]
+        problems = Problems()
+        provider = Providers([written], existing).of(written, problems)
+        problems.raise_any()
+        return provider
+
+
+def respelt_candidates(old: Candidates, new: Candidates) -> list[tuple[int, Candidate, Candidate]] | None:
+    """Each candidate that has another model in its own place, with its position. None after any other edit."""
+    if [each.where for each in old] != [each.where for each in new]:
+        return None
+    return [(place, was, now) for place, (was, now) in enumerate(zip(old, new)) if was != now]

@@ -1,0 +1,79 @@
+"""A retirement, put into a LiteLLM config. A group keeps its name, since that is what callers ask for."""
+
+from collections.abc import Iterator, Sequence
+
+from councilsim.core.errors import InputError
+from councilsim.io.editing.rewrite import Rewrite, Rewritten
+from councilsim.io.editing.spans import Span
+from councilsim.models.providers import litellm_prefix
+from councilsim.policies.router.read.litellm.config import OWN_KEYS, read_config
+from councilsim.policies.router.read.litellm.deployments import Deployment, read_deployments
+from councilsim.policies.router.read.litellm.fallbacks import SECTIONS, Fallbacks
+from councilsim.policies.router.read.litellm.faults import OTHER_LISTS
+from councilsim.policies.router.retirement import Retirement
+from councilsim.policies.router.rules.candidates import Candidate
+from councilsim.policies.router.write.litellm import config_document
+
+# These hold for one provider. Left beside another's model, they would send it the wrong key, or to the wrong server.
+CONNECTION_KEYS = ("api_key", "api_base", "base_url", "litellm_credential_name", "custom_llm_provider")
+TARGET_KEYS = ("fallbacks", "default_fallbacks", "model_group_alias", *OTHER_LISTS)
+
+
+def with_successor(configs: Sequence[Rewrite], retirement: Retirement) -> tuple[Rewrite, ...]:
+    """A config's files, its own first, with the successor in each deployment and in each target that names a model."""
+    config = read_config(configs[0].edited, Rewritten(configs))
+    deployments = read_deployments(config)
+    heirs = {(each.group, each.model): _heir_of(each, retirement) for each in deployments}
+    names = {name for each in deployments for name in (each.group, each.id)} | set(Fallbacks(config).aliases)
+    by_model = {model: heir for (_, model), heir in heirs.items()}
+
+    def new_target(name: str) -> str:
+        if name in names:
+            return name
+        return by_model.get(name) or retirement.heir(Candidate(1, litellm_prefix(name) or "", name)).model
+
+    def edited(rewrite: Rewrite) -> Rewrite:
+        if not any(key.encode() in rewrite.data for key in OWN_KEYS):
+            return rewrite
+        document = config_document(rewrite.edited)
+        changes = [(span, new_target(span.value)) for span in _targets_in(document.root)]
+        for entry in _members(document.root.at("model_list")):
+            group, model = entry.at("model_name"), entry.at("litellm_params", "model")
+            if group and model and (heir := heirs.get((group.value, model.value), model.value)) != model.value:
+                bases = (entry.at(section, "base_model") for section in ("model_info", "litellm_params"))
+                changes += [(span, heir) for span in (model, *bases) if span is not None]
+        document.replace((span, text) for span, text in changes if text != span.value)
+        return rewrite._replace(data=document.data)
+
+    return tuple(map(edited, configs))
+
+
+def _heir_of(deployment: Deployment, retirement: Retirement) -> str:
+    params = deployment.entry["litellm_params"]
+    old = Candidate(1, deployment.provider or "", deployment.model, same_as=deployment.base_model)
+    new = retirement.heir(old)
+    key = next((key for key in CONNECTION_KEYS if params[key].given), None)
+    if key is not None and new.provider != old.provider:
+        raise InputError(
+            f"{params[key].where}: this {key} is for {old.provider}, and {new.model} runs on {new.provider}. "
+            "Edit the deployment by hand, or choose a successor on the same provider."
+        )
+    return new.model
+
+
+def _targets_in(root: Span) -> Iterator[Span]:
+    """The names that fallback lists and aliases lead to."""
+    waiting = [root.at(section, key) for section in SECTIONS for key in TARGET_KEYS]
+    while waiting:
+        span = waiting.pop()
+        if span is not None and isinstance(span.value, str):
+            yield span
+        elif span is not None:
+            # Beside `model`, a target may have a key of its own.
+            waiting += (
+                [span.at("model")] if isinstance(span.at("model") and span.value["model"], str) else _members(span)
+            )
+
+
+def _members(span: Span | None) -> list[Span]:
+    return [] if span is None else list(span.members.values())

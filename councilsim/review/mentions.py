@@ -1,0 +1,63 @@
+"""Where else a repository names a model: in code, rules or docs that no edit of the routing touches."""
+
+import os
+import re
+from collections.abc import Collection, Iterator, Sequence
+from pathlib import Path
+
+import pandas as pd
+
+from councilsim.core.blocks import Block, Heading, Items, Text
+from councilsim.core.frames import from_rows, records
+from councilsim.core.words import first_few, with_and
+from councilsim.io.editing.rewrite import Rewrite
+from councilsim.io.git import Repository, run_git
+from councilsim.models.identity import covers
+from councilsim.models.spelling import spelling_of
+
+COLUMNS = ("file", "line", "model")
+NAME = re.compile(r"\w(?:[\w.@:/-]*\w)?")
+
+
+def mentions(models: Collection[str], repository: Repository, rewrites: Sequence[Rewrite]) -> pd.DataFrame:
+    """Each line of a tracked text file that would name one of the models, in any spelling, after the rewrites."""
+    rewritten = {Path(os.path.realpath(rewrite.file.path)): rewrite.data for rewrite in rewrites}
+    spellings = {text for model in models for text in (model.rpartition("/")[2], spelling_of(model).model)}
+    patterns = [part for text in sorted(spellings) for part in ("-e", text)]
+    found = run_git(repository.root, "grep", "-I", "-z", "-l", "-i", "-F", *patterns).stdout
+    rows = []
+    for name in filter(None, os.fsdecode(found).split("\0")):
+        path = repository.root / name
+        text = (rewritten.get(path) or path.read_bytes()).decode(errors="replace")
+        rows += [(name, line, model) for line, model in _named_in(text, models, spellings)]
+    return from_rows(rows, COLUMNS)
+
+
+def _named_in(text: str, models: Collection[str], spellings: Collection[str]) -> Iterator[tuple[int, str]]:
+    """A longer name, such as `gpt-4o-mini`, is no mention of `gpt-4o`."""
+    may_name_one = re.compile("|".join(map(re.escape, spellings)), re.IGNORECASE)
+    for number, line in enumerate(text.split("\n"), 1):
+        if may_name_one.search(line):
+            words = {part for word in NAME.findall(line) for part in (word, *word.split(":"))}
+            named = (model for model in models if any(_is_named(model, word, line) for word in words))
+            if model := next(named, None):
+                yield number, model
+
+
+def _is_named(model: str, word: str, line: str) -> bool:
+    return covers(model, word) or (" " in model and model in line)
+
+
+def mention_blocks(frame: pd.DataFrame) -> list[Block]:
+    """The files and their lines, and never the text of those, which may hold a secret."""
+    lines: dict[str, list[str]] = {}
+    for row in records(frame):
+        lines.setdefault(row["file"], []).append(str(row["line"]))
+    if not lines:
+        return []
+    items = [[f"{file}, line{'s' if len(own) > 1 else ''} {first_few(own, 6)}"] for file, own in lines.items()]
+    return [
+        Heading(f"Files that still name {with_and(list(dict.fromkeys(frame['model'])))}"),
+        Text("The edits leave these lines as they are. Go through them yourself."),
+        Items(items, len(items)),
+    ]
