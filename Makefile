@@ -6,6 +6,9 @@ NODE_READY := tests/node/node_modules/ready
 # These are installed with the package. make cannot name a file that has a space in its name.
 SHIPPED := $(shell find notebooks data -type f ! -path '* *' ! -path '*/.*' ! -path '*__pycache__*')
 
+# A notebook's cells share a kernel, so each file stays with one worker.
+IN_PARALLEL := --numprocesses auto --maxprocesses 8 --dist loadfile
+
 OLDEST := build/oldest
 LITELLM := build/litellm
 LITELLM_VERSION := 1.115.1
@@ -24,15 +27,15 @@ demo: $(READY)
 	@$(BIN)/councilsim report data/model-council.ts --overrides data/hosts --workload data/review.yaml -o build/report.html
 
 test: $(READY) $(NODE_READY)
-	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -q
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -q $(IN_PARALLEL)
 
 # Stored outputs are from the pinned versions, so here the notebooks need only run.
 oldest-test: $(READY) $(NODE_READY)
 	$(BIN)/uv venv -q --clear --python $(BIN)/python $(OLDEST)
 	grep -vE '^(pandas|numpy|pyarrow|contourpy|dask|distributed|pandas-stubs)==' requirements.txt > $(OLDEST)/pins.txt
 	$(BIN)/uv pip install -q --python $(OLDEST) -c $(OLDEST)/pins.txt pandas==2.2.2 numpy==2.0.0 pyarrow==21.0.0 \
-		".[lab,dask]" hypothesis mypy simpy
-	PATH="$(CURDIR)/$(OLDEST)/bin:$$PATH" $(OLDEST)/bin/pytest -q -o addopts= --nbval-lax -W error::FutureWarning \
+		".[lab,dask]" hypothesis mypy pytest-xdist simpy
+	PATH="$(CURDIR)/$(OLDEST)/bin:$$PATH" $(OLDEST)/bin/pytest -q -o addopts= --nbval-lax -W error::FutureWarning $(IN_PARALLEL) \
 		--ignore=tests/browser --ignore=tests/install --ignore=tests/real_litellm
 
 lint: $(READY)

@@ -11,18 +11,23 @@ from tests.support import DATA, ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)(?: file=(\S+))?\n(.*?)^```", re.DOTALL | re.MULTILINE)
+FAILING = re.compile(r"(?m)^\W*(Not safe to merge|Unknown|\d+ errors?\b|Drift|[\d,]+ of [\d,]+ .*drift)|\"ok\": false")
 
 
 def examples(page):
-    """Files to write, Python but for the Dask recipe, which has its own test, and councilsim commands."""
+    """Files to write, Python but for the Dask recipe, which has its own test, and commands."""
     for language, name, text in BLOCK.findall(page.read_text()):
         if name or (language == "python" and "dask" not in text):
             yield name or language, text
         elif language in ("sh", "console"):
-            yield from (
-                (language, run)
-                for run in re.findall(r"^(?:\$ )?(councilsim .*(?:\n(?!\$ |councilsim ).*)*)", text, re.MULTILINE)
-            )
+            runs = re.findall(r"^(?:\$ )?((?:councilsim|git) .*(?:\n(?!\$ |councilsim |git ).*)*)", text, re.MULTILINE)
+            yield from ((language, run) for run in runs)
+
+
+def exit_code_of(words, said):
+    """A gate exits 1 exactly when it says that something is wrong."""
+    is_a_gate = words[1] in ("diff", "check", "replay") or "--apply" in words
+    return int(is_a_gate and FAILING.search(said) is not None)
 
 
 @pytest.mark.parametrize("page", [page for page in PAGES if any(examples(page))], ids=lambda page: page.name)
@@ -35,8 +40,12 @@ def test_examples(git, write, cli, tmp_path, page):
             exec(text, names)
         elif kind in ("sh", "console"):
             command, *shown = text.splitlines()
-            ran = cli(*shlex.split(command, comments=True)[1:])
-            assert ran.code in (0, 1), ran.err
+            words = shlex.split(command, comments=True)
+            if words[0] == "git":
+                git(*words[1:])
+                continue
+            ran = cli(*words[1:])
+            assert ran.code == exit_code_of(words, ran.out + ran.err), (command, ran.out[:200], ran.err)
             assert kind == "sh" or all(line in ran.out for line in shown if line != "...")
         else:
             write(kind, text)
