@@ -16,6 +16,7 @@ NAMES = (
     "models",
     "report",
     "history",
+    "commands",
     "interfaces",
 )
 

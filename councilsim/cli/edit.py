@@ -29,6 +29,8 @@ def edit(call: "CommandCall", output: str | None, apply: bool) -> None:
 
     if apply and output is not None:
         raise InputError("give -o or --apply, not both.")
+    if call.options().get("retire") and call.options().get("override_set"):
+        raise InputError("--retire moves a model in every set. Leave out --set.")
     draft: Any = draft_of_inputs(call.inputs)
     make_edits = kind_of(draft.policy).edit
     draft = draft if make_edits is None else make_edits(draft, call.options())

@@ -23,7 +23,7 @@ from councilsim.render.terminal import Screen, as_text
 BY_SUFFIX = {".md": "markdown", ".json": "json", ".csv": "csv", ".jsonl": "jsonl", ".parquet": "parquet"}
 TABLE_WRITERS = {"csv": export.write_csv, "jsonl": export.write_json_lines, "parquet": export.write_parquet}
 FORMATS_FOR_PEOPLE = ("text", "markdown")
-OTHER_FORMATS = (".xlsx", ".xls", ".tsv", ".html", ".pdf")
+OTHER_FORMATS = (".xlsx", ".xls", ".tsv", ".html", ".pdf", ".png", ".svg")
 NARROWEST_TERMINAL = 20
 PRINTED_ROWS = 20_000
 

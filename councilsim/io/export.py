@@ -3,7 +3,9 @@
 import json
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from typing import Any, BinaryIO, NamedTuple
+from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
+from typing import Any, BinaryIO, NamedTuple, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -20,23 +22,35 @@ NEEDS_QUOTES = ',;\t"\r\n'
 ROWS_AT_ONCE = 200_000
 FEW_VALUES = 100
 
+Part = TypeVar("Part")
 CellWriter = Callable[[object], str]
 
 
 def write_csv(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
     """One header, then the rows of every frame. Text that a spreadsheet would run as a formula gets a leading `'`."""
+    stream.writelines(_made_ahead(_csv_parts(frames)))
+
+
+def _csv_parts(frames: Iterable[pd.DataFrame]) -> Iterator[bytes | memoryview]:
     for number, frame in enumerate(frames):
         if number == 0:
-            header = ",".join(_csv_cell(name) for name in frame.columns)
-            stream.write(f"{header}\n".encode())
+            yield (",".join(_csv_cell(name) for name in frame.columns) + "\n").encode()
         prefixes = ["," if position else "" for position in range(len(frame.columns))]
-        stream.writelines(_rows_as_bytes(frame, _csv_cell, prefixes, end="\n"))
+        yield from _rows_as_bytes(frame, _csv_cell, prefixes, end="\n")
 
 
 def write_json_lines(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
     """Each row as a JSON object on a line of its own."""
-    for frame in frames:
-        stream.writelines(_json_rows(frame, start="{", end="}\n"))
+    stream.writelines(_made_ahead(rows for frame in frames for rows in _json_rows(frame, start="{", end="}\n")))
+
+
+def _made_ahead(parts: Iterator[Part]) -> Iterator[Part]:
+    """The same parts. Each is made in another thread while the one before it is written."""
+    with ThreadPoolExecutor(1) as worker:
+        coming = worker.submit(next, parts, None)
+        while (part := coming.result()) is not None:
+            coming = worker.submit(next, parts, None)
+            yield part
 
 
 def write_json(members: Mapping[str, object], stream: BinaryIO) -> None:
@@ -58,7 +72,8 @@ def _write_json_list(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
     is_empty = True
     for frame in frames:
         for rows in _json_rows(frame, start=",\n    {", end="}"):
-            stream.write(rows.removeprefix(b",") if is_empty else rows)
+            # The first row has no comma before it.
+            stream.write(rows[1:] if is_empty else rows)
             is_empty = False
     stream.write(b"]" if is_empty else b"\n  ]")
 
@@ -70,10 +85,11 @@ def write_parquet(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
     tables = map(_as_arrow, frames)
     first = next(tables)
     schema = pa.schema([_with_wide_codes(field) for field in first.schema])
-    with parquet.ParquetWriter(stream, schema) as writer:
-        writer.write_table(first.cast(schema))
-        for table in tables:
-            writer.write_table(table.cast(schema))
+    # The least and greatest of a coded column say little, and finding them takes a third of the time.
+    with_statistics = [field.name for field in schema if not pa.types.is_dictionary(field.type)]
+    with parquet.ParquetWriter(stream, schema, write_statistics=with_statistics, write_batch_size=2**16) as writer:
+        for table in _made_ahead(table.cast(schema) for table in chain([first], tables)):
+            writer.write_table(table)
 
 
 def _with_wide_codes(field: pa.Field) -> pa.Field:
@@ -108,7 +124,7 @@ def _json_cell(value: object) -> str:
     return json_text(value)
 
 
-def _json_rows(frame: pd.DataFrame, start: str, end: str) -> Iterator[bytes]:
+def _json_rows(frame: pd.DataFrame, start: str, end: str) -> Iterator[memoryview]:
     prefixes = []
     for position, name in enumerate(frame.columns):
         before_key = ", " if position else start
@@ -142,7 +158,7 @@ class _Cells(NamedTuple):
     codes: Codes
 
 
-def _rows_as_bytes(frame: pd.DataFrame, cell: CellWriter, prefixes: Sequence[str], end: str) -> Iterator[bytes]:
+def _rows_as_bytes(frame: pd.DataFrame, cell: CellWriter, prefixes: Sequence[str], end: str) -> Iterator[memoryview]:
     """Many rows at a time. A row is its cells, each after its column's prefix, and then `end`."""
     for start in range(0, len(frame), ROWS_AT_ONCE):
         part = frame.iloc[start : start + ROWS_AT_ONCE]
@@ -151,7 +167,7 @@ def _rows_as_bytes(frame: pd.DataFrame, cell: CellWriter, prefixes: Sequence[str
         # Arrow keeps the rows end to end in one buffer, which may have room to spare.
         _, _, characters = rows.buffers()
         size = pc.sum(pc.binary_length(rows)).as_py()
-        yield characters[:size].to_pybytes()
+        yield memoryview(characters[:size])
 
 
 def _written(column: "pd.Series[Any]", cell: CellWriter, prefix: str) -> _Cells:

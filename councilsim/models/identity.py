@@ -1,11 +1,18 @@
 """When two names are one model. A prefix, a date or a cloud's spelling makes no other model; anything else does."""
 
+import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from councilsim.core.errors import InputError, nearest
 from councilsim.models.facts import Facts, listed
 from councilsim.models.spelling import spelling_of
+
+# What a remedy has for a successor that is not known.
+PLACEHOLDER = "NEW"
+# How alike, from 0 to 1, two names must be for one to be taken for a slip.
+SLIP = 0.88
 
 
 class Identity(NamedTuple):
@@ -55,6 +62,20 @@ def best_match(name: str, choices: Iterable[str]) -> str | None:
     """The choice that is the same model as a name. One that is spelt alike comes first, then one with its snapshot."""
     matching = [choice for choice in choices if same_model(choice, name)]
     return max(matching, key=lambda choice: (choice == name, identity_of(choice) == identity_of(name)), default=None)
+
+
+def refuse_a_slip(new: str, in_use: Iterable[str]) -> None:
+    """Refuse a new model's name that is a placeholder, or a real model's in use with a letter or two wrong."""
+    if new == PLACEHOLDER:
+        raise InputError(f"put the successor's name in place of {PLACEHOLDER}.")
+    if listed(identity_of(new).model):
+        return
+    own = new.rpartition("/")[2]
+    tails = (name.rpartition("/")[2] for name in in_use if listed(identity_of(name).model))
+    # Another version of a model is just what a successor is.
+    alike = [name for name in tails if re.findall(r"\d+", name) == re.findall(r"\d+", own)]
+    if meant := nearest(own, alike, SLIP):
+        raise InputError(f"no model called {new} is known. Did you mean {meant}? If not, add it to the file yourself.")
 
 
 def listed_facts(name: str, seller: str | None) -> Facts:

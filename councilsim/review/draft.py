@@ -271,8 +271,8 @@ class Draft(Result, Generic[EditedPolicy]):
         rewrites = self._policy_rewrites(file)
         try:
             is_right = start.read_policy(rewrites) == self.policy
-        except InputError:
-            is_right = False
+        except InputError as error:
+            raise InputError(f"{file.name} could not be read after this edit. {error.problems[0]}") from None
         if not is_right:
             raise InputError(f"{file.name}: no edit of this file gives exactly the draft. Make the edit by hand.")
         return rewrites

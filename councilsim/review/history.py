@@ -101,4 +101,4 @@ def _move_in_words(change: Reassignment, in_full: bool) -> str:
         pick_text(model, effort if with_efforts else None) if model else "not served"
         for model, effort in ((change.model_old, change.effort_old), (change.model_new, change.effort_new))
     )
-    return {"added": f"added on {new}", "removed": f"removed from {old}"}.get(change.change, f"{old} → {new}")
+    return {"added": f"added, with {new}", "removed": f"removed, and it had {old}"}.get(change.change, f"{old} → {new}")

@@ -23,6 +23,7 @@ def mentions(models: Collection[str], repository: Repository, rewrites: Sequence
     """Each line of a tracked text file that would name one of the models, in any spelling, after the rewrites."""
     rewritten = {Path(os.path.realpath(rewrite.file.path)): rewrite.data for rewrite in rewrites}
     spellings = {text for model in models for text in (model.rpartition("/")[2], spelling_of(model).model)}
+    spellings |= {text.replace("-", " ") for text in spellings}
     patterns = [part for text in sorted(spellings) for part in ("-e", text)]
     found = run_git(repository.root, "grep", "-I", "-z", "-l", "-i", "-F", *patterns).stdout
     rows = []
@@ -39,13 +40,12 @@ def _named_in(text: str, models: Collection[str], spellings: Collection[str]) ->
     for number, line in enumerate(text.split("\n"), 1):
         if may_name_one.search(line):
             words = {part for word in NAME.findall(line) for part in (word, *word.split(":"))}
-            named = (model for model in models if any(_is_named(model, word, line) for word in words))
+            # In prose, a name is two or three words.
+            plain = NAME.findall(line)
+            words |= {" ".join(plain[start : start + count]) for count in (2, 3) for start in range(len(plain))}
+            named = (model for model in models if any(covers(model, word) for word in words))
             if model := next(named, None):
                 yield number, model
-
-
-def _is_named(model: str, word: str, line: str) -> bool:
-    return covers(model, word) or (" " in model and model in line)
 
 
 def mention_blocks(frame: pd.DataFrame) -> list[Block]:

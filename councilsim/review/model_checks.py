@@ -14,7 +14,7 @@ from councilsim.core.options import Options
 from councilsim.core.policy import Run
 from councilsim.core.words import first_few
 from councilsim.models.facts import listed
-from councilsim.models.identity import identity_of
+from councilsim.models.identity import PLACEHOLDER, identity_of
 from councilsim.models.known import Known
 from councilsim.models.sellers import maker_of
 
@@ -151,9 +151,11 @@ def _move_on(offer: Offer, successor: str | None, run: Run) -> str:
     # Other sellers may keep the model, or have another successor for it.
     needs_prefix = "/" not in offer.model and offer.seller not in (None, maker_of(offer.vendor_id or offer.model))
     old = f"{offer.seller}/{offer.model}" if needs_prefix else offer.model
-    new = (successor or "NEW").removeprefix(f"{offer.seller}/")
+    new = (successor or PLACEHOLDER).removeprefix(f"{offer.seller}/")
     words = [*filter(None, [policy]), "--retire", old, new, *(["--overrides", overrides] if overrides else [])]
-    opening = "Move to its successor, or to another model" if successor else "Choose a model to go in place of NEW"
+    opening = "Move to its successor, or to another model" if successor else f"Put a model in place of {PLACEHOLDER}"
+    if "/" in offer.model and offer.vendor_id:
+        opening += ", once it is deployed under that name"
     return f"{opening}: councilsim edit {shlex.join(words)} -o retire.patch"
 
 

@@ -16,9 +16,9 @@ from councilsim.render.colours import GREY, INK, model_colour, tint
 from councilsim.review.history import UNREADABLE
 
 MOST_ROWS = 24
-MOST_DATES = 8
+MOST_DATES = 6
 # About this many characters fit across all the bars.
-CHARACTERS_ACROSS = 105
+CHARACTERS_ACROSS = 85
 
 # A model and an effort, or None while the job is not there.
 _Pick = tuple[str | None, str | None] | None
@@ -30,7 +30,7 @@ def timeline(frame: pd.DataFrame | Answer, ax: Axes | None = None, scenario: str
     Args:
         frame: A history, or its `.frame()`.
         ax: Where to draw. By default, in a new figure.
-        scenario: The scenario to draw. By default, the one in which everything is available.
+        scenario: The scenario to draw. By default, the one in which everything is available, unless only others moved.
 
     Returns:
         The matplotlib figure.
@@ -41,7 +41,9 @@ def timeline(frame: pd.DataFrame | Answer, ax: Axes | None = None, scenario: str
     """
     rows = frame_with(frame, ("commit", "date", "job", "scenario", "change"), "a history, or its .frame()")
     scenarios = list(rows["scenario"].dropna().unique())
-    scenario = next(iter(scenarios), "") if scenario is None else known_name("scenario", scenario, scenarios)
+    with_moves = set(rows["scenario"][rows["change"] == "changed"])
+    telling = min(scenarios, key=lambda name: name not in with_moves, default="")
+    scenario = telling if scenario is None else known_name("scenario", scenario, scenarios)
     rows = rows[(rows["scenario"] == scenario) | (rows["change"] == UNREADABLE)]
     commits = records(rows.drop_duplicates("commit"))
     steps = {commit["commit"]: step for step, commit in enumerate(commits)}

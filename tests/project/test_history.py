@@ -121,3 +121,10 @@ def test_a_notebook_gets_a_simulated_history_only_where_there_is_none(commit, wr
     assert "simulated" in str(cs.load_project().history(or_example=True))
     commit("first")
     assert set(cs.load_project().history(or_example=True).frame()["subject"]) == {"first"}
+
+
+def test_the_timeline_is_of_a_scenario_in_which_something_moved(commit, council):
+    for version in (council, council.with_pick("lens-draft", "codex-only", "gpt-5.5")):
+        cs.save(version, "council.yaml")
+        commit("edit")
+    assert "in codex-only" in repr(cs.figures.timeline(cs.history("council.yaml")))

@@ -56,7 +56,7 @@ def _part_for(name: str, rewrite: Rewrite) -> str:
     for context in CONTEXTS:
         lines = list(unified_diff(old, new, _with_tab(old_name), _with_tab(new_name), n=context))
         shown = (line[1:].removeprefix("\ufeff").strip() for line in lines[2:] if not line.startswith("@@"))
-        if rewrite.mask is None or public.issuperset(filter(None, shown)):
+        if public.issuperset(filter(None, shown)):
             ended = (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
             return heading + "".join(ended)
 

@@ -1,6 +1,7 @@
 """A file and the bytes that an edit would give it: how that is shown, and how it is written."""
 
 import os
+import re
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 from difflib import unified_diff
@@ -12,10 +13,17 @@ from councilsim.io.files import read_file, replacing, sole_writer
 from councilsim.io.sources import DISK
 
 CONTEXT_LINES = 2
+# A vendor's key, a long run of letters and digits, a login in a URL, or the value of something called a key.
+LOOKS_SECRET = re.compile(
+    r"\b(?:sk|pk|rk|gsk|xai|hf|gh[pousr]|xox[a-z])[-_][\w-]{8,}"
+    r"|\b(?=\w*\d)(?=\w*[A-Za-z])\w{20,}"
+    r"|(?<=://)[^/\s@]+(?=@)"
+    r"|(?i:(?:api.?key|secret|token|password)[\"']?[ \t]*[:=][ \t]*|bearer )(?![\"']?os\.environ/)[^\s,;]+"
+)
 
 
 class Rewrite(NamedTuple):
-    """A file as it was read, and its new `data`. If it may hold secrets, `mask` gives its text without them."""
+    """A file as it was read, and its new `data`. If any value may be a secret, `mask` hides those too."""
 
     file: File
     data: bytes
@@ -27,9 +35,10 @@ class Rewrite(NamedTuple):
         return self.file._replace(data=self.data)
 
     def shown_texts(self) -> tuple[str, str]:
-        """The text before and after, as it may be shown."""
+        """The text before and after, without what looks like a secret."""
         mask = self.mask or File.text
-        return mask(self.file), mask(self.edited)
+        before, after = (LOOKS_SECRET.sub("…", mask(file)) for file in (self.file, self.edited))
+        return before, after
 
     def preview(self, context: int = CONTEXT_LINES) -> str:
         """The lines that change, each with a few of its neighbours."""

@@ -82,7 +82,7 @@ class RouterDraft(Draft[Router]):
         overrides = self.overrides and replace(
             self.overrides, sets={name: retirement.applied_to(jobs) for name, jobs in sets.items()}
         )
-        words = f"{retirement.model} → {retirement.successor}, everywhere"
+        words = retirement.in_words([self.policy.jobs, *sets.values()])
         edit = Edit(words, "retire", {"model": retirement.model}, {"successor": retirement.successor})
         retired = (*self.retired, retirement.model)
         return self._then_in_the_config(

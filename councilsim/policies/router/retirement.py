@@ -5,6 +5,8 @@ from dataclasses import replace
 
 from councilsim.core.errors import InputError, Problems, unknown_name
 from councilsim.core.findings import WHAT_IF
+from councilsim.core.words import first_few
+from councilsim.models.identity import refuse_a_slip
 from councilsim.models.known import is_about
 from councilsim.models.sellers import maker_of, seller_named
 from councilsim.models.spelling import checked_name, is_a_clouds_id, spelling_of
@@ -30,6 +32,13 @@ class Retirement:
         """Refuse a retirement that would change none of these lists."""
         candidates = [candidate for jobs in sets for own in jobs.values() for candidate in own]
         named = [candidate for candidate in candidates if self._is_named(candidate)]
+        refuse_a_slip(self.successor, dict.fromkeys(each.model for each in candidates))
+        deployment = next((each for each in candidates if is_about(self.model, offer_of(each))), None)
+        if not named and deployment is not None:
+            raise InputError(
+                f"{deployment.where}: {deployment.model} is a deployment of {self.model}, under a name of its own. "
+                "Retire it by that name, and give the new deployment's name as its successor."
+            )
         if not named:
             raise InputError(unknown_name("model", self.model, dict.fromkeys(each.model for each in candidates)))
         if any(self.heir(candidate) != candidate for candidate in named):
@@ -40,6 +49,14 @@ class Retirement:
                 "Give the successor as it is called there, or with another provider's prefix."
             )
         raise InputError(f"{self.model} cannot be its own successor. Name another model.")
+
+    def in_words(self, sets: Iterable[Jobs]) -> str:
+        """What it does to these lists. It names what is the same model, and is left."""
+        bare = self.model.rpartition("/")[2]
+        candidates = (each for jobs in sets for own in jobs.values() for each in own)
+        left = {each.model: None for each in candidates if self.heir(each) == each and is_about(bare, offer_of(each))}
+        left.pop(self.successor, None)
+        return f"{self.model} → {self.successor}, " + (f"but not as {first_few(left)}" if left else "everywhere")
 
     def applied_to(self, jobs: Jobs) -> dict[str, Candidates]:
         """The same lists with the successor. Each candidate keeps its rank, effort, weight and place in its file."""

@@ -109,12 +109,13 @@ def test_a_new_successor_changes_only_the_name(name, write):
 
 def test_constants_and_types_follow_and_other_code_is_listed(git, write):
     path = write("tables.ts", WITH_CONSTANTS)
-    write("docs/models.md", "opus-4.8-mini\nWe use anthropic/claude-opus-4-8.\n")
+    write("docs/models.md", "opus-4.8-mini\nWe use anthropic/claude-opus-4-8.\nOpus 4.8 is dear.\n")
     git.commit()
     write("untracked.md", "opus-4.8")
     draft = cs.draft("tables.ts").retire("opus-4.8", "opus-5")
     assert [(row["file"], row["line"]) for row in rows_of(draft.still_naming)] == [
         ("docs/models.md", 2),
+        ("docs/models.md", 3),
         ("tables.ts", 10),
     ]
     draft.apply()
@@ -135,6 +136,7 @@ def test_a_new_model_goes_to_its_makers_provider_and_the_default_s_harness_follo
 def test_a_vendor_s_spelling_names_the_council_s_own_model(council):
     assert council.retire("claude-opus-4-8", "anthropic/claude-sonnet-5") == council.retire("opus-4.8", "sonnet-5")
     assert "Did you mean 'opus-4.8'" in refusal(council.retire, "opus-4.9", "opus-5")
+    assert "Did you mean sonnet-5" in refusal(council.retire, "opus-4.8", "sonet-5")
     assert "its own successor" in refusal(council.retire, "haiku", "Haiku")
     assert "not a model's name" in refusal(council.retire, "haiku", " ")
 

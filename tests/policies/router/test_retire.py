@@ -94,7 +94,7 @@ def test_included_files_are_edited_too(git, write):
 def test_one_provider_s_key_is_never_left_beside_another_s_model(write):
     draft = cs.draft(write("config.yaml", CONFIG)).retire("openai/gpt-4o", "claude-sonnet-5")
     assert models(draft.policy, "copy") == ["anthropic/claude-sonnet-5"]
-    assert "line 5: this api_key is for openai" in refusal(draft.patch)
+    assert "line 5: this setting may be for openai" in refusal(draft.patch)
 
 
 def test_bedrock_s_id_is_never_guessed():
@@ -129,3 +129,36 @@ def test_each_remedy_is_a_command_that_mends_its_finding(git, write, cli):
 
 def test_a_model_that_no_list_has_is_refused():
     assert "Did you mean" in refusal(cs.load(DATA / "router/fallbacks.csv").retire, "gpt-5.6-tera", "gpt-7")
+
+
+@pytest.mark.parametrize(
+    "note", ["sk-proj-abcdefghij0123456789", "password: hunter2", "https://me:hunter2@example.com"]
+)
+def test_a_secret_in_a_note_stays_out_of_the_patch(note, git, write):
+    path = write("lists.csv", f"job,model,notes\nchat,gpt-4o,\ntag,gpt-5,{note}\n")
+    patch = write("retire.patch", cs.draft(path).retire("gpt-4o", "gpt-7").patch())
+    git("apply", "retire.patch")
+    assert note not in patch.read_text() and path.read_text().endswith(f"gpt-7,\ntag,gpt-5,{note}\n")
+
+
+def test_any_setting_that_may_be_one_provider_s_stops_a_move_to_another(write):
+    entry = "model_list: [{model_name: a, litellm_params: {model: openai/gpt-4o, rpm: 9, MORE}}]"
+    moved = cs.draft(write("a.yaml", entry.replace("MORE", "timeout: 5"))).retire("gpt-4o", "claude-sonnet-5")
+    assert "anthropic/claude-sonnet-5" in moved.patch()
+    kept = cs.draft(write("b.yaml", entry.replace("MORE", "extra_headers: {a: b}"))).retire("gpt-4o", "claude-sonnet-5")
+    assert "this setting may be for openai" in refusal(kept.patch)
+
+
+def test_a_deployment_with_a_name_of_its_own_is_never_passed_over_in_silence(write):
+    config = CONFIG.replace("azure/gpt-4o-2024-08-06", "azure/prod")
+    draft = cs.draft(write("config.yaml", config))
+    assert draft.retire("gpt-4o", "gpt-7").edits[0].words == "gpt-4o → gpt-7, but not as azure/prod"
+    assert "azure/prod is a deployment of azure/gpt-4o" in refusal(draft.retire, "azure/gpt-4o", "gpt-7")
+
+
+def test_a_placeholder_or_a_slip_is_no_successor(write, cli):
+    path = write("lists.csv", "job,model,fallback\nchat,gpt-4o,claude-sonnet-4-6\n")
+    assert "in place of NEW" in refusal(cs.load(path).retire, "gpt-4o", "NEW")
+    assert "Did you mean claude-sonnet-4-6" in refusal(cs.load(path).retire, "gpt-4o", "claude-sonet-4-6")
+    assert "cannot tell who serves 'gtp-7'" in refusal(cs.draft(path).retire("gpt-4o", "gtp-7").patch)
+    assert cli("edit", path, "--retire", "gpt-4o", "gpt-7", "--set", "a").code == 2

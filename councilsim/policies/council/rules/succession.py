@@ -3,7 +3,7 @@
 from collections import Counter
 
 from councilsim.core.errors import InputError, known_name
-from councilsim.models.identity import covers
+from councilsim.models.identity import covers, refuse_a_slip
 from councilsim.models.sellers import maker_of
 from councilsim.models.spelling import checked_name
 from councilsim.policies.council.rules.spec import Spec
@@ -16,6 +16,8 @@ def succession(council: Spec, model: str, successor: str) -> tuple[str, str]:
     if given.casefold() == old.casefold():
         raise InputError(f"{old} cannot be its own successor. Name another model.")
     new = _own_name(council, given)
+    if new not in council.models:
+        refuse_a_slip(new, council.models)
     # Another spelling of the same model renames it.
     return old, given if new == old else new
 

@@ -44,7 +44,7 @@ def _is_shown(path: Path, span: Span) -> bool:
     if span.shape == "alias" or span.text.startswith("os.environ/"):
         return True
     match path:
-        case ("model_list", _, "model_name"):
+        case ("model_list", _, "model_name") | ("model_list", _, "model_info", "base_model"):
             return True
         case ("model_list", _, "litellm_params", key, *_):
             return key in ROUTING_PARAMETERS and span.shape == "scalar"
@@ -55,7 +55,7 @@ def _is_shown(path: Path, span: Span) -> bool:
             ()
             | ("model_list",)
             | ("model_list", _)
-            | ("model_list", _, "litellm_params")
+            | ("model_list", _, "litellm_params" | "model_info")
             | ("router_settings",)
             | ("litellm_settings",)
         ):

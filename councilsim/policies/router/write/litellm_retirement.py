@@ -12,10 +12,14 @@ from councilsim.policies.router.read.litellm.fallbacks import SECTIONS, Fallback
 from councilsim.policies.router.read.litellm.faults import OTHER_LISTS
 from councilsim.policies.router.retirement import Retirement
 from councilsim.policies.router.rules.candidates import Candidate
-from councilsim.policies.router.write.litellm import config_document
+from councilsim.policies.router.write.litellm import ROUTING_PARAMETERS, config_document
 
-# These hold for one provider. Left beside another's model, they would send it the wrong key, or to the wrong server.
-CONNECTION_KEYS = ("api_key", "api_base", "base_url", "litellm_credential_name", "custom_llm_provider")
+# Any other setting may be for one provider. Beside another's model, it could send that a key, or to the wrong server.
+FOR_ANY_PROVIDER = (
+    *ROUTING_PARAMETERS,
+    *("base_model", "temperature", "top_p", "max_tokens", "stream", "drop_params"),
+    *("timeout", "stream_timeout", "num_retries", "max_retries", "cooldown_time"),
+)
 TARGET_KEYS = ("fallbacks", "default_fallbacks", "model_group_alias", *OTHER_LISTS)
 
 
@@ -52,10 +56,10 @@ def _heir_of(deployment: Deployment, retirement: Retirement) -> str:
     params = deployment.entry["litellm_params"]
     old = Candidate(1, deployment.provider or "", deployment.model, same_as=deployment.base_model)
     new = retirement.heir(old)
-    key = next((key for key in CONNECTION_KEYS if params[key].given), None)
+    key = next((key for key in params.entries() if key not in FOR_ANY_PROVIDER), None)
     if key is not None and new.provider != old.provider:
         raise InputError(
-            f"{params[key].where}: this {key} is for {old.provider}, and {new.model} runs on {new.provider}. "
+            f"{params[key].where}: this setting may be for {old.provider}, and {new.model} runs on {new.provider}. "
             "Edit the deployment by hand, or choose a successor on the same provider."
         )
     return new.model
