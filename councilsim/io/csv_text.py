@@ -191,8 +191,10 @@ def _row_starts(header: Header, body: Body, name: str) -> list[int]:
 
 def _blank_rows(table: pa.Table) -> Flags:
     is_blank = np.ones(table.num_rows, bool)
-    for cells in table.columns:
+    for column in table.columns:
         if not is_blank.any():
             break
-        is_blank &= pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells)).to_numpy()
+        # Only the rows that are blank so far are looked at.
+        cells = column if is_blank.all() else column.filter(is_blank)
+        is_blank[is_blank] = pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells)).to_numpy()
     return is_blank

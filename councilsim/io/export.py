@@ -85,8 +85,8 @@ def write_parquet(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
     tables = map(_as_arrow, frames)
     first = next(tables)
     schema = pa.schema([_with_wide_codes(field) for field in first.schema])
-    # The least and greatest of a coded column say little, and finding them takes a third of the time.
-    with_statistics = [field.name for field in schema if not pa.types.is_dictionary(field.type)]
+    # The least and greatest of a column of names say little, and are slow to find.
+    with_statistics = [field.name for field in schema if pa.types.is_primitive(field.type)]
     with parquet.ParquetWriter(stream, schema, write_statistics=with_statistics, write_batch_size=2**16) as writer:
         for table in _made_ahead(table.cast(schema) for table in chain([first], tables)):
             writer.write_table(table)
