@@ -100,7 +100,8 @@ def _draw_row(ax: Axes, row: int, picks: tuple[_Pick, ...]) -> dict[str, str]:
             colour = GREY if model is None else model_colour(model)
             bars.setdefault(colour, []).append((start, length))
             room = CHARACTERS_ACROSS * length / len(picks)
-            label = next((text for text in (f"{name} {effort or ''}", name) if len(text) < room), None)
+            labels = (f"{name} {effort or ''}", name, name.removeprefix("claude-"))
+            label = next((text for text in labels if len(text) < room), None)
             if label is None:
                 unnamed[name] = colour
             else:
