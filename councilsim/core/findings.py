@@ -1,6 +1,6 @@
 """What `check` reports, for any policy."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 ERROR = "error"
@@ -60,12 +60,18 @@ class FindingsByChange(NamedTuple):
     fixed: list[Finding]
 
 
-def sort_out(old: Sequence[Finding], new: Sequence[Finding]) -> FindingsByChange:
-    """Which findings a change brings, leaves and mends."""
-    old_identities = {finding.identity for finding in old}
+def sort_out(
+    old: Sequence[Finding], new: Sequence[Finding], reworded: Callable[[str], str] = lambda message: message
+) -> FindingsByChange:
+    """Which findings a change brings, leaves and mends. `reworded` gives an old message with the new side's names."""
+
+    def identity_now(finding: Finding) -> tuple[str, str, str | None]:
+        return finding._replace(message=reworded(finding.message)).identity
+
+    old_identities = {finding.identity for finding in old} | set(map(identity_now, old))
     new_identities = {finding.identity for finding in new}
     return FindingsByChange(
         introduced=[finding for finding in new if finding.identity not in old_identities],
         existing=[finding for finding in new if finding.identity in old_identities],
-        fixed=[finding for finding in old if finding.identity not in new_identities],
+        fixed=[finding for finding in old if new_identities.isdisjoint((finding.identity, identity_now(finding)))],
     )

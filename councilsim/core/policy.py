@@ -183,6 +183,10 @@ class Change(ABC):
         """What is wrong with the change itself, such as work that it removes, or a part that cannot be seen."""
         return []
 
+    def reworded(self, message: str) -> str:
+        """An old finding's message, as it would read if the change only gave something in it another name."""
+        return message
+
     def weigh(self, old: Options, new: Options, thresholds: Thresholds) -> Weighing:
         """What the change means for the options of each side, and which thresholds it passes."""
         if thresholds.beyond_traffic(new) != Thresholds():

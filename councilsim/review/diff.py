@@ -129,7 +129,9 @@ class Diff(Gate):
         before = self.change.before
         after = self.change.after
         introduced, existing, fixed = sort_out(
-            before.findings() if self.baseline is None else self.baseline.findings, after.findings()
+            before.findings() if self.baseline is None else self.baseline.findings,
+            after.findings(),
+            self.change.reworded,
         )
         broken = FindingsByChange(*self._rule_changes.introduced_and_existing(), [])
         for more in (broken, *self.sorted_findings):

@@ -1,7 +1,9 @@
 """A change between two councils, as the shared diff sees it."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
 
 from councilsim.core.answer import Answer
 from councilsim.core.blocks import Block, Tile
@@ -24,6 +26,7 @@ from councilsim.policies.council.review.change import CouncilSides
 from councilsim.policies.council.review.hosts import host_effects, stopped_jobs
 from councilsim.policies.council.review.run import CouncilRun
 from councilsim.policies.council.review.unseen_code import code_finding
+from councilsim.policies.council.rules.succession import heirs
 from councilsim.policies.council.views.change import change_blocks
 
 
@@ -35,6 +38,16 @@ class CouncilChange(CouncilSides, Change):
 
     def blocks(self) -> list[Block]:
         return change_blocks(self)
+
+    def reworded(self, message: str) -> str:
+        """A fault of a retired model is still the same fault when its successor has it."""
+        for old, new in self._heirs.items():
+            message = new.join(re.split(rf"(?<!\S){re.escape(old)}(?=[,.]?(?:\s|$))", message))
+        return message
+
+    @cached_property
+    def _heirs(self) -> dict[str, str]:
+        return heirs(self.old, self.new)
 
     def moved_tile(self) -> Tile:
         jobs = self.moved_jobs()

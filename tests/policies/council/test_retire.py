@@ -170,3 +170,13 @@ def test_the_explorer_retires_a_model():
     explorer.use("Move its work")
     assert "opus-5" in set(explorer.result["model"])
     assert "opus-4.8" not in set(explorer.overrides.frame()["model"])
+
+
+def test_an_old_fault_is_not_new_for_having_the_successor_s_name():
+    draft = cs.draft(DATA / "model-council.ts", DATA / "hosts")
+    diff = draft.retire("gpt-5.5", "gpt-7").diff
+    assert (diff.outcome, len(diff.introduced), len(diff.fixed)) == ("safe", 0, 0)
+    assert "gpt-7" in diff.existing.items[0].message
+    assert "not-installed" in codes(
+        draft.retire("gpt-5.5", "gpt-7").with_pick("lens-draft", "claude-only", "gpt-7").diff.introduced
+    )
