@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from councilsim.core.errors import InputError, nearest
 from councilsim.models.facts import Facts, listed
-from councilsim.models.spelling import spelling_of
+from councilsim.models.spelling import spelling_of, without_prefix
 
 # What a remedy has for a successor that is not known.
 PLACEHOLDER = "NEW"
@@ -70,8 +70,8 @@ def refuse_a_slip(new: str, in_use: Iterable[str]) -> None:
         raise InputError(f"put the successor's name in place of {PLACEHOLDER}.")
     if listed(identity_of(new).model):
         return
-    own = new.rpartition("/")[2]
-    tails = (name.rpartition("/")[2] for name in in_use if listed(identity_of(name).model))
+    own = without_prefix(new)
+    tails = (without_prefix(name) for name in in_use if listed(identity_of(name).model))
     # Another version of a model is just what a successor is.
     alike = [name for name in tails if re.findall(r"\d+", name) == re.findall(r"\d+", own)]
     if meant := nearest(own, alike, SLIP):

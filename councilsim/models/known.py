@@ -17,7 +17,7 @@ from councilsim.models.facts import Facts
 from councilsim.models.identity import covers, identity_of, listed_facts
 from councilsim.models.prices import list_price
 from councilsim.models.sellers import seller_named, seller_of
-from councilsim.models.spelling import spelling_of
+from councilsim.models.spelling import spelling_of, without_prefix
 
 
 def _retirement(node: Node) -> date | bool | None:
@@ -146,4 +146,4 @@ def is_about(name: str, offer: Offer) -> bool:
         providers = (offer.seller, (offer.provider or "").casefold().partition("/")[0])
         if (seller_named(prefix) or prefix) not in providers and prefix not in providers:
             return False
-    return any(covers(name.rpartition("/")[2], model) for model in written)
+    return any(covers(without_prefix(name), model) for model in written)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from councilsim.core.tokens import Tokens
 from councilsim.models.identity import Identity, identity_of
-from councilsim.models.spelling import spelling_of
+from councilsim.models.spelling import spelling_of, without_prefix
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, Provider
@@ -86,7 +86,7 @@ def _entry(name: str, provider_id: str) -> "ModelInfo | None":
 
 def _closeness(entry: "ModelInfo", name: str) -> tuple[bool, bool]:
     """How well an entry fits a spelling of its model. Bedrock has one for `global.` ids and one for the rest."""
-    is_matched = entry.is_match(name.rpartition("/")[2].casefold())
+    is_matched = entry.is_match(without_prefix(name).casefold())
     return is_matched, spelling_of(entry.id)[1:] == spelling_of(name)[1:]
 
 

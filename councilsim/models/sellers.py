@@ -1,7 +1,7 @@
 """Who sells a model. Facts and prices are a seller's: Bedrock may keep a model that its maker has retired."""
 
 from councilsim.models.providers import SAME_PROVIDER, VENDOR_OF_HOST, litellm_table, vendor_of
-from councilsim.models.spelling import spelling_of
+from councilsim.models.spelling import spelling_of, without_prefix
 
 # These give each customer a host of their own. Any other prefix may only name the API that some server speaks.
 WITH_CUSTOMER_HOSTS = ("azure", "azure_ai", "bedrock", "databricks", "snowflake", "vertex_ai", "watsonx")
@@ -36,4 +36,4 @@ def seller_of(model: str) -> str | None:
 
 def maker_of(model: str) -> str | None:
     """Who made a model, whoever sells it. None if its name does not tell."""
-    return seller_of(model.rpartition("/")[2])
+    return seller_of(without_prefix(model))

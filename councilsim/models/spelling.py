@@ -43,7 +43,7 @@ def spelling_of(name: str) -> Spelling:
     path = COLON_PREFIX.sub(r"\1/", name.strip().casefold())
     prefix = path.partition("/")[0].strip() if "/" in path else ""
 
-    model = re.sub(r"[\s_]+", "-", path.rpartition("/")[2].strip())
+    model = re.sub(r"[\s_]+", "-", without_prefix(path).strip())
     if BEDROCK_MAKER.match(model):
         model = BEDROCK_VERSION.sub("", BEDROCK_MAKER.sub("", model))
     model = CLOUD_MARKS.sub("", model)
@@ -55,9 +55,14 @@ def spelling_of(name: str) -> Spelling:
     return Spelling(prefix, _with_one_form_of_version(model), snapshot)
 
 
+def without_prefix(name: str) -> str:
+    """A model's name as it is written, less all that stands before its last slash."""
+    return name.rpartition("/")[2]
+
+
 def is_a_clouds_id(name: str) -> bool:
     """Whether a name is one that only Bedrock or Databricks knows, so that no other name can be made from it."""
-    model = name.casefold().rpartition("/")[2]
+    model = without_prefix(name.casefold())
     return bool(BEDROCK_MAKER.match(model)) or model.startswith("databricks-")
 
 

@@ -252,6 +252,11 @@ class Draft(Result, Generic[EditedPolicy]):
     def rewrites(self) -> list[Rewrite]:
         """Each file that the edits change, as it is now and as it would be. They are read back to be sure of them."""
         self.start.refuse_if_stale()
+        return list(self._rewrites)
+
+    @cached_property
+    def _rewrites(self) -> list[Rewrite]:
+        """They hold for as long as the start is not stale, and a review and its patch both need them."""
         rewrites = []
         if self.policy != self.start.side.policy:
             rewrites += self._checked_policy_rewrites()
@@ -322,7 +327,7 @@ class Draft(Result, Generic[EditedPolicy]):
         With the `rewrites` that were `previewed`, it refuses if a file has changed since.
         """
         self.start.refuse_if_stale()
-        write_all(self.rewrites() if previewed is None else previewed)
+        write_all(self._rewrites if previewed is None else previewed)
         return self.of(self.start.read_again())
 
 

@@ -1,6 +1,6 @@
 """A board as a grid: the rows that were asked for, above what a month costs in each column."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from councilsim.core.blocks import Grid, GridRow
@@ -37,9 +37,16 @@ def grid_of(
     """One host's grid of the first of some jobs."""
     shown = jobs[:most]
     columns = board.columns(host, [job.name for job in shown])
-    rows = [GridRow(job.name, board.cells(host, job.name, list(columns)), job.note, job.group) for job in shown]
+    return grid_with_columns(board, host, shown, columns, cost)._replace(left_out=len(jobs) - len(shown))
+
+
+def grid_with_columns(
+    board: Board, host: str, jobs: Sequence[JobHeading], columns: Mapping[str, str], cost: Cost | CostChange | None
+) -> Grid:
+    """One host's grid of exactly these jobs and columns."""
+    rows = [GridRow(job.name, board.cells(host, job.name, list(columns)), job.note, job.group) for job in jobs]
     footer = {} if cost is None else {COST: CostWords(cost).of(host, list(columns))}
-    return Grid("job", columns, rows, board.providers, footer, left_out=len(jobs) - len(shown))
+    return Grid("job", columns, rows, board.providers, footer)
 
 
 class CostWords:

@@ -13,7 +13,7 @@ from councilsim.core.words import first_few, with_and
 from councilsim.io.editing.rewrite import Rewrite
 from councilsim.io.git import Repository, run_git
 from councilsim.models.identity import covers
-from councilsim.models.spelling import spelling_of
+from councilsim.models.spelling import spelling_of, without_prefix
 
 COLUMNS = ("file", "line", "model")
 NAME = re.compile(r"\w(?:[\w.@:/-]*\w)?")
@@ -22,7 +22,7 @@ NAME = re.compile(r"\w(?:[\w.@:/-]*\w)?")
 def mentions(models: Collection[str], repository: Repository, rewrites: Sequence[Rewrite]) -> pd.DataFrame:
     """Each line of a tracked text file that would name one of the models, in any spelling, after the rewrites."""
     rewritten = {Path(os.path.realpath(rewrite.file.path)): rewrite.data for rewrite in rewrites}
-    spellings = {text for model in models for text in (model.rpartition("/")[2], spelling_of(model).model)}
+    spellings = {text for model in models for text in (without_prefix(model), spelling_of(model).model)}
     spellings |= {text.replace("-", " ") for text in spellings}
     patterns = [part for text in sorted(spellings) for part in ("-e", text)]
     found = run_git(repository.root, "grep", "-I", "-z", "-l", "-i", "-F", *patterns).stdout
@@ -39,9 +39,9 @@ def _named_in(text: str, models: Collection[str], spellings: Collection[str]) ->
     may_name_one = re.compile("|".join(map(re.escape, spellings)), re.IGNORECASE)
     for number, line in enumerate(text.split("\n"), 1):
         if may_name_one.search(line):
-            words = {part for word in NAME.findall(line) for part in (word, *word.split(":"))}
-            # In prose, a name is two or three words.
             plain = NAME.findall(line)
+            words = {part for word in plain for part in (word, *word.split(":"))}
+            # In prose, a name is two or three words.
             words |= {" ".join(plain[start : start + count]) for count in (2, 3) for start in range(len(plain))}
             named = (model for model in models if any(covers(model, word) for word in words))
             if model := next(named, None):

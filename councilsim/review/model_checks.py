@@ -17,6 +17,7 @@ from councilsim.models.facts import listed
 from councilsim.models.identity import PLACEHOLDER, identity_of
 from councilsim.models.known import Known
 from councilsim.models.sellers import maker_of
+from councilsim.models.spelling import without_prefix
 
 MODEL_RETIRED = "model-retired"
 MODEL_RETIRING = "model-retiring"
@@ -205,11 +206,11 @@ def _slips(known: Known, offers: Iterable[Offer], source: str) -> Iterator[Findi
     if not known.statements:
         return
     in_use = {name for offer in offers for name in known.names_for(offer)}
-    undescribed = {offer.model.rpartition("/")[2]: offer.model for offer in offers if not known.names_for(offer)}
+    undescribed = {without_prefix(offer.model): offer.model for offer in offers if not known.names_for(offer)}
     for name in known.statements:
         if name in in_use or listed(identity_of(name).model):
             continue
-        if meant := nearest(name.rpartition("/")[2], undescribed, MISSPELT):
+        if meant := nearest(without_prefix(name), undescribed, MISSPELT):
             yield Finding(
                 "unused-model",
                 WARNING,

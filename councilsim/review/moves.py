@@ -7,6 +7,7 @@ import pandas as pd
 from councilsim.core.findings import DEFAULTS
 from councilsim.core.frames import records
 from councilsim.core.words import pick_text
+from councilsim.models.spelling import without_prefix
 
 # The column that names what a row is about, in the diffs that have one, and a column that only those diffs have.
 SUBJECTS = {"job": "override_set", "rule_old": "example"}
@@ -74,7 +75,7 @@ def _move_of(row: dict[str, Any], noun: str) -> Move | None:
         if model is None:
             return {"added": "new", "removed": "removed"}.get(row.get("change", ""), "not served")
         words = pick_text(
-            model.rpartition("/")[2].strip("*") or model, None if differs("model") else row.get(f"effort_{side}")
+            without_prefix(model).strip("*") or model, None if differs("model") else row.get(f"effort_{side}")
         )
         if differs("provider") and not differs("model"):
             words += f" on {row[f'provider_{side}']}"

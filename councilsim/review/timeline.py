@@ -11,6 +11,7 @@ from councilsim.core.answer import Answer
 from councilsim.core.errors import known_name
 from councilsim.core.frames import frame_with, records
 from councilsim.core.words import first_few
+from councilsim.models.spelling import without_prefix
 from councilsim.render.canvas import FONT_SIZE, add_key, axes_for, plain
 from councilsim.render.colours import GREY, INK, model_colour, tint
 from councilsim.review.history import UNREADABLE
@@ -96,7 +97,7 @@ def _draw_row(ax: Axes, row: int, picks: tuple[_Pick, ...]) -> dict[str, str]:
         length = len(list(run))
         if pick is not None:
             model, effort = pick
-            name = (model or "not served").rpartition("/")[2]
+            name = without_prefix(model or "not served")
             colour = GREY if model is None else model_colour(model)
             bars.setdefault(colour, []).append((start, length))
             room = CHARACTERS_ACROSS * length / len(picks)

@@ -15,7 +15,7 @@ from councilsim.policies.router.router import CandidatesLike, Router
 from councilsim.policies.router.rules.candidates import Candidates, list_in_words
 from councilsim.policies.router.rules.lists import OverrideSets
 from councilsim.policies.router.views.grid import short_name
-from councilsim.policies.router.write.litellm import litellm_rewrite, masked_config
+from councilsim.policies.router.write.litellm import edited_config, masked_config
 from councilsim.policies.router.write.litellm_retirement import with_successor
 from councilsim.policies.router.write.native import native_rewrite
 from councilsim.policies.router.write.table import override_rewrites, table_rewrite
@@ -130,8 +130,7 @@ class RouterDraft(Draft[Router]):
 
     def _config_with(self, wanted: Router, job: str) -> _Config:
         root, *included = self._configs_so_far()
-        stored = root.file
-        configs = (root._replace(data=litellm_rewrite(root.edited, self.policy, wanted).data), *included)
+        configs = (root._replace(data=edited_config(root.edited, self.policy, wanted)), *included)
         as_read = self._as_read(configs)
         own = as_read.jobs.get(job, ())
         # A fallback that is added brings its own fallbacks along. One that is taken out must be gone.
@@ -139,7 +138,7 @@ class RouterDraft(Draft[Router]):
         is_as_asked = [each.pick for each in own[: len(wanted.jobs[job])]] == [each.pick for each in wanted.jobs[job]]
         if not is_as_asked or extra.intersection(each.pick for each in self.policy.jobs.get(job, ())):
             raise InputError(
-                f"{stored.name}: LiteLLM also follows the fallbacks of each fallback, so it would give {job} "
+                f"{root.file.name}: LiteLLM also follows the fallbacks of each fallback, so it would give {job} "
                 f"{list_in_words(own)}. Edit the lists of the jobs that it falls back to."
             )
         return configs, as_read

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import cache
 
 from councilsim.core.errors import InputError, Problems, unknown_name
 from councilsim.core.findings import WHAT_IF
@@ -9,7 +10,7 @@ from councilsim.core.words import first_few
 from councilsim.models.identity import refuse_a_slip
 from councilsim.models.known import is_about
 from councilsim.models.sellers import maker_of, seller_named
-from councilsim.models.spelling import checked_name, is_a_clouds_id, spelling_of
+from councilsim.models.spelling import checked_name, is_a_clouds_id, spelling_of, without_prefix
 from councilsim.policies.router.read.written import Providers, Written
 from councilsim.policies.router.rules.candidates import Candidate, Candidates
 from councilsim.policies.router.rules.lists import Jobs, Lists
@@ -27,20 +28,23 @@ class Retirement:
         self.model = checked_name(model)
         self.successor = checked_name(successor)
         self._router = router
+        # Finding it goes through the whole router, and every candidate that moves asks.
+        self._provider_of = cache(self._find_provider)
 
     def refuse_if_idle(self, sets: Iterable[Jobs]) -> None:
         """Refuse a retirement that would change none of these lists."""
         candidates = [candidate for jobs in sets for own in jobs.values() for candidate in own]
         named = [candidate for candidate in candidates if self._is_named(candidate)]
-        refuse_a_slip(self.successor, dict.fromkeys(each.model for each in candidates))
-        deployment = next((each for each in candidates if is_about(self.model, offer_of(each))), None)
-        if not named and deployment is not None:
+        models = dict.fromkeys(each.model for each in candidates)
+        refuse_a_slip(self.successor, models)
+        if not named:
+            deployment = next((each for each in candidates if is_about(self.model, offer_of(each))), None)
+            if deployment is None:
+                raise InputError(unknown_name("model", self.model, models))
             raise InputError(
                 f"{deployment.where}: {deployment.model} is a deployment of {self.model}, under a name of its own. "
                 "Retire it by that name, and give the new deployment's name as its successor."
             )
-        if not named:
-            raise InputError(unknown_name("model", self.model, dict.fromkeys(each.model for each in candidates)))
         if any(self.heir(candidate) != candidate for candidate in named):
             return
         if is_a_clouds_id(named[0].model) != is_a_clouds_id(self.successor):
@@ -52,7 +56,7 @@ class Retirement:
 
     def in_words(self, sets: Iterable[Jobs]) -> str:
         """What it does to these lists. It names what is the same model, and is left."""
-        bare = self.model.rpartition("/")[2]
+        bare = without_prefix(self.model)
         candidates = (each for jobs in sets for own in jobs.values() for each in own)
         left = {each.model: None for each in candidates if self.heir(each) == each and is_about(bare, offer_of(each))}
         left.pop(self.successor, None)
@@ -80,7 +84,7 @@ class Retirement:
         provider = candidate.written_provider or candidate.provider
         if prefix and not path and prefix != provider.casefold() and seller_named(provider) == maker_of(model):
             # `gemini/` is a second name for `google`, and a file that had both would rename the provider.
-            model = model.rpartition("/")[2]
+            model = without_prefix(model)
         # What a deployment really is must follow, or its facts and its price would be the old model's.
         return replace(candidate, model=model, same_as=candidate.same_as and model)
 
@@ -98,7 +102,7 @@ class Retirement:
         makers = {maker_of(self.successor), maker_of(candidate.same_as or candidate.model)}
         return is_own_server or None in makers or len(makers) == 1
 
-    def _provider_of(self, model: str) -> str:
+    def _find_provider(self, model: str) -> str:
         written = Written(1, model, WHAT_IF)
         # The router's providers lend their spelling. A model that it has elsewhere must not pull this one there.
         existing = [replace(each, model="") for own in self._router.jobs.values() for each in own]

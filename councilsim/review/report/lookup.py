@@ -10,12 +10,12 @@ from typing import Any, Generic, NamedTuple, TypeVar
 
 import numpy as np
 
-from councilsim.core.blocks import Grid, GridCell, GridRow, Step, Why
+from councilsim.core.blocks import Grid, GridCell, Step, Why
 from councilsim.core.board import Board, JobHeading
 from councilsim.core.findings import DEFAULTS
 from councilsim.review.cost.change import CostChange
 from councilsim.review.cost.cost import Cost
-from councilsim.review.grid import COST, CostWords
+from councilsim.review.grid import CostWords, grid_with_columns
 
 # A larger grid would make a slow page. The jobs that are left out are in the report's lists.
 MOST_CELLS = 2_000
@@ -66,11 +66,8 @@ class Lookup:
         """The grid with no overrides, which is what shows where no script runs."""
         board = self.board
         columns = board.columns_for_every_host([job.name for job in self.jobs])
-        rows = [
-            GridRow(job.name, board.cells(DEFAULTS, job.name, list(columns)), job.note, job.group) for job in self.jobs
-        ]
-        footer = {} if self.cost is None else {COST: CostWords(self.cost).of(DEFAULTS, list(columns))}
-        return Grid("job", columns, rows, board.providers, footer, len(board.jobs(DEFAULTS)) - len(rows))
+        grid = grid_with_columns(board, DEFAULTS, self.jobs, columns, self.cost)
+        return grid._replace(left_out=len(board.jobs(DEFAULTS)) - len(self.jobs))
 
     @cached_property
     def stored(self) -> Stored:

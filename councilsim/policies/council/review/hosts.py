@@ -1,5 +1,7 @@
 """What a change between two councils does to each host, in the scenarios that the host can be in."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
@@ -43,15 +45,9 @@ def host_effects(change: CouncilSides) -> HostEffects | None:
     )
     stops = flags(_stopping(seats), "job_old")
     for code, was, now in restated_hosts(change.before, change.after):
-        old, new = OneSet(change.before.layers, code), OneSet(layers, code)
-        for place, job in enumerate(layers.names.jobs):
-            if is_live[place] and job in change.old.model_jobs and job in change.new.model_jobs:
-                before, after = old.cell(job, was), new.cell(job, now)
-                stops[code - 1, place] = now == DEGRADED
-                sees[code - 1, place] = DEGRADED in (was, now) or (before.model, before.effort) != (
-                    after.model,
-                    after.effort,
-                )
+        for place, runs_differently in _in_another_scenario(change, code, was, now):
+            sees[code - 1, place] = runs_differently
+            stops[code - 1, place] = now == DEGRADED
     return HostEffects(
         host_noun(layers.overrides),
         layers.sets.categories[1:].tolist(),
@@ -60,6 +56,16 @@ def host_effects(change: CouncilSides) -> HostEffects | None:
         misses=flags(picks[picks["change"] == "masked"], "job"),
         stops=stops,
     )
+
+
+def _in_another_scenario(change: CouncilSides, set_code: int, was: str, now: str) -> Iterator[tuple[int, bool]]:
+    """For a host that goes from one scenario to another, each live job's code and whether it runs differently."""
+    old, new = OneSet(change.before.layers, set_code), OneSet(change.after.layers, set_code)
+    for place, job in enumerate(change.after.layers.names.jobs):
+        if job in change.live_jobs and job in change.old.model_jobs and job in change.new.model_jobs:
+            before, after = old.cell(job, was), new.cell(job, now)
+            has_another_pick = (before.model, before.effort) != (after.model, after.effort)
+            yield place, DEGRADED in (was, now) or has_another_pick
 
 
 def _on_another_vendor_id(change: CouncilSides) -> Flags:

@@ -11,7 +11,7 @@ from councilsim.models.identity import identity_of, same_model
 from councilsim.models.known import Known
 from councilsim.models.providers import VENDOR_OF_HOST
 from councilsim.models.sellers import seller_named
-from councilsim.models.spelling import spelling_of
+from councilsim.models.spelling import spelling_of, without_prefix
 from councilsim.policies.router.read.litellm.providers import provider_at, server_of
 from councilsim.policies.router.rules.candidates import Candidate, Candidates
 from councilsim.policies.router.rules.offers import offer_of
@@ -82,8 +82,8 @@ class Matcher:
     def has_model(self, candidate: Candidate, model: str) -> bool:
         """Whether a candidate runs a model, under any of its spellings."""
         if "*" in candidate.model:
-            opening = candidate.model.partition("*")[0].rpartition("/")[2]
-            return model.rpartition("/")[2].startswith(opening)
+            opening = without_prefix(candidate.model.partition("*")[0])
+            return without_prefix(model).startswith(opening)
         return any(same_model(spelling, model) for spelling in self._spellings(candidate))
 
     def _fit(self, call: Call, candidate: Candidate) -> Fit:

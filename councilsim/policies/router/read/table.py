@@ -14,6 +14,7 @@ from councilsim.core.frames import plain_values
 from councilsim.core.nodes import NUMBER
 from councilsim.core.words import clipped, first_few
 from councilsim.models.providers import vendor_of
+from councilsim.models.spelling import without_prefix
 from councilsim.policies.router.read.digest import digest_of
 from councilsim.policies.router.read.headers import Headers, is_a_remark, read_headers
 from councilsim.policies.router.read.written import Providers, Written, as_lists
@@ -162,7 +163,7 @@ def _refuse_ignored_models(columns: Sequence[Sequence[str]], headers: Headers, s
 
 def _looks_like_a_model(cell: str) -> bool:
     is_short = 0 < len(cell.split()) <= 3
-    return is_short and any(map(str.isdigit, cell)) and vendor_of(cell.rpartition("/")[2]) is not None
+    return is_short and any(map(str.isdigit, cell)) and vendor_of(without_prefix(cell)) is not None
 
 
 def _refuse_near_twins(jobs: dict[str, list[_Row]], problems: Problems) -> None:

@@ -11,6 +11,7 @@ from councilsim.core.policy import Selection, Subject
 from councilsim.models.efforts import EFFORTS
 from councilsim.models.identity import covers
 from councilsim.models.providers import litellm_table
+from councilsim.models.spelling import without_prefix
 from councilsim.policies.router.review.proof import meetings
 from councilsim.policies.router.rules.candidates import ALL_UP, Candidates, Outage, providers_of
 from councilsim.policies.router.rules.lists import Jobs, providers_in
@@ -111,4 +112,4 @@ def _refuse_misspelling(column: str, value: str, providers: Collection[str], mod
 
 
 def _bare(model: str) -> str:
-    return model.rpartition("/")[2].casefold()
+    return without_prefix(model).casefold()

@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 
 from councilsim.core.policy import Reassignment
-from councilsim.policies.router.rules.candidates import ALL_UP, Candidates, Outage, Pick, Turn, providers_of, turns_of
+from councilsim.policies.router.rules.candidates import ALL_UP, Candidates, Pick, turns_of
 from councilsim.policies.router.rules.outages import scenario_name
+from councilsim.policies.router.rules.serving import Serving, who_serves
 
 # A model and an effort. Where several share the calls, each is their names joined.
 _Served = tuple[str | None, str | None]
@@ -13,11 +14,12 @@ _Served = tuple[str | None, str | None]
 def reassignments(job: str, old: Candidates | None, new: Candidates | None) -> Iterator[Reassignment]:
     """With all providers up, and then in each least outage that gives a fallback its turn and shows something new."""
     change = "added" if old is None else "removed" if new is None else "changed"
-    sides = [turns_of(old or ()), turns_of(new or ())]
-    outages = {turn.after for turns in sides for turn in turns if turn.candidates} | {ALL_UP}
+    sides = (old or (), new or ())
+    telling = {turn.after for side in sides for turn in turns_of(side) if turn.candidates} | {ALL_UP}
+    outages = sorted(telling, key=lambda down: (len(down), sorted(down)))
+    was, now = (map(_picks_of, who_serves(side, outages)) for side in sides)
     seen = set()
-    for down in sorted(outages, key=lambda down: (len(down), sorted(down))):
-        before, after = (_serving(turns, down) for turns in sides)
+    for down, before, after in zip(outages, was, now):
         if before != after and (before, after) not in seen:
             seen.add((before, after))
             names_provider = {pick.model for pick in before} == {pick.model for pick in after} and (
@@ -27,9 +29,8 @@ def reassignments(job: str, old: Candidates | None, new: Candidates | None) -> I
             yield Reassignment(job, scenario_name(down), change, *next(words), *next(words))
 
 
-def _serving(turns: list[Turn], down: Outage) -> frozenset[Pick]:
-    serving = (turn.candidates for turn in turns if not down.issuperset(providers_of(turn.candidates)))
-    return frozenset(each.pick for each in next(serving, ()) if each.provider not in down)
+def _picks_of(serving: list[Serving]) -> frozenset[Pick]:
+    return frozenset(each.candidate.pick for each in serving if each.candidate is not None)
 
 
 def _in_words(picks: frozenset[Pick], names_provider: bool) -> _Served:

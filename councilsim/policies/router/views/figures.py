@@ -8,6 +8,7 @@ from matplotlib.figure import Figure, SubFigure
 
 from councilsim.core.frames import frame_with, one_of, records
 from councilsim.core.words import pick_text
+from councilsim.models.spelling import without_prefix
 from councilsim.render.canvas import BLANK, axes_for, draw_cell, lay_out_cells, plain
 from councilsim.render.colours import FAINT_INK, INK, RED, hues_of, model_colour, tint
 
@@ -64,7 +65,7 @@ def _picks(rows: Rows) -> set[tuple[str, str, str | None]]:
 
 def _label(rows: Rows) -> str:
     """The model without its prefix, above the providers that serve."""
-    models = list(dict.fromkeys(pick_text(row["model"].rpartition("/")[2], row["effort"]) for row in rows))
+    models = list(dict.fromkeys(pick_text(without_prefix(row["model"]), row["effort"]) for row in rows))
     providers = list(dict.fromkeys(row["provider"] for row in rows))
     return f"{_first_of(models)}\n{_first_of(providers)}"
 

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from councilsim.core.errors import InputError
 from councilsim.core.file import File
 from councilsim.io.editing.document import Document
-from councilsim.io.editing.rewrite import Rewrite
 from councilsim.io.editing.spans import Path, Span
 from councilsim.io.sources import DISK
 from councilsim.policies.router.read.litellm.config import HOLDS_A_CONFIG, OWN_KEYS, read_config
@@ -63,7 +62,7 @@ def _is_shown(path: Path, span: Span) -> bool:
     return False
 
 
-def litellm_rewrite(file: File, before: Lists, after: Lists) -> Rewrite:
+def edited_config(file: File, before: Lists, after: Lists) -> bytes:
     """The config that holds `before`, edited to hold `after` as nearly as its `order` and `fallbacks` can say it."""
     document = config_document(file)
     groups: dict[str, list[Deployment]] = {}
@@ -82,7 +81,7 @@ def litellm_rewrite(file: File, before: Lists, after: Lists) -> Rewrite:
             _set_orders(document, job, first)
         if rest != before.jobs.get(job, ())[len(own) :]:
             _set_fallbacks(document, job, list(_groups_that_give(rest, groups, before, file.name)))
-    return Rewrite(file, document.data, masked_config)
+    return document.data
 
 
 def _are_the_group(candidates: Candidates, group: Sequence[Deployment]) -> bool:

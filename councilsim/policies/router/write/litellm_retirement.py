@@ -67,16 +67,18 @@ def _heir_of(deployment: Deployment, retirement: Retirement) -> str:
 
 def _targets_in(root: Span) -> Iterator[Span]:
     """The names that fallback lists and aliases lead to."""
-    waiting = [root.at(section, key) for section in SECTIONS for key in TARGET_KEYS]
+    settings = (root.at(section, key) for section in SECTIONS for key in TARGET_KEYS)
+    waiting = [setting for setting in settings if setting is not None]
     while waiting:
         span = waiting.pop()
-        if span is not None and isinstance(span.value, str):
+        model = span.at("model")
+        if isinstance(span.value, str):
             yield span
-        elif span is not None:
+        elif model is not None and isinstance(model.value, str):
             # Beside `model`, a target may have a key of its own.
-            waiting += (
-                [span.at("model")] if isinstance(span.at("model") and span.value["model"], str) else _members(span)
-            )
+            yield model
+        else:
+            waiting += _members(span)
 
 
 def _members(span: Span | None) -> list[Span]:
