@@ -6,22 +6,35 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from pandas.api.extensions import ExtensionArray
 
 from councilsim.core.errors import InputError
-from councilsim.core.frames import categorical, code_type, look_up, text_index, text_type
+from councilsim.core.frames import Names, categorical, code_type, frame_of, look_up, text_index, text_type
 from councilsim.core.precedence import ABSENT, Codes, Flags, only_where
 
 SHARE_THAT_IS_MANY_NULLS = 0.25
+FEW_NAMES = 200
+CODED_TEXT = (pa.dictionary(pa.int32(), pa.string()), pa.dictionary(pa.int32(), pa.large_string()))
 
 
 def encode(column: "pd.Series[Any]", trim: bool = False) -> pd.Categorical:
     """A column as categorical text, with empty text missing. With `trim`, stray spaces go first."""
-    codes, names = text_codes(column, trim)
-    return categorical(codes, text_type(names))
+    codes, names = _codes_and_names(column, trim)
+    return categorical(codes, _type_of(names))
+
+
+def _type_of(names: pa.Array) -> Names:
+    """The batches of a file mostly repeat a few names, and the type of those is made only once."""
+    return tuple(names.to_pylist()) if len(names) <= FEW_NAMES else text_type(names)
 
 
 def text_codes(column: "pd.Series[Any]", trim: bool = False) -> "tuple[Codes, pd.Index[str]]":
     """What `encode` gives, as codes and their names. The codes share no memory with the column."""
+    codes, names = _codes_and_names(column, trim)
+    return codes, text_index(names)
+
+
+def _codes_and_names(column: "pd.Series[Any]", trim: bool) -> tuple[Codes, pa.Array]:
     values = column.array
     if isinstance(values, pd.Categorical):
         codes = values.codes.copy()
@@ -35,23 +48,59 @@ def text_codes(column: "pd.Series[Any]", trim: bool = False) -> "tuple[Codes, pd
         # Names that are now the same become one, and the empty one becomes none.
         new_codes, names = _dictionary(pc.if_else(is_empty, None, cleaned))
         codes = look_up(new_codes, codes)
-    return codes, text_index(names)
+    return codes, names
+
+
+def frame_from_arrow(table: pa.Table) -> pd.DataFrame:
+    """An Arrow table as a frame. Coded text becomes categorical in half the time that `to_pandas` takes."""
+    # The columns are numbered at first, since a name may be repeated.
+    frame = frame_of(dict(enumerate(map(_column_from_arrow, table.columns))))
+    frame.columns = pd.Index(table.column_names)
+    return frame
+
+
+def _column_from_arrow(column: pa.ChunkedArray) -> ExtensionArray:
+    if column.type not in CODED_TEXT or len(column) == 0:
+        values: ExtensionArray = column.to_pandas(use_threads=False).array
+        return values
+    # Each chunk has names of its own. They are put end to end, and coded together.
+    code_of_own_name, names = _dictionary(
+        pa.concat_arrays([chunk.dictionary for chunk in column.chunks]).cast(pa.large_string())
+    )
+    parts = []
+    start = 0
+    for chunk in column.chunks:
+        end = start + len(chunk.dictionary)
+        parts.append(look_up(code_of_own_name[start:end], _codes_of(chunk)))
+        start = end
+    return categorical(np.concatenate(parts), _type_of(names))
 
 
 def _dictionary(texts: pa.Array) -> tuple[Codes, pa.Array]:
     """Each text's code, `ABSENT` for a null, and the distinct texts."""
-    is_present = texts.is_valid().to_numpy(zero_copy_only=False)
     if texts.null_count > SHARE_THAT_IS_MANY_NULLS * len(texts):
         # Arrow hashes text with scattered nulls at half speed. Taking them out first saves a sixth of a large sweep.
+        is_present = _is_present(texts)
         rows = np.flatnonzero(is_present)
         present_codes, names = _dictionary(_without_nulls(texts, is_present, rows))
         codes = np.full(len(texts), ABSENT, present_codes.dtype)
         codes[rows] = present_codes
         return codes, names
     encoded = pc.dictionary_encode(texts)
+    return _codes_of(encoded), encoded.dictionary
+
+
+def _codes_of(encoded: pa.DictionaryArray) -> Codes:
+    """An array's indices, which must be of 32 bits, as narrow codes. A null is `ABSENT`."""
     _, index_buffer = encoded.indices.buffers()
-    indices = np.frombuffer(index_buffer, np.int32, len(texts))
-    return only_where(is_present, indices.astype(code_type(len(encoded.dictionary)))), encoded.dictionary
+    indices = np.frombuffer(index_buffer, np.int32, len(encoded), encoded.offset * 4)
+    codes = indices.astype(code_type(len(encoded.dictionary)))
+    return only_where(_is_present(encoded), codes) if encoded.null_count else codes
+
+
+def _is_present(values: pa.Array) -> Flags:
+    flags: Flags = values.is_valid().to_numpy(zero_copy_only=False)
+    return flags
 
 
 def _without_nulls(texts: pa.Array, is_present: Flags, present_rows: Codes) -> pa.Array:

@@ -10,7 +10,8 @@ from councilsim.core.errors import InputError
 
 PathLike = str | os.PathLike[str]
 DOCUMENTS = (".yaml", ".yml", ".json")
-TABLES = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet")
+CSV_SUFFIXES = (".csv", ".tsv")
+TABLES = (*CSV_SUFFIXES, ".jsonl", ".ndjson", ".parquet")
 
 
 class Origin(NamedTuple):

@@ -174,7 +174,7 @@ def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
     return [dict(zip(names, row)) for row in zip(*columns)]
 
 
-def frame_of(columns: Mapping[str, Any], index: "pd.Index[Any] | None" = None) -> pd.DataFrame:
+def frame_of(columns: Mapping[Any, Any], index: "pd.Index[Any] | None" = None) -> pd.DataFrame:
     """A frame that shares the columns' memory. Copy any column that is cached before a user gets it this way."""
     return pd.DataFrame(dict(columns), index=index, copy=False)
 
@@ -237,6 +237,16 @@ def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item], rows: int
         return [work(item) for item in items]
     with ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS)) as pool:
         return list(pool.map(work, items))
+
+
+def side_by_side(one: Callable[[], Item], other: Callable[[], Outcome], rows: int) -> tuple[Item, Outcome]:
+    """The results of two pieces of work, which run at the same time when there are enough rows to repay a thread."""
+    if rows < THREADED_ROWS:
+        return one(), other()
+    with ThreadPoolExecutor(1) as pool:
+        coming = pool.submit(one)
+        second = other()
+        return coming.result(), second
 
 
 def one_of(frame: pd.DataFrame, *columns: str) -> pd.DataFrame:

@@ -11,12 +11,12 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from councilsim.core import limits
+from councilsim.core.encoding import frame_from_arrow, text_codes
 from councilsim.core.errors import MOST_PROBLEMS, InputError, Problems
-from councilsim.core.file import line_at, not_utf8
-from councilsim.core.precedence import Flags
+from councilsim.core.file import not_utf8
+from councilsim.core.precedence import ABSENT, Flags
 from councilsim.core.words import counted
 
 SEPARATORS = ",;\t"
@@ -24,6 +24,8 @@ SEPARATORS = ",;\t"
 BLANK = b",;\t \r\n"
 CSV_BLOCK = 4 * limits.MEGABYTE
 SNIFFED_CHARACTERS = 10_000
+FEW_VALUES = 1_000
+SHARE_THAT_IS_IDS = 0.9
 
 
 class Header(NamedTuple):
@@ -37,16 +39,32 @@ class Header(NamedTuple):
 
 @dataclass(frozen=True)
 class Body:
-    """Whole rows from below a header, as bytes, and the number of the line that they start on."""
+    """Whole rows from below a header: the bytes of `data` from `start` on, which begin on `first_line`."""
 
     data: bytes
+    start: int
     first_line: int
+
+    @property
+    def rows(self) -> memoryview:
+        """The bytes themselves, not copied."""
+        return memoryview(self.data)[self.start :]
+
+    def count(self, byte: bytes) -> int:
+        """How often a byte comes. Looking for one that is not there is ten times as fast as counting it."""
+        first = self.data.find(byte, self.start)
+        return 0 if first < 0 else self.data.count(byte, first)
+
+    @cached_property
+    def quote_count(self) -> int:
+        """How many quotation marks there are. With none, no cell can hold a line break."""
+        return self.count(b'"')
 
     @cached_property
     def line_count(self) -> int:
         """How many lines there are, whether they end as on Unix, Windows or an old Mac."""
-        breaks = max(self.data.count(b"\n"), self.data.count(b"\r"))
-        if self.data and not self.data.endswith((b"\n", b"\r")):
+        breaks = max(self.count(b"\n"), self.count(b"\r"))
+        if self.rows and not self.data.endswith((b"\n", b"\r")):
             return breaks + 1
         return breaks
 
@@ -79,15 +97,16 @@ def _not_a_header(name: str, line: int) -> InputError:
 
 
 def read_rows(header: Header, body: Body, name: str, columns: Sequence[str] = ()) -> pd.DataFrame:
-    """The rows that are not blank, as text, indexed by the line on which each starts.
+    """The rows that are not blank, indexed by the line on which each starts.
+
+    Every cell is text, or missing if it is empty. A column whose values repeat is categorical.
 
     Args:
         header: The file's header.
-        body: The rows.
+        body: The rows, which must be UTF-8.
         name: What messages call the file.
         columns: The columns to keep. By default, all of them.
     """
-    _refuse_other_encodings(body, name)
     if header.spaced:
         body = _without_separator_spaces(body, header.separator)
     try:
@@ -96,36 +115,19 @@ def read_rows(header: Header, body: Body, name: str, columns: Sequence[str] = ()
         # Python's reader raises a better error if it can, with the line.
         _row_starts(header, body, name)
         raise InputError(f"{name}: a row is too long, or a quote is never closed. Mend it.") from None
-    lines = _line_index(header, body, table.num_rows, name)
+    frame = _as_frame(table)
+    frame.index = _line_index(header, body, len(frame), name)
 
-    is_blank = _blank_rows(table)
+    is_blank = _blank_rows(frame)
     if columns and is_blank.any():
         # Such a row may have something in a column that was not kept.
-        is_blank = _blank_rows(_parse(header, body))
-    if is_blank.any():
-        table = table.filter(~is_blank)
-        lines = lines[~is_blank]
-
-    # Arrow converts columns by name, and a name may be repeated.
-    numbered = table.rename_columns([str(position) for position in range(table.num_columns)])
-    frame: pd.DataFrame = numbered.to_pandas()
-    frame.columns = pd.Index(table.column_names)
-    frame.index = lines
-    return frame
-
-
-def _refuse_other_encodings(body: Body, name: str) -> None:
-    if body.data.isascii():
-        return
-    try:
-        body.data.decode()
-    except UnicodeDecodeError as error:
-        raise not_utf8(name, line_at(body.data, error.start, body.first_line)) from None
+        is_blank = _blank_rows(_as_frame(_parse(header, body)))
+    return frame[~is_blank] if is_blank.any() else frame
 
 
 def _without_separator_spaces(body: Body, separator: str) -> Body:
     quoted_cell_or_separator = b'("[^"]*")|(%s) +' % separator.encode()
-    return Body(re.sub(quoted_cell_or_separator, rb"\1\2", body.data), body.first_line)
+    return Body(re.sub(quoted_cell_or_separator, rb"\1\2", bytes(body.rows)), 0, body.first_line)
 
 
 def _parse(header: Header, body: Body, columns: Sequence[str] = ()) -> pa.Table:
@@ -136,23 +138,39 @@ def _parse(header: Header, body: Body, columns: Sequence[str] = ()) -> pa.Table:
         return "error" if row.text.encode().strip(BLANK) else "skip"
 
     return arrow_csv.read_csv(
-        pa.py_buffer(body.data or b"\n"),
+        pa.py_buffer(body.rows or b"\n"),
         arrow_csv.ReadOptions(column_names=header.names, block_size=CSV_BLOCK),
         arrow_csv.ParseOptions(
             delimiter=header.separator,
-            newlines_in_values=True,
+            newlines_in_values=body.quote_count > 0,
             invalid_row_handler=on_ragged_row,
         ),
         arrow_csv.ConvertOptions(
-            column_types=dict.fromkeys(header.names, pa.large_string()),
+            column_types=dict.fromkeys(header.names, pa.dictionary(pa.int32(), pa.large_string())),
             include_columns=columns,
+            null_values=[""],
+            strings_can_be_null=True,
+            check_utf8=False,
         ),
     )
 
 
+def _as_frame(table: pa.Table) -> pd.DataFrame:
+    columns = [column.cast(pa.large_string()) if _holds_ids(column) else column for column in table.columns]
+    return frame_from_arrow(pa.table(columns, table.column_names))
+
+
+def _holds_ids(column: pa.ChunkedArray) -> bool:
+    """Whether a long column's first cells nearly all differ, so that categories would only cost time and memory."""
+    if len(column) == 0:
+        return False
+    cells = column.chunk(0)
+    return len(cells.dictionary) > max(FEW_VALUES, SHARE_THAT_IS_IDS * len(cells))
+
+
 def _line_index(header: Header, body: Body, rows: int, name: str) -> "pd.Index[Any]":
     """The line on which each row starts, which Arrow does not tell."""
-    quotes_are_paired = b'"' not in body.data or body.data.count(b'"') % 2 == 0
+    quotes_are_paired = body.quote_count % 2 == 0
     if quotes_are_paired and body.line_count == rows:
         return pd.RangeIndex(body.first_line, body.first_line + rows, name="line")
     starts = _row_starts(header, body, name)
@@ -164,7 +182,7 @@ def _line_index(header: Header, body: Body, rows: int, name: str) -> "pd.Index[A
 
 def _row_starts(header: Header, body: Body, name: str) -> list[int]:
     """The same lines, found by reading the rows again with Python's slower reader. A ragged row is an error."""
-    text = io.TextIOWrapper(io.BytesIO(body.data), "utf-8", newline="")
+    text = io.TextIOWrapper(io.BytesIO(body.rows), "utf-8", newline="")
     reader = csv.reader(text, delimiter=header.separator, strict=True)
     problems = Problems()
     starts = []
@@ -189,12 +207,11 @@ def _row_starts(header: Header, body: Body, name: str) -> list[int]:
     return starts
 
 
-def _blank_rows(table: pa.Table) -> Flags:
-    is_blank = np.ones(table.num_rows, bool)
-    for column in table.columns:
+def _blank_rows(frame: pd.DataFrame) -> Flags:
+    is_blank = np.ones(len(frame), bool)
+    for _, cells in frame.items():
         if not is_blank.any():
             break
-        # Only the rows that are blank so far are looked at.
-        cells = column if is_blank.all() else column.filter(is_blank)
-        is_blank[is_blank] = pc.or_(pc.equal(cells, ""), pc.utf8_is_space(cells)).to_numpy()
+        codes, _ = text_codes(cells, trim=True)
+        is_blank &= codes == ABSENT
     return is_blank

@@ -4,7 +4,7 @@ import json
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
+from itertools import accumulate, chain
 from typing import Any, BinaryIO, NamedTuple, TypeVar
 
 import numpy as np
@@ -19,8 +19,9 @@ from councilsim.core.precedence import ABSENT, Codes
 FORMULA_STARTS = ("=", "+", "-", "@")
 # A semicolon or a tab splits cells in some spreadsheets, and what follows it could then be a formula.
 NEEDS_QUOTES = ',;\t"\r\n'
-ROWS_AT_ONCE = 200_000
+ROWS_AT_ONCE = 2**17
 FEW_VALUES = 100
+ROWS_TO_A_COMBINATION = 4
 
 Part = TypeVar("Part")
 CellWriter = Callable[[object], str]
@@ -160,20 +161,20 @@ class _Cells(NamedTuple):
 
 def _rows_as_bytes(frame: pd.DataFrame, cell: CellWriter, prefixes: Sequence[str], end: str) -> Iterator[memoryview]:
     """Many rows at a time. A row is its cells, each after its column's prefix, and then `end`."""
+    suffixes = [*[""] * (len(prefixes) - 1), end]
     for start in range(0, len(frame), ROWS_AT_ONCE):
         part = frame.iloc[start : start + ROWS_AT_ONCE]
-        columns = [_written(column, cell, prefix) for prefix, (_, column) in zip(prefixes, part.items())]
-        rows = _joined([_span_text(span, len(part)) for span in _spans(columns, len(part))], end)
-        # Arrow keeps the rows end to end in one buffer, which may have room to spare.
-        _, _, characters = rows.buffers()
-        size = pc.sum(pc.binary_length(rows)).as_py()
-        yield memoryview(characters[:size])
+        columns = [
+            _written(column, cell, prefix, suffix)
+            for (_, column), prefix, suffix in zip(part.items(), prefixes, suffixes)
+        ]
+        yield _row_by_row([_as_one(span) for span in _spans(columns, len(part))])
 
 
-def _written(column: "pd.Series[Any]", cell: CellWriter, prefix: str) -> _Cells:
+def _written(column: "pd.Series[Any]", cell: CellWriter, prefix: str, suffix: str) -> _Cells:
     codes, values = _distinct(column)
     # The missing value comes first, so every code moves up by one.
-    texts = [(prefix + cell(value)).encode(errors="backslashreplace") for value in (None, *values)]
+    texts = [(prefix + cell(value) + suffix).encode(errors="backslashreplace") for value in (None, *values)]
     return _Cells(pa.array(texts, pa.large_binary()), np.add(codes, 1, dtype=np.int32))
 
 
@@ -188,29 +189,38 @@ def _distinct(column: "pd.Series[Any]") -> tuple[Codes, list[Any]]:
 
 
 def _spans(columns: Iterable[_Cells], rows: int) -> list[list[_Cells]]:
-    """Neighbouring columns, gathered for as long as they have fewer combinations than there are rows.
+    """Neighbouring columns, gathered for as long as they have far fewer combinations than there are rows.
 
-    Each combination is then joined once. Joining every cell of every row takes half as long again on a large sweep.
+    Each combination is then joined once, and a row is copied in a few pieces and not cell by cell.
     """
     spans: list[list[_Cells]] = []
     combinations = 1
     for column in columns:
         combinations *= len(column.texts)
-        if not spans or combinations > rows:
+        if not spans or combinations * ROWS_TO_A_COMBINATION > rows:
             spans.append([])
             combinations = len(column.texts)
         spans[-1].append(column)
     return spans
 
 
-def _span_text(span: Sequence[_Cells], rows: int) -> pa.Array:
-    """Each row's cells in these columns, joined."""
-    groups = group_ids(((column.codes, len(column.texts)) for column in span), rows)
-    text_of_group = _joined([column.texts.take(column.codes[groups.first_row]) for column in span])
-    return text_of_group.take(groups.of_row)
-
-
-def _joined(columns: Sequence[pa.Array], end: str = "") -> pa.Array:
-    ending = pa.scalar(end.encode(), pa.large_binary())
+def _as_one(span: Sequence[_Cells]) -> _Cells:
+    """Neighbouring columns as one, with a text for each combination of their cells that some row has."""
+    if len(span) == 1:
+        return span[0]
+    groups = group_ids(((column.codes, len(column.texts)) for column in span), len(span[0].codes))
+    cells = [column.texts.take(column.codes[groups.first_row]) for column in span]
     no_separator = pa.scalar(b"", pa.large_binary())
-    return pc.binary_join_element_wise(*columns, ending, no_separator)
+    return _Cells(pc.binary_join_element_wise(*cells, no_separator), groups.of_row)
+
+
+def _row_by_row(columns: Sequence[_Cells]) -> memoryview:
+    """The bytes of every cell, a row after another."""
+    # With all the columns' texts in one array, the cells are copied once, straight to their places.
+    firsts = accumulate((len(column.texts) for column in columns), initial=0)
+    by_row_and_column = np.column_stack([column.codes + first for column, first in zip(columns, firsts)])
+    cells = pa.concat_arrays([column.texts for column in columns]).take(by_row_and_column.ravel())
+    # Arrow keeps them end to end in one buffer, which may have room to spare.
+    _, offsets, characters = cells.buffers()
+    size = np.frombuffer(offsets, np.int64)[len(cells)]
+    return memoryview(characters)[:size]

@@ -15,7 +15,7 @@ from councilsim.core.file import DOCUMENTS, TABLES, File, PathLike, as_path, suf
 from councilsim.io.examples import is_an_example, shown_name
 
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
-SMALL_FILE = 16_384
+PIPE_BYTES = 16_384
 
 
 def check_size(name: str, size: int, path: str) -> None:
@@ -53,13 +53,15 @@ def read_file(path: str, name: str | None = None) -> File:
 
 
 def _read_to_end(descriptor: int, name: str, path: str) -> bytes:
-    parts = [os.read(descriptor, SMALL_FILE)]
-    size = len(parts[0])
-    while part := os.read(descriptor, max(size, SMALL_FILE)):
+    size = os.fstat(descriptor).st_size
+    check_size(name, size, path)
+    parts = []
+    size_so_far = 0
+    # A file comes in one part, which is then never copied. A pipe tells no size, so it is checked as it comes.
+    while part := os.read(descriptor, max(size - size_so_far, PIPE_BYTES)):
         parts.append(part)
-        size += len(part)
-        # A pipe tells no size, so what has come so far counts too.
-        check_size(name, max(size, os.fstat(descriptor).st_size), path)
+        size_so_far += len(part)
+        check_size(name, size_so_far, path)
     return b"".join(parts)
 
 

@@ -15,13 +15,19 @@ from councilsim.core.file import TABLES, File
 from councilsim.core.frames import text_index
 from councilsim.core.nodes import Keyed, repeated_key
 from councilsim.core.words import clipped
-from councilsim.io.csv_text import CSV_BLOCK, Body, read_header, read_rows
+from councilsim.io.csv_text import Body, read_header, read_rows
 from councilsim.io.documents import parse_object
 from councilsim.io.files import BYTE_ORDER_MARK
 
+# A CSV file's header must end within this many bytes.
+LONGEST_OPENING = limits.MEGABYTE
+
 
 def read_table(file: File) -> pd.DataFrame:
-    """A table in the format that the file's suffix names. Its `attrs` hold the `file` and its `sha256`."""
+    """A table in the format that the file's suffix names. Its `attrs` hold the `file` and its `sha256`.
+
+    Text may be categorical, and an empty cell may be missing.
+    """
     readers = {".csv": _csv, ".tsv": _csv, ".jsonl": _json_lines, ".ndjson": _json_lines, ".parquet": _parquet}
     if file.suffix not in readers:
         raise InputError(f"{file.name}: expected a table, named {', '.join(TABLES)}.")
@@ -34,27 +40,30 @@ def _limit_rows(name: str, rows: int) -> None:
     limits.within(rows, limits.TABLE_ROWS, f"{name}: rows", "Split the table.")
 
 
-def _text_bytes(file: File) -> bytes:
-    """The bytes of a file that must be UTF-8 text and not empty, less any byte-order mark."""
-    file.text()
-    return file.data.removeprefix(BYTE_ORDER_MARK)
+def _refuse_unless_text(file: File) -> None:
+    """Raise what `file.text()` would. Most large tables are plain ASCII, and need not be decoded to know."""
+    is_plain = file.data.isascii() and b"\0" not in file.data
+    if not is_plain or not file.data or file.data.isspace():
+        file.text()
 
 
 def _csv(file: File) -> pd.DataFrame:
-    data = _text_bytes(file)
-    opening_lines = data[:CSV_BLOCK].splitlines(keepends=True)
+    _refuse_unless_text(file)
+    mark_length = len(BYTE_ORDER_MARK) if file.data.startswith(BYTE_ORDER_MARK) else 0
+    opening_lines = file.data[mark_length:LONGEST_OPENING].splitlines(keepends=True)
     header = read_header(enumerate(opening_lines, 1), file.name)
-    body_start = sum(len(line) for line in opening_lines[: header.line])
-    body = Body(data[body_start:], header.line + 1)
+    body_start = mark_length + sum(len(line) for line in opening_lines[: header.line])
+    body = Body(file.data, body_start, header.line + 1)
     _limit_rows(file.name, body.line_count)
     frame = read_rows(header, body, file.name)
     # A spreadsheet often adds nameless, empty columns.
-    is_used = [str(name).strip() != "" or bool((cells != "").any()) for name, cells in frame.items()]
-    return frame.loc[:, is_used]
+    is_used = [str(name).strip() != "" or bool(cells.notna().any()) for name, cells in frame.items()]
+    return frame if all(is_used) else frame.loc[:, is_used]
 
 
 def _json_lines(file: File) -> pd.DataFrame:
-    data = _text_bytes(file)
+    _refuse_unless_text(file)
+    data = file.data.removeprefix(BYTE_ORDER_MARK)
     line_count = data.count(b"\n")
     _limit_rows(file.name, line_count)
     columns: dict[str, list[Any]] = {}

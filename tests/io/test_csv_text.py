@@ -71,4 +71,4 @@ def test_a_fault_has_its_line(read, data, said):
 
 def test_a_row_is_not_blank_for_having_only_columns_that_are_left_out():
     header = read_header([(1, b"job,note")], "t.csv")
-    assert read_rows(header, Body(b",\n,seen\n", 2), "t.csv", ["job"])["job"].to_dict() == {3: ""}
+    assert read_rows(header, Body(b",\n,seen\n", 0, 2), "t.csv", ["job"])["job"].isna().to_dict() == {3: True}

@@ -4,11 +4,11 @@ import stat
 import pytest
 
 from councilsim.core import limits
-from councilsim.io.files import SMALL_FILE, read_file, refuse_overwrite, replacing, write_text
+from councilsim.io.files import PIPE_BYTES, read_file, refuse_overwrite, replacing, write_text
 from tests.support import refusal
 
 
-@pytest.mark.parametrize("size", [0, 1, SMALL_FILE, 5 * SMALL_FILE + 1])
+@pytest.mark.parametrize("size", [0, 1, PIPE_BYTES, 5 * PIPE_BYTES + 1])
 def test_a_file_is_read_whole(write, size):
     data = os.urandom(size)
     assert read_file(str(write("f.csv", data))).data == data

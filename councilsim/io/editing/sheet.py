@@ -5,11 +5,10 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from councilsim.core.errors import InputError
-from councilsim.core.file import File
+from councilsim.core.file import CSV_SUFFIXES, File
 from councilsim.io.csv_text import read_header
 from councilsim.io.files import BYTE_ORDER_MARK
 
-SUFFIXES = (".csv", ".tsv")
 LINE_BREAK = re.compile(r"\r\n|\n|\r")
 
 
@@ -25,7 +24,7 @@ class Sheet:
     """A sound table. Its rows go by the line that each starts on, as in a frame from `read_table`."""
 
     def __init__(self, file: File) -> None:
-        if file.suffix not in SUFFIXES:
+        if file.suffix not in CSV_SUFFIXES:
             raise InputError(f"{file.name}: of tables, only CSV and TSV can be edited so. Make the edit by hand.")
         self.file = file
         text = file.text()

@@ -10,7 +10,7 @@ import pandas as pd
 
 from councilsim.core.cases import out_of_index
 from councilsim.core.errors import InputError
-from councilsim.core.file import TABLES, PathLike, as_path, suffix_of
+from councilsim.core.file import CSV_SUFFIXES, TABLES, PathLike, as_path, suffix_of
 from councilsim.core.frames import in_threads
 from councilsim.core.ledger import Ledger
 from councilsim.core.words import first_few
@@ -30,8 +30,6 @@ from councilsim.io.progress import progress
 
 T = TypeVar("T")
 SUFFIXES = (*TABLES, ".json")
-
-CSV_SUFFIXES = (".csv", ".tsv")
 
 
 def ledger_name(ledger: Ledger) -> str:

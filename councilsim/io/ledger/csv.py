@@ -6,7 +6,7 @@ from typing import BinaryIO
 
 import pandas as pd
 
-from councilsim.core.file import empty_file
+from councilsim.core.file import empty_file, line_at, not_utf8
 from councilsim.io.csv_text import Body, Header, read_header, read_rows
 from councilsim.io.ledger.columns import headers_to_read
 from councilsim.io.ledger.lines import LineBlock, Lines, line_blocks, sound_blocks
@@ -25,18 +25,26 @@ def csv_batches(stream: BinaryIO, name: str, wanted: Sequence[str]) -> Iterator[
         if header is None:
             header = read_header(block.each_line(), name)
             columns = headers_to_read(header.names, wanted, name)
+        _refuse_other_encodings(block, name)
         yield read_rows(header, _below(header, block), name, columns)
     if header is None:
         raise empty_file(name)
 
 
+def _refuse_other_encodings(block: LineBlock, name: str) -> None:
+    try:
+        block.text.decode()
+    except UnicodeDecodeError as error:
+        raise not_utf8(name, line_at(block.text, error.start, block.first)) from None
+
+
 def _below(header: Header, block: LineBlock) -> Body:
     """The part of a block that is below the header."""
     if block.first > header.line:
-        return Body(block.text, block.first)
+        return Body(block.text, 0, block.first)
     lines_above = header.line - block.first + 1
     start = block.starts[lines_above] if lines_above < len(block.starts) else len(block.text)
-    return Body(block.text[start:], header.line + 1)
+    return Body(block.text, int(start), header.line + 1)
 
 
 def _is_cut(header: Header, last: bytes, earlier: Lines) -> bool:

@@ -1,8 +1,7 @@
 """Ledgers as Parquet, read a few row groups at a time."""
 
-from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import NamedTuple, TypeVar
 
 import pandas as pd
 import pyarrow as pa
@@ -15,8 +14,16 @@ from councilsim.io.tables import reading_parquet
 
 T = TypeVar("T")
 
-BATCH_ROWS = 2**18
-GROUPS_AT_ONCE = 8
+BATCH_ROWS = 2**19
+PARTS_AT_ONCE = 8
+
+
+class _Part(NamedTuple):
+    """Row groups that are read together, the number of their first record, and how many records they hold."""
+
+    groups: list[int]
+    first_record: int
+    records: int
 
 
 def parquet_batches(name: str, wanted: Sequence[str], handle: Callable[[pd.DataFrame], T]) -> Iterator[T]:
@@ -27,31 +34,46 @@ def parquet_batches(name: str, wanted: Sequence[str], handle: Callable[[pd.DataF
         metadata = parquet.read_metadata(name)
         headers = headers_to_read([column.path for column in metadata.schema], wanted, name)
         text_headers = [header for header in headers if column_meant(header) in TEXT_COLUMNS]
-        group_count = metadata.num_row_groups
-        sizes = [metadata.row_group(group).num_rows for group in range(group_count)]
-        first_record_of_group = list(accumulate(sizes, initial=1))
+        parts = _parts([metadata.row_group(group).num_rows for group in range(metadata.num_row_groups)])
 
-        def read_group(group: int) -> list[T]:
+        def read_part(part: _Part) -> list[T]:
             # Each thread opens the file for itself.
             with parquet.ParquetFile(name, metadata=metadata, read_dictionary=text_headers) as file:
-                first_record = first_record_of_group[group]
+                batches = file.iter_batches(BATCH_ROWS, part.groups, headers, use_threads=False)
+                if len(part.groups) > 1:
+                    return [handle(_as_frame(batches, part.first_record))]
+                first_record = part.first_record
                 results = []
-                for batch in file.iter_batches(BATCH_ROWS, row_groups=[group], columns=headers, use_threads=False):
-                    results.append(handle(_as_frame(batch, first_record)))
+                for batch in batches:
+                    results.append(handle(_as_frame([batch], first_record)))
                     first_record += batch.num_rows
                 return results
 
         if not metadata.num_rows:
             yield handle(pd.DataFrame(columns=headers))
         with progress(metadata.num_rows, "records") as advance:
-            for start in range(0, group_count, GROUPS_AT_ONCE):
-                groups = range(start, min(start + GROUPS_AT_ONCE, group_count))
-                for results in in_threads(read_group, groups, metadata.num_rows):
+            for start in range(0, len(parts), PARTS_AT_ONCE):
+                at_once = parts[start : start + PARTS_AT_ONCE]
+                for results in in_threads(read_part, at_once, metadata.num_rows):
                     yield from results
-                advance(sum(sizes[group] for group in groups))
+                advance(sum(part.records for part in at_once))
 
 
-def _as_frame(batch: pa.RecordBatch, first_record: int) -> pd.DataFrame:
-    """A batch as a flat table, indexed by record."""
-    frame = flat_frame(pa.Table.from_batches([batch]))
+def _parts(group_sizes: Sequence[int]) -> list[_Part]:
+    """Small row groups are gathered into one batch, since a batch costs some milliseconds however short it is."""
+    parts: list[_Part] = []
+    first_record = 1
+    for group, size in enumerate(group_sizes):
+        if parts and parts[-1].records + size <= BATCH_ROWS:
+            parts[-1].groups.append(group)
+            parts[-1] = parts[-1]._replace(records=parts[-1].records + size)
+        elif size:
+            parts.append(_Part([group], first_record, size))
+        first_record += size
+    return parts
+
+
+def _as_frame(batches: Iterable[pa.RecordBatch], first_record: int) -> pd.DataFrame:
+    """Some batches as one flat table, indexed by record."""
+    frame = flat_frame(pa.Table.from_batches(batches))
     return frame.set_axis(pd.RangeIndex(first_record, first_record + len(frame)))

@@ -11,7 +11,7 @@ import pandas as pd
 import pyarrow as pa
 
 from councilsim.core.cases import row_prefix, source_of
-from councilsim.core.encoding import encode
+from councilsim.core.encoding import encode, frame_from_arrow
 from councilsim.core.errors import InputError
 from councilsim.core.frames import categorical, frame_of, look_up, plain_values
 from councilsim.core.precedence import ABSENT, Flags
@@ -75,8 +75,7 @@ def flat_frame(table: pa.Table) -> pd.DataFrame:
     """A table with a dotted column for each field of the objects in it. What pandas noted in a file is dropped."""
     while any(pa.types.is_struct(field.type) for field in table.schema):
         table = table.flatten()
-    frame: pd.DataFrame = table.replace_schema_metadata().to_pandas(use_threads=False)
-    return frame
+    return frame_from_arrow(table)
 
 
 def as_ledger(table: pd.DataFrame, wanted: Collection[str]) -> pd.DataFrame:

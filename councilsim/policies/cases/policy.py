@@ -10,7 +10,7 @@ import pandas as pd
 from councilsim.core.answer import Answer
 from councilsim.core.cases import LIST_SEPARATOR
 from councilsim.core.errors import InputError
-from councilsim.core.file import CaseFiles, PathLike, as_path
+from councilsim.core.file import CSV_SUFFIXES, CaseFiles, PathLike, as_path
 from councilsim.core.options import Options
 from councilsim.core.policy import Change, Policy
 from councilsim.io.files import read_file
@@ -98,4 +98,9 @@ def load_cases(path: PathLike) -> pd.DataFrame:
         >>> contexts.loc[2, "agent"]
         'reviewer'
     """
-    return read_table(read_file(as_path(path)))
+    file = read_file(as_path(path))
+    table = read_table(file)
+    if file.suffix in CSV_SUFFIXES:
+        # Plain text can be edited, where categories would refuse a new value.
+        return table.astype(object).fillna("").astype("str")
+    return table

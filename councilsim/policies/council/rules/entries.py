@@ -9,10 +9,10 @@ import numpy as np
 import pandas as pd
 
 from councilsim.core.cases import row_prefix, source_of, with_headers
-from councilsim.core.encoding import text_codes
+from councilsim.core.encoding import encode, text_codes
 from councilsim.core.errors import MOST_PROBLEMS, InputError, Problems, unknown_name
 from councilsim.core.findings import DEFAULTS
-from councilsim.core.frames import categorical, frame_of, in_threads, look_up, missing, text_type
+from councilsim.core.frames import categorical, frame_of, look_up, missing, side_by_side
 from councilsim.core.precedence import ABSENT, Codes, Flags
 
 NAMES = ("tier", "job", "scenario", "model", "effort")
@@ -75,23 +75,21 @@ def _check_header(table: pd.DataFrame, problems: Problems) -> bool:
 
 def _coded_columns(table: pd.DataFrame) -> tuple[Codes, pd.Index, dict[str, pd.Categorical]]:
     """Each row's set as a code, the names of the sets, and a column for each of the `NAMES`."""
-    present = [name for name in COLUMNS if name in table]
+
+    def name_columns() -> dict[str, pd.Categorical]:
+        return {name: encode(table[name], trim=True) if name in table else missing(len(table)) for name in NAMES}
+
     try:
-        results = in_threads(lambda name: text_codes(table[name], trim=True), present, table.size)
+        coded_sets, names = side_by_side(lambda: text_codes(table["override_set"], trim=True), name_columns, table.size)
     except InputError as error:
         raise InputError(f"{source_of(table)}: {error}") from None
-    coded = dict(zip(present, results))
 
-    owner, sets = coded.pop("override_set")
+    owner, sets = coded_sets
     if isinstance(table["override_set"].dtype, pd.CategoricalDtype):
         # A category that no row uses is not a set.
         is_used = np.bincount(owner[owner != ABSENT], minlength=len(sets)) > 0
         owner = look_up(np.cumsum(is_used) - 1, owner)
         sets = sets[is_used]
-
-    names = {name: missing(len(table)) for name in NAMES}
-    for name, (codes, texts) in coded.items():
-        names[name] = categorical(codes, text_type(texts))
     return owner, sets, names
 
 

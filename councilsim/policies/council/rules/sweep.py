@@ -22,6 +22,7 @@ from councilsim.core.frames import (
     look_up,
     pooled,
     positions,
+    side_by_side,
 )
 from councilsim.core.precedence import ABSENT, Codes
 from councilsim.io.progress import progress
@@ -91,22 +92,19 @@ def _columns(layers: Layers, scenario_names: Sequence[str]) -> dict[str, Any]:
     offer = _offer_in_row_order(layers, scenarios)
     by_field_tier_set_scenario = offer.take(layers.pairs(layers.tier_targets), axis=1)
     tier_offer = by_field_tier_set_scenario.reshape(len(FIELDS), len(TIERS), block_count)
-    copy_of, distinct_blocks = _distinct_blocks(layers, scenarios, tier_offer)
-    patched_rows, patches = _task_patches(layers, scenarios, offer, tier_offer)
 
-    def filled(column: str) -> Codes:
-        blocks = np.ascontiguousarray(distinct_blocks[column])
-        values = pooled((block_count, len(names.jobs)), blocks.dtype)
-        # No index is out of range. In the default mode, NumPy would fill a buffer and then copy it to `out`.
-        blocks.take(copy_of, axis=0, out=values, mode="clip")
-        rows = values.ravel()
-        # No override changes a job's tier.
-        if column != "tier":
-            rows[patched_rows] = patches[column]
-        return rows
+    def patches_and_keys() -> tuple[Codes, Cells, dict[str, pd.Categorical]]:
+        keys = key_columns(override_set=layers.sets, scenario=tuple(scenario_names), job=names.jobs)
+        return *_task_patches(layers, scenarios, offer, tier_offer), keys
 
-    cells = dict(zip(OUTCOMES, in_threads(filled, OUTCOMES, row_count)))
-    keys = key_columns(override_set=layers.sets, scenario=tuple(scenario_names), job=names.jobs)
+    cells, rest = side_by_side(lambda: _copied_blocks(layers, scenarios, tier_offer), patches_and_keys, row_count)
+    patched_rows, patches, keys = rest
+
+    def patch(column: str) -> None:
+        cells[column][patched_rows] = patches[column]
+
+    # No override changes a job's tier.
+    in_threads(patch, [column for column in OUTCOMES if column != "tier"], row_count)
     if tuple(scenario_names) != names.scenarios:
         # The categories stay whole, as they would after filtering, so that sweeps of different scenarios concatenate.
         keys["scenario"] = categorical(look_up(scenarios, keys["scenario"].codes), names.scenarios)
@@ -123,6 +121,19 @@ def _offer_in_row_order(layers: Layers, scenarios: Codes) -> Codes:
     for place, scenario in enumerate(scenarios):
         offer[:, :, place] = layers.offer[:, scenario]
     return offer
+
+
+def _copied_blocks(layers: Layers, scenarios: Codes, tier_offer: Codes) -> Cells:
+    """The outcomes of every row, as they would be with no task override."""
+    copy_of, distinct_blocks = _distinct_blocks(layers, scenarios, tier_offer)
+    cells = {}
+    for column in OUTCOMES:
+        blocks = np.ascontiguousarray(distinct_blocks[column])
+        values = pooled((len(copy_of), blocks.shape[1]), blocks.dtype)
+        # No index is out of range. In the default mode, NumPy would fill a buffer and then copy it to `out`.
+        blocks.take(copy_of, axis=0, out=values, mode="clip")
+        cells[column] = values.ravel()
+    return cells
 
 
 def _distinct_blocks(layers: Layers, scenarios: Codes, tier_offer: Codes) -> tuple[Codes, Cells]:
@@ -158,7 +169,7 @@ def _task_patches(layers: Layers, scenarios: Codes, offer: Codes, tier_offer: Co
 
     # From here on, arrays are by patch. `place` is that of its scenario among the swept ones.
     pair = slot // len(scenarios)
-    place = (slot - pair * len(scenarios)).astype(scenarios.dtype)
+    place = np.tile(np.arange(len(scenarios), dtype=scenarios.dtype), len(is_task)).take(slot)
     job = layers.pair_target.take(pair)
     block = flat_index(layers.pair_set.take(pair), place, len(scenarios))
     tier_and_block = flat_index(look_up(layers.tables.tier, job), block, layers.set_count * len(scenarios))

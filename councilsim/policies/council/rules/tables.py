@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from councilsim.core import limits
-from councilsim.core.frames import Names, categorical, code_type, look_up, positions, text_index
+from councilsim.core.frames import Names, categorical, code_type, look_up, pooled, positions, text_index
 from councilsim.core.precedence import ABSENT, Codes, Flags, coalesce, first_present, only_where
 from councilsim.policies.council.rules.spec import DEGRADED, DETERMINISTIC, FIELDS, LIGHT, SOURCES, TIERS, Pick, Spec
 
@@ -128,7 +128,9 @@ def _merged_scale(scales: Iterable[Sequence[str]]) -> tuple[str, ...]:
 
 def flat_index(row: Codes, column: Codes, width: int, dtype: type[np.signedinteger] = np.intp) -> Codes:
     """Where `[row, column]` lies in a flattened array of that `width`. Codes are narrow, so they are widened first."""
-    index: Codes = np.multiply(row, width, dtype=dtype) + column
+    index = pooled(np.broadcast_shapes(row.shape, column.shape), dtype)
+    np.multiply(row, width, dtype=dtype, out=index)
+    index += column
     return index
 
 

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from councilsim.core.errors import InputError, Problems
-from councilsim.core.file import TABLES, File
+from councilsim.core.file import CSV_SUFFIXES, TABLES, File
 from councilsim.io.editing.document import Document
 from councilsim.io.editing.rewrite import Rewrite
-from councilsim.io.editing.sheet import SUFFIXES as SHEETS
 from councilsim.io.editing.sheet import Sheet
 from councilsim.io.sources import case_files
 from councilsim.policies.council.read.overrides import host_name, override_files, read_overrides
@@ -35,7 +34,7 @@ def override_rewrites(path: str, before: Overrides, after: Overrides, council: S
             continue
         own = read_overrides(path, {key: file}, Problems(), [council])
         if own_edits := [edit for name in own.sets.tolist() for edit in edits.pop(name, ())]:
-            edited = _edited_table if file.suffix in SHEETS else _edited_document
+            edited = _edited_table if file.suffix in CSV_SUFFIXES else _edited_document
             rewrites[key] = Rewrite(file, edited(file, own, own_edits))
     if edits:
         raise InputError(f"{path} no longer has {next(iter(edits))}. Read the files again.")
