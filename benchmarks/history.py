@@ -1,10 +1,8 @@
 """The history of 500 commits, against reading those versions out of git and parsing them."""
 
-import re
 import subprocess
 from functools import partial
 from pathlib import Path
-from random import Random
 from tempfile import TemporaryDirectory
 
 import tree_sitter
@@ -12,6 +10,7 @@ import tree_sitter_typescript
 import yaml
 
 import councilsim as cs
+from benchmarks.inputs import write_history
 from benchmarks.timing import finish, race, target
 from councilsim.core.file import File
 from councilsim.io.git import Repository
@@ -20,21 +19,6 @@ from tests.support import DATA
 
 COMMITS = 500
 TYPESCRIPT = tree_sitter.Parser(tree_sitter.Language(tree_sitter_typescript.language_typescript()))
-MODEL = re.compile(r"(?<=gpt-5\.6-)(?:sol|terra|luna)(?=\", \"|,\s+effort|\s+effort|\s+api_key)")
-
-
-def commit_versions(folder, name, text):
-    """Each commit gives one pick another model."""
-    random = Random(0)
-    commands = []
-    for number in range(COMMITS):
-        old = random.choice(list(MODEL.finditer(text)))
-        new = random.choice([each for each in ("sol", "terra", "luna") if each != old.group()])
-        text = text[: old.start()] + new + text[old.end() :]
-        commands += ["commit refs/heads/main", f"committer test <> {1_760_000_000 + 86_400 * number} +0000"]
-        commands += ["data 4", "edit", f"M 644 inline {name}", f"data {len(text.encode())}", text]
-    subprocess.run(["git", "init", "-q", "-b", "main"], cwd=folder, check=True)
-    subprocess.run(["git", "fast-import", "--quiet"], cwd=folder, input="\n".join(commands).encode(), check=True)
 
 
 def read_and_parse(folder, name, parse):
@@ -57,7 +41,7 @@ def measure(name, text, parse):
     print(name)
     with TemporaryDirectory() as temporary:
         folder = Path(temporary).resolve()
-        commit_versions(folder, name, text)
+        write_history(folder, name, text, COMMITS)
         times = race(
             3,
             bare_parser=partial(read_and_parse, folder, name, parse),

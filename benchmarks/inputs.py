@@ -1,6 +1,8 @@
 """Seeded, simulated inputs."""
 
 import json
+import re
+import subprocess
 from random import Random
 
 import numpy as np
@@ -9,6 +11,7 @@ import pandas as pd
 import councilsim as cs
 
 DIMENSIONS = {"agent": 60, "skill": 40, "project": 300, "phase": 8, "region": 6, "plan": 4}
+MODEL = re.compile(r"(?<=gpt-5\.6-)(?:sol|terra|luna)(?=\", \"|,\s+effort|\s+effort|\s+api_key)")
 
 
 def override_rows(count, seed=0):
@@ -97,3 +100,19 @@ def requests(count):
         ("resume_engine", "request_engine", "profile_engine"), ("codex", "claude", " pi ", "lemon", "custom", "")
     )
     return text_columns(count, {f"{layer}_model": models for layer in layers} | engines, 0.6)
+
+
+def write_history(folder, name, text, count):
+    """A repository of one file, in which each commit gives one pick another model."""
+    random = Random(0)
+    commands = []
+    for number in range(count):
+        old = random.choice(list(MODEL.finditer(text)))
+        new = random.choice([each for each in ("sol", "terra", "luna") if each != old.group()])
+        text = text[: old.start()] + new + text[old.end() :]
+        commands += ["commit refs/heads/main", f"committer test <> {1_760_000_000 + 86_400 * number} +0000"]
+        commands += ["data 4", "edit", f"M 644 inline {name}", f"data {len(text.encode())}", text]
+    subprocess.run(["git", "init", "-q", "-b", "main"], cwd=folder, check=True)
+    subprocess.run(["git", "fast-import", "--quiet"], cwd=folder, input="\n".join(commands).encode(), check=True)
+    (folder / name).write_text(text)
+    return folder / name

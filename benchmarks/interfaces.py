@@ -1,8 +1,7 @@
-"""Every feature through Python, the command line and its widget, on small and large inputs. These have no peer."""
+"""Every feature through Python, the command line and its widget, at three sizes. These have no peer."""
 
 import json
-import subprocess
-import sys
+import shutil
 from functools import partial
 from pathlib import Path
 from random import Random
@@ -13,11 +12,21 @@ import yaml
 
 import councilsim as cs
 from benchmarks import inputs
+from benchmarks.timing import peak_megabytes
 
 DATA = Path(__file__).parent.parent / "data"
 OLD, NEW = DATA / "model-council.ts", DATA / "model-council-proposed.ts"
 # Other sizes than the matrix benchmark's, so that most shapes are too large for a dense table.
 WIDE = {"agent": 500, "skill": 200, "project": 5000, "phase": 12, "region": 30, "plan": 3}
+LARGE = {
+    "sets": 20_000,
+    "hosts": 10_000,
+    "rules": 10_000,
+    "cases": 1_000_000,
+    "runs": 50_000,
+    "groups": 2_000,
+    "commits": 200,
+}
 
 
 def milliseconds(work):
@@ -26,11 +35,11 @@ def milliseconds(work):
     return f"{(perf_counter() - start) * 1000:,.0f}"
 
 
-def command(*arguments):
-    ran = subprocess.run(
-        [sys.executable, "-m", "councilsim", *map(str, arguments)], stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
-    )
-    assert ran.returncode in (0, 1) and b"Traceback" not in ran.stderr, ran.stderr
+def command(arguments):
+    """Its milliseconds and its megabytes."""
+    start = perf_counter()
+    peak = peak_megabytes("from councilsim.cli import main; main()", *arguments)
+    return f"{(perf_counter() - start) * 1000:,.0f}", f"{peak:,.0f}"
 
 
 def write_litellm(path, groups, seed):
@@ -41,12 +50,14 @@ def write_litellm(path, groups, seed):
         {"model_name": f"g{n // 2}", "litellm_params": {"model": f"{random.choice(prefixes)}/m{n % 40}"}}
         for n in range(2 * groups)
     ]
+    for model in models[::10]:
+        model["litellm_params"]["model"] = "openai/gpt-5.6-luna"
     lists = [{f"g{n}": [f"g{random.randrange(1, groups, 2)}" for _ in range(2)]} for n in range(0, groups, 2)]
     path.write_text(yaml.safe_dump({"model_list": models, "router_settings": {"fallbacks": lists}}))
     return path
 
 
-def features(folder, sets, hosts, rules, cases, runs, groups):
+def features(folder, sets, hosts, rules, cases, runs, groups, commits):
     """Each feature's Python call from files, its command, and how to make and then operate its widget."""
     table, fleet = folder / "sets.csv", inputs.write_fleet(folder / "hosts", hosts, seed=7)
     matrix, contexts, requests, ledger = (
@@ -59,6 +70,12 @@ def features(folder, sets, hosts, rules, cases, runs, groups):
     inputs.requests(cases).to_csv(requests, index=False)
     cs.write_ledger(cs.simulate(old, runs=runs).ledger(), ledger)
     proxy, proposed = (write_litellm(folder / f"litellm-{seed}.yaml", groups, seed) for seed in (1, 2))
+    traffic = folder / "traffic.csv"
+    traffic.write_text("job,calls,input,output\n" + "".join(f"g{n},{1000 + n},900,200\n" for n in range(groups)))
+    (folder / "git").mkdir()
+    versioned = inputs.write_history(folder / "git", OLD.name, OLD.read_text(), commits)
+    council = shutil.copy(OLD, folder)
+    patch = folder / "retire.patch"
     load, widgets = cs.load_overrides, cs.widgets
 
     def change(make, label, value):
@@ -67,6 +84,17 @@ def features(folder, sets, hosts, rules, cases, runs, groups):
 
     def explorer(control, value):
         return lambda: change(lambda: widgets.Explorer(old, load(table)), control, value)
+
+    def retiring(policy, overrides, model, successor):
+        widget = widgets.Explorer(policy, overrides)
+        widget.use("Retire a model")
+        widget.use("Retire", model)
+        widget.use("Successor", successor)
+        return lambda: widget.use("Move its work")
+
+    def retire(policy, overrides, model, successor):
+        draft = cs.draft(policy, overrides).retire(model, successor)
+        return str(draft.diff), draft.patch()
 
     return {
         "sweep": (
@@ -105,10 +133,32 @@ def features(folder, sets, hosts, rules, cases, runs, groups):
             ("report", "--overrides", fleet, "-o", report),
             None,
         ),
+        "cost": (
+            lambda: str(cs.cost(old, DATA / "traffic.csv", table)),
+            ("cost", OLD, "--traffic", DATA / "traffic.csv", "--overrides", table),
+            None,
+        ),
+        "retire": (
+            lambda: retire(council, fleet, "opus-4.8", "opus-5"),
+            ("edit", council, "--overrides", fleet, "--retire", "opus-4.8", "opus-5", "-o", patch),
+            lambda: retiring(council, fleet, "opus-4.8", "opus-5"),
+        ),
+        "history": (lambda: str(cs.history(versioned)), ("history", versioned), None),
         "replay": (lambda: str(cs.replay(ledger)), ("replay", ledger), None),
         "measure": (lambda: str(cs.measure(ledger)), ("measure", ledger), None),
-        "LiteLLM sweep": (lambda: cs.load(proxy).sweep(), ("sweep", proxy, "--format", "csv"), None),
+        "LiteLLM sweep": (
+            lambda: cs.load(proxy).sweep(),
+            ("sweep", proxy, "--format", "csv"),
+            lambda: partial(widgets.Explorer(proxy).choose, "g2", "all-up"),
+        ),
+        "LiteLLM check": (lambda: str(cs.check(proxy)), ("check", proxy), None),
         "LiteLLM diff": (lambda: str(cs.diff(proxy, proposed)), ("diff", proxy, proposed), None),
+        "LiteLLM cost": (lambda: str(cs.cost(proxy, traffic)), ("cost", proxy, "--traffic", traffic), None),
+        "LiteLLM retire": (
+            lambda: retire(proxy, None, "gpt-5.6-luna", "gpt-5.6-terra"),
+            ("edit", proxy, "--retire", "gpt-5.6-luna", "gpt-5.6-terra", "-o", patch),
+            lambda: retiring(proxy, None, "openai/gpt-5.6-luna", "gpt-5.6-terra"),
+        ),
         "LiteLLM report": (lambda: cs.report(proxy).save(report), ("report", proxy, "-o", report), None),
         "matrix sweep": (
             lambda: cs.load(matrix).sweep(cs.load_cases(contexts)),
@@ -129,17 +179,21 @@ def timings(**sizes):
         return {
             name: (
                 milliseconds(call),
-                milliseconds(lambda arguments=arguments: command(*arguments)),
                 milliseconds(widget()) if widget else "",
+                *command(arguments),
             )
             for name, (call, arguments, widget) in features(Path(folder), **sizes).items()
         }
 
 
 cs.report(cs.load()).html()
-small = timings(sets=5, hosts=5, rules=60, cases=100, runs=20, groups=10)
-large = timings(sets=20_000, hosts=10_000, rules=10_000, cases=1_000_000, runs=50_000, groups=2_000)
-print("Milliseconds, small / large\n| Feature | Python | Command | Widget |\n|---|---|---|---|")
+small = timings(sets=5, hosts=5, rules=60, cases=100, runs=20, groups=10, commits=5)
+medium = timings(**{name: size // 10 for name, size in LARGE.items()})
+large = timings(**LARGE)
+print(
+    "Small / medium / large\n| Feature | Python, ms | Widget, ms | Command, ms | Command, MB |\n|---|---|---|---|---|"
+)
 for name in small:
-    print(f"| {name} | " + " | ".join(" / ".join(filter(None, pair)) for pair in zip(small[name], large[name])) + " |")
-print(f"--help: {milliseconds(lambda: command('--help'))} ms")
+    cells = (" / ".join(filter(None, sizes)) for sizes in zip(small[name], medium[name], large[name]))
+    print(f"| {name} | {' | '.join(cells)} |")
+print(f"--help: {command(['--help'])[0]} ms")

@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from pyarrow import json as arrow_json
 
 import councilsim as cs
-from benchmarks.timing import finish, race, target
+from benchmarks.timing import finish, peak_megabytes, race, target
 
 DATA = Path(__file__).parent.parent / "data"
 ROUTER = DATA / "router/litellm.yaml"
@@ -31,12 +31,7 @@ if sys.argv.pop(1) == "without":
     known.Known.facts = lambda self, offer: known.Facts()
 main()
 """
-# A program that replays a ledger and prints its peak memory, in kilobytes.
-PEAK = """
-import re, sys, councilsim as cs
-cs.replay(sys.argv[1], sys.argv[2])
-print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
-"""
+REPLAY = "import councilsim as cs; cs.replay(sys.argv[1], sys.argv[2])"
 
 
 def measure_the_facts(name, old, new):
@@ -83,8 +78,7 @@ def measure_the_replay(folder):
     )
     for name, path in (("lines", lines), ("page", page)):
         target(f"{path.name}, times as long as pyarrow.json.read_json", times[name] / times["pyarrow"], at_most=3)
-        peak_kilobytes = int(subprocess.check_output([sys.executable, "-c", PEAK, path, ROUTER]))
-        target(f"{path.name}, peak megabytes", peak_kilobytes / 1024, at_most=1000)
+        target(f"{path.name}, peak megabytes", peak_megabytes(REPLAY, path, ROUTER), at_most=1000)
 
 
 print("Facts")

@@ -1,7 +1,5 @@
 """Ten million Parquet records, against pyarrow just reading them."""
 
-import subprocess
-import sys
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,16 +8,12 @@ import pyarrow as pa
 from pyarrow import parquet
 
 import councilsim as cs
-from benchmarks.timing import finish, race, target
+from benchmarks.timing import finish, peak_megabytes, race, target
 
 HOSTS = Path(__file__).parent.parent / "data" / "hosts"
 COLUMNS = ["override_set", "scenario", "job", "seat", "model", "effort", "harness"]
 # A program that replays the ledger and prints its peak memory, in kilobytes.
-PEAK = """
-import re, sys, councilsim as cs
-cs.replay(sys.argv[1], cs.load(), cs.load_overrides(sys.argv[2]))
-print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1])
-"""
+REPLAY = "import councilsim as cs; cs.replay(sys.argv[1], cs.load(), cs.load_overrides(sys.argv[2]))"
 
 council = cs.load()
 hosts = cs.load_overrides(HOSTS)
@@ -34,9 +28,9 @@ with TemporaryDirectory() as folder:
         for _ in range(10):
             writer.write_table(kinds.take(random.integers(len(kinds), size=1_000_000)))
     assert cs.replay(path, council, hosts).count("match") == 10_000_000
-    peak_kilobytes = int(subprocess.check_output([sys.executable, "-c", PEAK, path, HOSTS]))
+    peak = peak_megabytes(REPLAY, path, HOSTS)
     print("Replay of ten million records")
     times = race(5, councilsim=lambda: cs.replay(path, council, hosts), pyarrow=lambda: parquet.read_table(path))
 target("times as long as pyarrow.parquet.read_table", times["councilsim"] / times["pyarrow"], at_most=2)
-target("peak megabytes", peak_kilobytes / 1024, at_most=1000)
+target("peak megabytes", peak, at_most=1000)
 finish()

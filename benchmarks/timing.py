@@ -1,7 +1,15 @@
 import gc
+import subprocess
 import sys
 from statistics import median
+from subprocess import DEVNULL, PIPE
 from time import perf_counter
+
+# A process's own figure, since the one that its parent is told starts from the parent's size.
+PRINT_PEAK = """
+import atexit, re, sys
+atexit.register(lambda: print(re.search(r"VmHWM:\\s*(\\d+)", open("/proc/self/status").read())[1], file=sys.stderr))
+"""
 
 misses = []
 
@@ -30,3 +38,10 @@ def target(what, value, at_least=None, at_most=None):
 
 def finish():
     sys.exit(bool(misses))
+
+
+def peak_megabytes(code, *arguments):
+    """The most memory that a new Python process holds while it runs some code."""
+    ran = subprocess.run([sys.executable, "-c", PRINT_PEAK + code, *map(str, arguments)], stdout=DEVNULL, stderr=PIPE)
+    assert ran.returncode in (0, 1) and b"Traceback" not in ran.stderr, ran.stderr
+    return int(ran.stderr.split()[-1]) / 1024

@@ -51,17 +51,27 @@ def _codes_and_names(column: "pd.Series[Any]", trim: bool) -> tuple[Codes, pa.Ar
     return codes, names
 
 
-def frame_from_arrow(table: pa.Table) -> pd.DataFrame:
-    """An Arrow table as a frame. Coded text becomes categorical in half the time that `to_pandas` takes."""
+def frame_from_arrow(table: pa.Table, integer_object_nulls: bool = False) -> pd.DataFrame:
+    """What `table.to_pandas` gives. Coded text becomes categorical in half the time, and with far less memory."""
+    columns = (_column_from_arrow(column, integer_object_nulls) for column in table.columns)
     # The columns are numbered at first, since a name may be repeated.
-    frame = frame_of(dict(enumerate(map(_column_from_arrow, table.columns))))
+    frame = frame_of(dict(enumerate(columns)))
     frame.columns = pd.Index(table.column_names)
     return frame
 
 
-def _column_from_arrow(column: pa.ChunkedArray) -> ExtensionArray:
+def as_plain_text(frame: pd.DataFrame) -> pd.DataFrame:
+    """A frame of text with no categories, and with empty text for what is missing."""
+    columns = [_as_text(column, name).fill_null("") for name, column in frame.items()]
+    plain = frame_from_arrow(pa.table(columns, list(frame.columns)))
+    plain.index = frame.index
+    plain.attrs = frame.attrs
+    return plain
+
+
+def _column_from_arrow(column: pa.ChunkedArray, integer_object_nulls: bool) -> ExtensionArray:
     if column.type not in CODED_TEXT or len(column) == 0:
-        values: ExtensionArray = column.to_pandas(use_threads=False).array
+        values: ExtensionArray = column.to_pandas(use_threads=False, integer_object_nulls=integer_object_nulls).array
         return values
     # Each chunk has names of its own. They are put end to end, and coded together.
     code_of_own_name, names = _dictionary(

@@ -1,6 +1,7 @@
 """What `check` reports, for any policy."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from typing import NamedTuple
 
 ERROR = "error"
@@ -64,11 +65,14 @@ def sort_out(
     old: Sequence[Finding], new: Sequence[Finding], reworded: Callable[[str], str] = lambda message: message
 ) -> FindingsByChange:
     """Which findings a change brings, leaves and mends. `reworded` gives an old message with the new side's names."""
+    # Many findings share a message.
+    message_now = cache(reworded)
 
     def identity_now(finding: Finding) -> tuple[str, str, str | None]:
-        return finding._replace(message=reworded(finding.message)).identity
+        return finding.code, message_now(finding.message), finding.override_set
 
-    old_identities = {finding.identity for finding in old} | set(map(identity_now, old))
+    old_identities = {finding.identity for finding in old}
+    old_identities.update(map(identity_now, old))
     new_identities = {finding.identity for finding in new}
     return FindingsByChange(
         introduced=[finding for finding in new if finding.identity not in old_identities],

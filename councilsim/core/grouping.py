@@ -25,7 +25,9 @@ def across_sets(frame: pd.DataFrame, by: Sequence[str], total: int) -> list[Row]
     set_names = frame["override_set"].cat.categories.to_numpy(object)
     set_codes = frame["override_set"].cat.codes.to_numpy()
     # One number for each pair of a group and a set. Once sorted, each group's sets stand together and in order.
-    pairs = np.unique(groups.astype(np.int64) * len(set_names) + set_codes)
+    pairs = np.sort(groups.astype(np.int64) * len(set_names) + set_codes)
+    # `np.unique` hashes them, which takes ten times as long.
+    pairs = pairs[np.append(True, pairs[1:] != pairs[:-1])]
     pair_groups, pair_sets = np.divmod(pairs, len(set_names))
     bounds = np.searchsorted(pair_groups, np.arange(len(first_rows) + 1)).tolist()
 

@@ -22,9 +22,13 @@ Default = TypeVar("Default")
 class Unquoted(str):
     """An unquoted YAML scalar: the text that was typed, until a reader asks for a number, a flag or null."""
 
+    __slots__ = ()
+
 
 class Keyed(dict[str, Any]):
     """A mapping that remembers the line of each key, and the keys that were repeated."""
+
+    __slots__ = ("lines", "repeats")
 
     def __init__(self) -> None:
         self.lines: dict[str, int] = {}
@@ -33,6 +37,8 @@ class Keyed(dict[str, Any]):
 
 class Listed(list[Any]):
     """A list that remembers the line of each item."""
+
+    __slots__ = ("lines",)
 
     def __init__(self) -> None:
         self.lines: dict[int, int] = {}

@@ -1,6 +1,8 @@
 """YAML and JSON, parsed so that nothing is lost or guessed: no repeated key, no `no` as false, no `007` as 7."""
 
 import json
+from collections.abc import Iterator
+from itertools import islice
 from typing import Any, NamedTuple
 
 import yaml
@@ -88,6 +90,7 @@ def yaml_documents(text: str, name: str, several: bool = True) -> list[Any]:
     """
     builder = _Builder(several)
     try:
+        _refuse_too_many_values(text, builder)
         for event in yaml.parse(text, LOADER):
             builder.take(event)
     except yaml.MarkedYAMLError as error:
@@ -98,6 +101,21 @@ def yaml_documents(text: str, name: str, several: bool = True) -> list[Any]:
     except InputError as error:
         raise InputError(f"{name}, line {builder.line}: {error}") from None
     return builder.documents
+
+
+def _refuse_too_many_values(text: str, builder: "_Builder") -> None:
+    """Counting the values of a long text takes under half the time that building them does, and no memory."""
+    if len(text) <= 2 * limits.DOCUMENT_VALUES:
+        return
+    values: Iterator[Any] = (event for event in yaml.parse(text, LOADER) if isinstance(event, yaml.NodeEvent))
+    one_too_many = next(islice(values, limits.DOCUMENT_VALUES, None), None)
+    if one_too_many is not None:
+        builder.line = one_too_many.start_mark.line + 1
+        _limit_values(limits.DOCUMENT_VALUES + 1)
+
+
+def _limit_values(count: int) -> None:
+    limits.within(count, limits.DOCUMENT_VALUES, "values, with aliases expanded", "Use a table instead.")
 
 
 # A finished value, and the line that it starts on. There is one for every value, so it is a bare tuple.
@@ -161,7 +179,7 @@ class _Builder:
     def _add(self, value: object, line: int, anchor: str | None, size: int) -> None:
         self.size += size
         if self.size > limits.DOCUMENT_VALUES:
-            limits.within(self.size, limits.DOCUMENT_VALUES, "values, with aliases expanded", "Use a table instead.")
+            _limit_values(self.size)
         if anchor:
             self.anchors[anchor] = _Anchored(value, size)
         if self.unfinished:

@@ -16,17 +16,12 @@ from councilsim.io.examples import is_an_example, shown_name
 
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 PIPE_BYTES = 16_384
+MOST_BYTES = {**dict.fromkeys(TABLES, limits.TABLE_BYTES), ".ts": limits.TYPESCRIPT_BYTES, ".toml": limits.TOML_BYTES}
 
 
 def check_size(name: str, size: int, path: str) -> None:
     """Refuse a file that is too large for the format that its path names."""
-    suffix = suffix_of(path)
-    if suffix in TABLES:
-        limit = limits.TABLE_BYTES
-    elif suffix == ".ts":
-        limit = limits.TYPESCRIPT_BYTES
-    else:
-        limit = limits.DOCUMENT_BYTES
+    limit = MOST_BYTES.get(suffix_of(path), limits.DOCUMENT_BYTES)
     remedy = "Check that it is the right file. Large override sets go in a table, such as CSV."
     limits.within(size, limit, f"{name}: bytes", remedy)
 

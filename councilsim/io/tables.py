@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from councilsim.core import limits
+from councilsim.core.encoding import frame_from_arrow
 from councilsim.core.errors import MOST_PROBLEMS, InputError, Problems
 from councilsim.core.file import TABLES, File
 from councilsim.core.frames import text_index
@@ -114,7 +115,7 @@ def _parquet(file: File) -> pd.DataFrame:
         table.validate(full=True)
         # This is how pandas stores an index that has no name.
         kept = [name for name in table.column_names if not name.startswith("__index_level_")]
-        frame: pd.DataFrame = table.select(kept).replace_schema_metadata().to_pandas(integer_object_nulls=True)
+        frame = frame_from_arrow(table.select(kept), integer_object_nulls=True)
     return frame.set_axis(pd.RangeIndex(1, len(frame) + 1))
 
 

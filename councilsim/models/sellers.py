@@ -1,5 +1,7 @@
 """Who sells a model. Facts and prices are a seller's: Bedrock may keep a model that its maker has retired."""
 
+from functools import lru_cache
+
 from councilsim.models.providers import SAME_PROVIDER, VENDOR_OF_HOST, litellm_table, vendor_of
 from councilsim.models.spelling import spelling_of, without_prefix
 
@@ -25,6 +27,7 @@ def seller_on(provider: str, model: str) -> str | None:
     return prefix if prefix in WITH_CUSTOMER_HOSTS and not seller_named(provider) else seller_named(provider)
 
 
+@lru_cache(maxsize=4096)
 def seller_of(model: str) -> str | None:
     """The seller of a model where only its name tells: its prefix, or else its maker."""
     spelling = spelling_of(model)

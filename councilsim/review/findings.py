@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 from typing import Self
 
 import pandas as pd
@@ -99,8 +100,13 @@ class Findings(Gate):
 
 
 def _worst_first(finding: Finding) -> tuple[int, bool, bool, bool, str]:
+    return _rank(finding.severity, finding.certain, finding.code)
+
+
+@cache
+def _rank(severity: str, certain: bool, code: str) -> tuple[int, bool, bool, bool, str]:
     # These are the cause of much else, such as a broken expectation or an unknown cost.
-    is_a_cause = finding.code in (WORK_REMOVED, UNSEEN_INPUT)
+    is_a_cause = code in (WORK_REMOVED, UNSEEN_INPUT)
     # Work that fails matters more than what it costs.
-    is_about_money = finding.code.endswith("-threshold")
-    return SEVERITIES.index(finding.severity), not finding.certain, not is_a_cause, is_about_money, finding.code
+    is_about_money = code.endswith("-threshold")
+    return SEVERITIES.index(severity), not certain, not is_a_cause, is_about_money, code

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from councilsim.core.findings import DEFAULTS
-from councilsim.core.frames import records
+from councilsim.core.frames import grouped, records
 from councilsim.core.words import pick_text
 from councilsim.models.spelling import without_prefix
 
@@ -51,7 +51,7 @@ def moves_in(changes: pd.DataFrame) -> list[Move]:
         rows["down"] = [bool(down) for down in rows["down"]]
 
     names: dict[Move, dict[str, None]] = {}
-    for row in records(rows.drop_duplicates()):
+    for row in records(rows.take(grouped(rows, rows.columns).first_row)):
         if (move := _move_of(row, NOUNS[subject])) is not None:
             names.setdefault(move, {})[str(row["name"])] = None
     found = [move._replace(names=tuple(own)) for move, own in names.items()]

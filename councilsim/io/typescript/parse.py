@@ -6,6 +6,7 @@ from collections.abc import Iterator
 import tree_sitter_typescript
 from tree_sitter import Language, Node, Parser
 
+from councilsim.core import limits
 from councilsim.core.file import File
 from councilsim.io.typescript.erase import Eraser
 from councilsim.io.typescript.syntax import Refusal, Syntax, text_of
@@ -14,6 +15,7 @@ TYPESCRIPT = Language(tree_sitter_typescript.language_typescript())
 # JavaScript ends a line at each of these, and tree-sitter does not always.
 RARE_LINE_BREAK = re.compile("\r(?!\n)|\u2028|\u2029")
 MOST_PARSES = 8
+TOO_MUCH_CODE = "Move what is not a routing table into another file."
 
 
 def parse(file: File) -> Syntax:
@@ -29,6 +31,7 @@ def parse(file: File) -> Syntax:
     source = file.data
     for _ in range(MOST_PARSES):
         root = Parser(TYPESCRIPT).parse(source).root_node
+        limits.within(root.descendant_count, limits.TYPESCRIPT_NODES, f"{file.name}: pieces of syntax", TOO_MUCH_CODE)
         if root.has_error:
             unwanted = list(_rejected_types(root))
             if not unwanted:

@@ -9,6 +9,7 @@ import pandas as pd
 
 from councilsim.core.answer import Answer
 from councilsim.core.cases import LIST_SEPARATOR
+from councilsim.core.encoding import as_plain_text
 from councilsim.core.errors import InputError
 from councilsim.core.file import CSV_SUFFIXES, CaseFiles, PathLike, as_path
 from councilsim.core.options import Options
@@ -100,7 +101,5 @@ def load_cases(path: PathLike) -> pd.DataFrame:
     """
     file = read_file(as_path(path))
     table = read_table(file)
-    if file.suffix in CSV_SUFFIXES:
-        # Plain text can be edited, where categories would refuse a new value.
-        return table.astype(object).fillna("").astype("str")
-    return table
+    # Plain text can be edited, where categories would refuse a new value.
+    return as_plain_text(table) if file.suffix in CSV_SUFFIXES else table

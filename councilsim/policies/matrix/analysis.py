@@ -9,7 +9,9 @@ lowest bit of a set is its best rule.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import reduce
 from itertools import groupby
+from operator import or_
 from typing import NamedTuple
 
 from councilsim.policies.matrix.rules import SKILL, Context, Rule, RulePick
@@ -82,17 +84,20 @@ class RuleSets:
         self._leaving_open = {
             dimension: self.all - sum(by_value.values()) for dimension, by_value in self._asking_for.items()
         }
+        self._allowing = {
+            dimension: {value: asking | self._leaving_open[dimension] for value, asking in by_value.items()}
+            for dimension, by_value in self._asking_for.items()
+        }
 
     def matching(self, context: Mapping[str, str | list[str]], among: RuleSet) -> RuleSet:
         """The rules of a set that match a context."""
         for dimension, leaving_open in self._leaving_open.items():
-            still_matching = among & leaving_open
-            if dimension in context:
-                given = context[dimension]
-                asking_for = self._asking_for[dimension]
-                for value in [given] if isinstance(given, str) else given:
-                    still_matching |= among & asking_for.get(value, 0)
-            among = still_matching
+            allowing = self._allowing[dimension]
+            given = context.get(dimension, [])
+            if isinstance(given, str):
+                among &= allowing.get(given, leaving_open)
+            else:
+                among &= reduce(or_, (allowing.get(value, 0) for value in given), leaving_open)
         return among
 
     def rivals(self, rule: Rule, among: RuleSet) -> RuleSet:
@@ -100,7 +105,7 @@ class RuleSets:
         rivals = among ^ (among & self._giving[rule.pick])
         for dimension, value in rule.selector.items():
             if dimension != SKILL:
-                rivals &= self._leaving_open[dimension] | self._asking_for[dimension][value]
+                rivals &= self._allowing[dimension][value]
         return rivals
 
     def handovers(self, rank: int, here: RuleSet, there: RuleSet) -> Iterator[Contest]:

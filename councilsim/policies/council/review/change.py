@@ -92,7 +92,7 @@ class CouncilSides:
         problems.raise_any()
 
         rows = self.after.layers.set_count * len(names.scenarios) * len(names.jobs)
-        limits.within(rows, limits.SWEEP_ROWS // 2, "rows in one diff", "Diff overrides.batches(size) one by one.")
+        limits.within(rows, limits.DIFF_ROWS, "rows in one diff", "Diff overrides.batches(size) one by one.")
 
     def frame(self) -> pd.DataFrame:
         """The rows of the sweep that differ.

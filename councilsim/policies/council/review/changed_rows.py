@@ -21,6 +21,8 @@ from councilsim.policies.council.rules.tables import OUTCOMES
 PICK_COMPARED = ("tier", "model", "effort", "harness", "runnable")
 SEAT_COMPARED = ("model", "effort", "harness", "second_opinion", "status")
 SEAT_OUTCOMES = ("job", "model", "effort", "harness", "source", "second_opinion", "status", "fallback")
+# As a share of all the jobs.
+FEW_JOBS = 1 / 8
 
 
 class SeatChanges(NamedTuple):
@@ -49,7 +51,9 @@ class _Side(NamedTuple):
 def changed_picks(before: CouncilRun, after: CouncilRun) -> pd.DataFrame:
     """The rows of the sweep that differ, and those in which an override masks a change to the tables."""
     jobs = _jobs_that_may_differ(before, after)
-    old, new = (_Side(sweep_of_jobs(run.layers, jobs), run.present(run.own_jobs()[jobs])) for run in (before, after))
+    # The keys are the same on both sides, and are held only once.
+    old = _Side(sweep_of_jobs(before.layers, jobs)[list(OUTCOMES)], before.present(before.own_jobs()[jobs]))
+    new = _Side(sweep_of_jobs(after.layers, jobs), after.present(after.own_jobs()[jobs]))
     is_changed = _differs(old, new, PICK_COMPARED)
     is_different = is_changed | _differs(old, new, ("cross_harness",))
     # A row that differs in the first set, `defaults`, is listed for every set. The sets where it does not, mask it.
@@ -71,7 +75,8 @@ def _jobs_that_may_differ(before: CouncilRun, after: CouncilRun) -> Codes:
         is_overridden = np.zeros(new.target_count, bool)
         is_overridden[np.concatenate([old.pair_target, new.pair_target])] = True
         may_differ |= is_overridden[: len(may_differ)] | is_overridden[new.tier_targets[new.tables.tier]]
-    return np.flatnonzero(may_differ)
+    # A whole sweep is faster for each row, so it wins unless the jobs are few.
+    return np.flatnonzero(may_differ | (may_differ.mean() > FEW_JOBS))
 
 
 def changed_seats(before: CouncilRun, after: CouncilRun) -> SeatChanges:
@@ -121,5 +126,5 @@ def _frame_of_changes(
         CHANGED: is_changed.take(rows),
         FLAG: is_different.take(rows),
     }
-    change = np.select(list(kinds.values()), list(kinds), default=MASKED).astype(np.int8)
+    change = np.select(list(kinds.values()), [np.int8(kind) for kind in kinds], default=np.int8(MASKED))
     return changes_frame(old.frame, new.frame, outcomes, rows, change)

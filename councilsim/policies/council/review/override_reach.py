@@ -42,12 +42,11 @@ class Reach:
 
     def _fields_decided(self) -> Flags:
         layers = self._layers
-        sets_the_field = self._values[:, None] >= 0
-        # Scenarios are compared, not entries, so that an entry wins along with its exact duplicate.
-        winners_scenario = look_up(layers.coded.scenario, layers.winner[:, :, layers.pair], NO_WINNER)
-        wins_its_target = winners_scenario == self._scenario
-        reaches_a_job = _reaches_a_job(layers)[:, :, layers.pair]
-        decides: Flags = sets_the_field & self._applies & wins_its_target & reaches_a_job
+        decides: Flags = (self._values[:, None] >= 0) & self._applies & _reaches_a_job(layers)[:, :, layers.pair]
+        for field, scenario in np.ndindex(decides.shape[:2]):
+            # Scenarios are compared, not entries, so that an entry wins along with its exact duplicate.
+            winner = layers.winner[field, scenario].take(layers.pair)
+            decides[field, scenario] &= look_up(layers.coded.scenario, winner, NO_WINNER) == self._scenario
         return decides
 
     def _decides_anything(self) -> Flags:
@@ -112,11 +111,11 @@ def _reaches_a_job(layers: Layers) -> Flags:
     # The offers end with a spare pair, which is no set's.
     pair_count = len(layers.pair_target)
     overrides_a_job = (layers.offer[:, :, :pair_count] >= 0) & targets_a_job
-    jobs_overridden = np.empty(overrides_a_job.shape)
+    has_jobs_left = np.empty(overrides_a_job.shape, bool)
     for field, scenario in np.ndindex(overrides_a_job.shape[:2]):
         counts = np.bincount(set_and_tier, weights=overrides_a_job[field, scenario])
-        jobs_overridden[field, scenario] = counts[set_and_tier]
-    return np.where(targets_a_job, jobs_in_tier > 0, jobs_overridden < jobs_in_tier)
+        has_jobs_left[field, scenario] = counts[set_and_tier] < jobs_in_tier
+    return np.where(targets_a_job, jobs_in_tier > 0, has_jobs_left)
 
 
 def _table_values(tables: Tables) -> Codes:

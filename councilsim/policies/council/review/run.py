@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 import numpy as np
 import pandas as pd
 
+from councilsim.core import limits
 from councilsim.core.file import Origin
 from councilsim.core.findings import Finding
 from councilsim.core.frames import categorical, look_up
@@ -75,6 +76,9 @@ class CouncilRun(Run):
 
     @cached_property
     def _findings(self) -> list[Finding]:
+        # Most overrides can have a finding, and each is held.
+        remedy = "Split the table, or in Python take overrides.batches(size) one by one."
+        limits.within(len(self.layers.owner), limits.CHECKED_OVERRIDES, "overrides in one check", remedy)
         findings = [
             *table_findings(self.spec),
             *override_findings(self.layers),

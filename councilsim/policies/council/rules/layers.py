@@ -147,6 +147,16 @@ class Layers:
         """By field, scenario and pair, as `offer` is: the entry that makes the offer, or `ABSENT`."""
         return self._stack.winner()
 
+    @cached_property
+    def undispatched_pairs(self) -> set[tuple[int, int]]:
+        """The set and the target of each entry that its host passes over."""
+        return set(zip(self.owner[self.undispatched].tolist(), self.target[self.undispatched].tolist()))
+
+    @cached_property
+    def voided_sets(self) -> set[int]:
+        """The sets whose hosts drop their whole file."""
+        return set(self.owner[self.voided].tolist())
+
     def without_orphans(self) -> Overrides:
         """The overrides, less what only the other side of a diff knows."""
         kept = self.overrides.entries[~(self.orphaned | self.voided)]

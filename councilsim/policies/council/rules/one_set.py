@@ -106,13 +106,12 @@ class OneSet:
 
     def has_ignored_override(self, job: str) -> bool:
         """Whether its settings have an override of a job that the host passes over."""
-        layers = self.layers
-        return bool((layers.undispatched & (layers.owner == self.code) & (layers.target == self._job_codes[job])).any())
+        return (self.code, self._job_codes[job]) in self.layers.undispatched_pairs
 
     @property
     def is_dropped(self) -> bool:
         """Whether its host drops the whole file, because that names a model or an effort which the council lacks."""
-        return bool((self.layers.voided & (self.layers.owner == self.code)).any())
+        return self.code in self.layers.voided_sets
 
     def _place(self, job: str, scenario: str) -> tuple[int, int]:
         return self.layers.names.scenarios.index(scenario), self._job_codes[job]

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
+from functools import cache, cached_property
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -87,10 +87,16 @@ class Overrides(Result):
 
     def where(self, entries: Codes | Sequence[int]) -> list[str]:
         """Where each of some entries was written, such as "sets.csv, line 3"."""
+        prefixes, prefix_codes, suffixes = self._places
         rows = np.asarray(entries, np.intp)
-        prefixes = self.column("prefix").take(rows).tolist()
-        suffixes = self.entries["suffix"].to_numpy().take(rows).tolist()
-        return [f"{prefix}{suffix}" for prefix, suffix in zip(prefixes, suffixes)]
+        pairs = zip(prefix_codes.take(rows).tolist(), suffixes.take(rows).tolist())
+        return [f"{prefixes[code]}{suffix}" for code, suffix in pairs]
+
+    @cached_property
+    def _places(self) -> tuple[list[str], Codes, Codes]:
+        """The prefixes, and by entry its prefix's code and its suffix. A report asks for one entry at a time."""
+        prefix = self.column("prefix")
+        return prefix.categories.tolist(), prefix.codes, self.entries["suffix"].to_numpy()
 
     def frame(self) -> pd.DataFrame:
         """The overrides as written, one a row: `override_set`, `tier`, `job`, `scenario`, `model` and `effort`."""

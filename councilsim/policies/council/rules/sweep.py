@@ -43,10 +43,8 @@ def sweep(layers: Layers) -> pd.DataFrame:
 def sweep_of_jobs(layers: Layers, jobs: Codes) -> pd.DataFrame:
     """The rows of `sweep` for the jobs that have these codes, which are in order."""
     names = layers.names
-    # Copying blocks is faster for each row, so it wins unless the jobs are few.
-    if len(jobs) * 8 > len(names.jobs):
-        whole = sweep(layers)
-        return whole if len(jobs) == len(names.jobs) else whole[np.isin(whole["job"].cat.codes, jobs)]
+    if len(jobs) == len(names.jobs):
+        return sweep(layers)
     chosen = tuple(names.jobs[job] for job in jobs)
     keys = key_columns(override_set=layers.sets, scenario=names.scenarios, job=chosen)
     keys["job"] = categorical(jobs.take(keys["job"].codes), names.jobs)
