@@ -13,6 +13,7 @@ from councilsim.core.errors import MOST_PROBLEMS, Problems, likely_meant, unknow
 from councilsim.core.words import clipped
 
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
+BARE_POSITION = re.compile(r"\[\d+\]")
 YAML_NULLS = ("null", "Null", "NULL", "~")
 SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -71,8 +72,9 @@ class Node:
     def place_in_file(self) -> str:
         """Its place within its file, to follow the file's name, such as `, line 3 (steps[0])`."""
         line = f", line {self.line}" if self.line else ""
-        path = f" ({self.path})" if self.path else ""
-        return line + path
+        # A line says all that a bare position, such as [0], would.
+        adds_nothing = not self.path or (self.line and BARE_POSITION.fullmatch(self.path))
+        return line if adds_nothing else f"{line} ({self.path})"
 
     @property
     def where(self) -> str:

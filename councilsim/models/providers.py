@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -120,6 +120,7 @@ def vendor_of(model: str, preferred: Sequence[str] = ()) -> str | None:
     return litellm_table().prefix_of_model.get(model)
 
 
+@lru_cache(maxsize=4096)
 def litellm_prefix(model: str) -> str | None:
     """The prefix that LiteLLM gives a model's name, or None if it has none for it.
 

@@ -21,6 +21,7 @@ def seller_named(provider: str) -> str | None:
     return name if name in litellm_table().prefixes else None
 
 
+@lru_cache(maxsize=4096)
 def seller_on(provider: str, model: str) -> str | None:
     """The seller of a model that runs on a vendor or a server. Somebody's own server has none."""
     prefix = seller_named(spelling_of(model).prefix)

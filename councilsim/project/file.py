@@ -83,7 +83,9 @@ def read_project(file: File) -> ProjectFile:
     try:
         document = tomllib.loads(file.text(may_be_empty=True))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise InputError(f"{file.name}: this is not valid TOML: {error}. Mend the syntax.") from None
+        cause, _, position = str(error).removesuffix(")").partition(" (at ")
+        place = f", {position}" if position.startswith("line") else ""
+        raise InputError(f"{file.name}{place}: this is not valid TOML ({cause}). Mend the syntax.") from None
     root = Node(document, file.name, Problems())
     options = {name: option for name, option in options_by_name(KINDS).items() if option.in_project}
     tables = _project_tables()

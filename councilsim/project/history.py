@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from councilsim.core.errors import InputError, InputWarning, known_name
+from councilsim.core.errors import InputError, InputWarning, unknown_name
 from councilsim.core.file import Commit, File, PathLike
 from councilsim.core.options import PICKS_ALONE
 from councilsim.core.policy import Policy
@@ -58,7 +58,9 @@ def history(policy: PathLike, job: str | None = None, *, rev: str | None = None)
         versions = with_commits_touching(included, versions, repository, commit)
 
     if job is not None:
-        known_name("job", job, dict.fromkeys(change.job for entry in entries for change in entry.changes))
+        jobs = dict.fromkeys(change.job for entry in entries for change in entry.changes)
+        if not isinstance(job, str) or job not in jobs:
+            raise InputError(f"{unknown_name('job', job, jobs)} A job that never had a model has no history.")
         entries = [entry._replace(changes=[each for each in entry.changes if each.job == job]) for entry in entries]
     about = f"what {job or 'a job'} resolves to in {path.relative_to(repository.root).as_posix()}"
     notes = (f"Older commits may be missing. {SHALLOW}",) if repository.is_shallow() else ()

@@ -218,9 +218,7 @@ class Project:
         """
         cost = cost_of(self._inputs.policy.run(self._inputs.cases), self._inputs.options)
         if cost is None:
-            raise InputError(
-                f'{self._inputs.project.name} names no traffic. Add a line such as traffic = "traffic.csv".'
-            )
+            raise InputError(how_to_add("traffic", self._inputs.project))
         return cost
 
     def diff(

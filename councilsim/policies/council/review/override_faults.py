@@ -120,7 +120,7 @@ def not_installed(override: Written, spec: Spec, scenario: str, remedy: str) -> 
             f"An override puts {override.target} on {override.model}, which needs {spec.harness_of(override.model)}. "
             f"That harness is not installed in {scenario}."
         ),
-        example=f"On a {scenario} host, {override.target} resolves to {override.model} and cannot run.",
+        example=f"In the scenario {scenario}, {override.target} resolves to {override.model} and cannot run.",
         remedy=f"{remedy} Or limit the override to other scenarios.",
     )
 
@@ -142,6 +142,6 @@ def missing_from_the_role_view(override: Written) -> Fault:
         code="hidden-override",
         severity=WARNING,
         message=f"{override} takes effect, but the role view shows an em dash there.",
-        example=f"On a {override.scenario} host, {override.target} gets {override.pick}.",
+        example=f"In the scenario {override.scenario}, {override.target} gets {override.pick}.",
         remedy=f"Clear it with councilsim roles reset SETTINGS {override.target} {override.scenario}.",
     )

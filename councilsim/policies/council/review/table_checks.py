@@ -65,14 +65,14 @@ def _not_installed(spec: Spec, scenario: str, job: str) -> Finding:
         ),
         where=spec.pick_place(scenario, job),
         subject=job,
-        example=f"On a {scenario} host, {job} resolves to {pick} and cannot run.",
+        example=f"In the scenario {scenario}, {job} resolves to {pick} and cannot run.",
         remedy=installed_remedy(spec, scenario),
         scenario=scenario,
     )
 
 
 def _missing_pick(spec: Spec, scenario: str, job: str) -> Finding:
-    outcome = f"On a {scenario} host it gets the harness default, {spec.default}"
+    outcome = f"In the scenario {scenario} it gets the harness default, {spec.default}"
     if not _can_run(spec, spec.default.model, scenario):
         outcome += ", which cannot run there"
     return Finding(
@@ -94,7 +94,7 @@ def _missing_table(spec: Spec, scenario: str) -> Finding:
         message=f"ASSIGNMENT_TABLES has no table for {scenario}.",
         where=spec.name,
         subject=scenario,
-        example=f"On a {scenario} host, the resolver fails for every model job.",
+        example=f"In the scenario {scenario}, the resolver fails for every model job.",
         remedy=f"Add a table for {scenario}.",
         scenario=scenario,
     )

@@ -48,9 +48,13 @@ def dropped_settings(config: Config) -> Iterator[Finding]:
     misplaced += [(f"{section}.{key}", config[section][key]) for section in SECTIONS for key in INVENTED_KEYS]
     for entry in config.items("model_list"):
         group = entry["model_name"].text()
-        misplaced += [(f"{key} of {group}", entry[key]) for key in every_key]
-        misplaced += [(f"model_info.{key} of {group}", entry["model_info"][key]) for key in every_key]
-        misplaced += [(f"litellm_params.{key} of {group}", entry["litellm_params"][key]) for key in INVENTED_KEYS]
+        places: dict[str, tuple[Setting, tuple[str, ...]]] = {
+            "": (entry, every_key),
+            "model_info.": (entry["model_info"], every_key),
+            "litellm_params.": (entry["litellm_params"], INVENTED_KEYS),
+        }
+        for prefix, (mapping, keys) in places.items():
+            misplaced += [(f"{prefix}{key} of {group}", setting) for key, setting in mapping.among(keys).items()]
     for name, setting in misplaced:
         if setting.is_in_use:
             yield _broken(name, f"LiteLLM ignores the setting {name}.", setting.where, RIGHT_FORM)

@@ -22,7 +22,7 @@ def unmodelled_servers(config: Config, deployments: Sequence[Deployment]) -> dic
     """Paths, the variables that the file itself sets, and deployments whose place is left to the environment."""
     found = dict(_paths(deployments)) | dict(_default_places(deployments))
     keys = ("model", "api_base", "base_url", *REGION_KEYS)
-    texts = [each.entry["litellm_params"][key].text() for each in deployments for key in keys]
+    texts = [setting.text() for each in deployments for setting in each.entry["litellm_params"].among(keys).values()]
     named = {variable for text in filter(None, texts) for variable in variables_in(LOGIN_OR_QUERY.sub("", text))}
     values: dict[str, list[Setting]] = {}
     for top in (*config.documents, *config.tops):

@@ -1,6 +1,7 @@
 """A value in a config, with its line. Unlike a `Node`, it never puts a value or an unknown key into a message."""
 
 import math
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -11,7 +12,8 @@ from councilsim.core.nodes import NUMBER, YAML_NULLS, Unquoted
 FALSE = ("false", "no", "off")
 
 
-@dataclass(frozen=True, slots=True)
+# A frozen class takes twice as long to make, and a large config makes a million of these.
+@dataclass(slots=True)
 class Setting:
     """A value, or None where it is left out.
 
@@ -52,11 +54,15 @@ class Setting:
 
     def __getitem__(self, key: str) -> "Setting":
         """What a mapping has under a key."""
-        return self._child(key, self.value.get(key) if self.is_mapping else None)
+        return self._child(key, self.value.get(key) if isinstance(self.value, dict) else None)
 
     def entries(self) -> dict[str, "Setting"]:
         """A mapping's children. Anything else has none."""
         return {key: self[key] for key in self.value} if self.is_mapping else {}
+
+    def among(self, keys: Iterable[str]) -> dict[str, "Setting"]:
+        """The children that a mapping has under any of these keys."""
+        return {key: self[key] for key in keys if key in self.value} if self.is_mapping else {}
 
     def items(self) -> list["Setting"]:
         """A list's children. Anything else has none."""

@@ -112,10 +112,10 @@ def _in_deployments(deployments: Sequence[Deployment], names: Names) -> Iterator
         owner = (deployment.provider, deployment.model) if len(names.groups.get(deployment.group, ())) > 1 else None
         places = ((params, IN_PARAMS), (entry["model_info"], IN_MODEL_INFO), (params["extra_body"], IN_EXTRA_BODY))
         for mapping, keys in places:
-            for key in keys:
-                if mapping.is_mapping and key in mapping.value and mapping[key].is_in_use:
+            for key, setting in mapping.among(keys).items():
+                if setting.is_in_use:
                     name = f"extra_body.{key}" if keys is IN_EXTRA_BODY else key
-                    yield f"{name} of {deployment.group}", (owner, mapping[key].value), mapping[key]
+                    yield f"{name} of {deployment.group}", (owner, setting.value), setting
         if deployment.model.startswith("auto_router/"):
             yield f"auto_router of {deployment.group}", params.value, params
 
