@@ -104,6 +104,9 @@ def _codes_of(encoded: pa.DictionaryArray) -> Codes:
     """An array's indices, which must be of 32 bits, as narrow codes. A null is `ABSENT`."""
     _, index_buffer = encoded.indices.buffers()
     indices = np.frombuffer(index_buffer, np.int32, len(encoded), encoded.offset * 4)
+    if indices.view(np.uint32).max(initial=0) >= len(encoded.dictionary):
+        # That is harmless under a null. Anywhere else the file is damaged, and Arrow's slower check raises.
+        encoded.validate(full=True)
     codes = indices.astype(code_type(len(encoded.dictionary)))
     return only_where(_is_present(encoded), codes) if encoded.null_count else codes
 

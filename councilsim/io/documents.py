@@ -95,12 +95,23 @@ def yaml_documents(text: str, name: str, several: bool = True) -> list[Any]:
             builder.take(event)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise InputError(f"{name}, line {line}: this is not valid YAML ({error.problem}). Mend the syntax.") from None
+        remedy = _yaml_remedy(text, line)
+        raise InputError(f"{name}, line {line}: this is not valid YAML ({error.problem}). {remedy}") from None
     except yaml.YAMLError:
         raise InputError(f"{name}: this is not valid YAML: it holds a control character. Remove it.") from None
     except InputError as error:
         raise InputError(f"{name}, line {builder.line}: {error}") from None
     return builder.documents
+
+
+def _yaml_remedy(text: str, line: int) -> str:
+    """What to do about a syntax error. Two common causes cannot be seen in an editor, and may be a line earlier."""
+    nearby = text.split("\n", line)[max(line - 2, 0) : line]
+    if any(each.lstrip(" ").startswith("\t") for each in nearby):
+        return "Indent with spaces, not tabs."
+    if any("\N{NO-BREAK SPACE}" in each for each in nearby):
+        return "There is a no-break space here or just above. Retype it as a plain space."
+    return "Mend the syntax."
 
 
 def _refuse_too_many_values(text: str, builder: "_Builder") -> None:

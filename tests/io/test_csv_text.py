@@ -5,11 +5,13 @@ from io import BytesIO
 import pandas as pd
 import pytest
 
+import councilsim as cs
 from councilsim.core.file import File
+from councilsim.io import csv_text
 from councilsim.io.csv_text import Body, read_header, read_rows
 from councilsim.io.ledger.csv import csv_batches
 from councilsim.io.tables import read_table
-from tests.support import refusal
+from tests.support import refusal, rows_of
 
 
 def as_table(data):
@@ -72,3 +74,23 @@ def test_a_fault_has_its_line(read, data, said):
 def test_a_row_is_not_blank_for_having_only_columns_that_are_left_out():
     header = read_header([(1, b"job,note")], "t.csv")
     assert read_rows(header, Body(b",\n,seen\n", 0, 2), "t.csv", ["job"])["job"].isna().to_dict() == {3: True}
+
+
+def test_blocks_with_other_names_or_none_share_their_codes(read, monkeypatch):
+    monkeypatch.setattr(csv_text, "CSV_BLOCK", 256)
+    models = [*["x"] * 100, *[None] * 100, *(f"m{number % 300}" for number in range(600))]
+    table = read(("job,model\n" + "".join(f"a,{model or ''}\n" for model in models)).encode())
+    assert [row["model"] for row in rows_of(table)] == models
+
+
+def test_ids_stay_plain_text_and_repeated_names_do_not():
+    table = as_table(("job,model\n" + "".join(f"id{number},x\n" for number in range(5000))).encode())
+    assert [dtype == "category" for dtype in table.dtypes] == [False, True]
+    assert table["job"].iloc[-1] == "id4999"
+
+
+def test_loaded_cases_are_plain_text_that_can_be_edited(write):
+    cases = cs.load_cases(write("cases.csv", "agent,phase\n007,\n"))
+    cases.loc[2, "agent"] += " and more"
+    assert cases.to_dict("index") == {2: {"agent": "007 and more", "phase": ""}}
+    assert cases.attrs["file"].endswith("cases.csv")

@@ -66,3 +66,11 @@ def test_what_is_written_reads_back(tmp_path, name):
 
 def test_a_document_is_not_written_in_another_format(tmp_path):
     assert "End the name in .yaml or .json." in refusal(write_document, {}, tmp_path / "f.csv")
+
+
+@pytest.mark.parametrize(
+    ("text", "remedy"),
+    [("a:\n\tb: 1\n", "not tabs"), ("a:\xa0b\nc: 1\n", "no-break space"), ("a: [\n", "Mend the syntax")],
+)
+def test_a_cause_that_cannot_be_seen_is_named(text, remedy):
+    assert remedy in refusal(read, "f.yaml", text)

@@ -2,10 +2,13 @@
 
 import re
 
+import pandas as pd
 import pytest
 
 import councilsim as cs
 from councilsim.io.ledger import lines as line_reader
+from councilsim.io.ledger import parquet
+from councilsim.io.ledger.batches import each_batch
 from tests.policies.council.ledger.support import call, counts, lines
 from tests.support import refusal
 
@@ -67,3 +70,24 @@ def test_a_csv_ledger_cut_inside_its_last_cell_shows_no_drift(write):
 
 def test_a_whole_but_invalid_last_line_is_an_error(write):
     assert "line 2" in refusal(cs.replay, write("l.jsonl", '{"model": "a"}\n{"model": "b",}'))
+
+
+@pytest.mark.parametrize("group_size", [1, 7, 40, 1000])
+def test_parquet_records_keep_their_numbers_however_they_are_grouped(tmp_path, monkeypatch, group_size):
+    monkeypatch.setattr(parquet, "BATCH_ROWS", 16)
+    path = tmp_path / "calls.parquet"
+    jobs = [f"job{number // 9}" for number in range(100)]
+    pd.DataFrame({"job": jobs, "model": "m"}).to_parquet(path, row_group_size=group_size)
+    batches = list(each_batch(path, ["job"], lambda records: records["job"].astype(str)))
+    assert max(map(len, batches)) <= 16
+    assert pd.concat(batches).to_dict() == dict(enumerate(jobs, 1))
+
+
+def test_a_parquet_code_that_stands_for_no_name_is_refused(tmp_path):
+    path = tmp_path / "calls.parquet"
+    pd.DataFrame({"job": "chat", "model": [*"abc", *"c" * 97]}).to_parquet(path, compression=None)
+    # The long run of the third name is stored as its length and then its code.
+    before, run, after = path.read_bytes().rpartition(b"\xb8\x01\x02")
+    assert run
+    path.write_bytes(before + b"\xb8\x01\x03" + after)
+    assert "this is not a readable Parquet file" in refusal(cs.replay, path)
