@@ -9,6 +9,9 @@ SHIPPED := $(shell find notebooks data -type f ! -path '* *' ! -path '*/.*' ! -p
 # A notebook's cells share a kernel, so each file stays with one worker.
 IN_PARALLEL := --numprocesses auto --maxprocesses 8 --dist loadfile
 
+# Many tests start a new Python, which takes a second longer each time if it may keep no bytecode.
+export PYTHONDONTWRITEBYTECODE :=
+
 OLDEST := build/oldest
 LITELLM := build/litellm
 LITELLM_VERSION := 1.115.1

@@ -26,7 +26,8 @@ if sys.argv.pop(1) == "without":
     from councilsim.core.findings import FindingsByChange
     stand_in = sys.modules["councilsim.review.model_checks"] = types.ModuleType("stand_in")
     stand_in.model_changes = lambda *sides: FindingsByChange([], [], [])
-    stand_in.ModelCheck = None
+    stand_in.ModelCheck = lambda *side: None
+    stand_in.doubtful_names = lambda *sides: ()
     from councilsim.models import known
     known.Known.facts = lambda self, offer: known.Facts()
 main()

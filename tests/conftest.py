@@ -1,3 +1,4 @@
+import gc
 import json
 import subprocess
 from datetime import date
@@ -13,6 +14,12 @@ from councilsim.core import dates
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """Otherwise each full collection goes through every module and test, which takes a tenth of the run."""
+    gc.freeze()
+    gc.set_threshold(50_000)
 
 
 class Ran(NamedTuple):

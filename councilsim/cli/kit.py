@@ -11,11 +11,18 @@ from councilsim.core.words import counted, first_few, printable
 NEXT_STEPS = (
     "Next:",
     "  councilsim check              what is wrong with it now",
+    "  councilsim diff --base main   whether your edits are safe to merge",
     "  councilsim refresh            run the notebooks, and store their outputs",
     "  jupyter lab notebooks         take the tour, and try a change",
 )
 OFFER_OF_A_WORKFLOW = "  councilsim init --workflow    gate pull requests on GitHub"
-FOR_THE_WORKFLOW = "On GitHub, set the repository variable COUNCILSIM_URL to where councilsim is installed from."
+FOR_THE_WORKFLOW = (
+    "On GitHub, set the repository variable COUNCILSIM_URL to where councilsim is installed from. "
+    "The workflow also checks the notebooks' outputs, so run councilsim refresh with each change."
+)
+ONLY_THE_POLICY = (
+    "Only that file is read so far. The comments in councilsim.toml show how to add hosts, rules and more."
+)
 
 
 @command(
@@ -29,9 +36,10 @@ def init(call: Call, folder: str | None, routing: str | None, workflow: bool) ->
 
     FOLDER is where to look and to write: by default, here. One that is named and has no routing file gets the examples.
     """
+    from councilsim.loading import PROJECT_FILE
     from councilsim.project.init import routing_file, set_up
 
-    found = routing_file(folder or os.curdir, routing)
+    found = routing_file(folder or os.curdir, routing, is_needed=folder is None)
     if found is None and folder is None:
         raise InputError("found no routing file here. Name it with --policy FILE. For the examples, name a new folder.")
     written, kept = set_up(folder or os.curdir, found, workflow)
@@ -45,6 +53,8 @@ def init(call: Call, folder: str | None, routing: str | None, workflow: bool) ->
     if kept:
         lines.append(f"Kept {counted(len(kept), 'existing file')}: {first_few(map(str, kept))}.")
     if found is not None:
+        if any(path.name == PROJECT_FILE for path in written):
+            lines.append(ONLY_THE_POLICY)
         lines += ["", *NEXT_STEPS, FOR_THE_WORKFLOW if workflow else OFFER_OF_A_WORKFLOW]
     click.echo("\n".join(map(printable, lines)))
 

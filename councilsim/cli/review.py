@@ -100,6 +100,7 @@ def report(call: "CommandCall", base: str | None, proposed: str | None, output: 
     check_suffix(output)
     made = report_on(call.inputs, base, proposed)
     made.save(output)
+    call.say_if_built_in("reports on")
     call.say(f"{made.headline}. Wrote {output}.")
 
 

@@ -1,6 +1,7 @@
 """A file as bytes with a name, wherever it was read from."""
 
 import os
+import re
 from collections.abc import Collection
 from hashlib import sha256
 from pathlib import Path
@@ -12,6 +13,9 @@ PathLike = str | os.PathLike[str]
 DOCUMENTS = (".yaml", ".yml", ".json")
 CSV_SUFFIXES = (".csv", ".tsv")
 TABLES = (*CSV_SUFFIXES, ".jsonl", ".ndjson", ".parquet")
+ZIP_MARK = b"PK\x03\x04"
+CONFLICT_START = re.compile(rb"^<{7} ", re.MULTILINE)
+CONFLICT_END = b"\n" + b">" * 7 + b" "
 
 
 class Origin(NamedTuple):
@@ -48,6 +52,8 @@ class File(NamedTuple):
 
     def text(self, may_be_empty: bool = False) -> str:
         """Its bytes as UTF-8 text, less any byte-order mark. Anything else is an `InputError`."""
+        if self.data.startswith(ZIP_MARK):
+            raise InputError(f"{self.name}: this is a workbook or an archive, and not text. Save the sheet as CSV.")
         try:
             text = self.data.decode("utf-8-sig")
         except UnicodeDecodeError as error:
@@ -55,6 +61,9 @@ class File(NamedTuple):
         if "\0" in text:
             # UTF-16 with no byte-order mark can be valid UTF-8, but is full of zeros.
             raise not_utf8(self.name, line_at(self.data, self.data.index(b"\0")))
+        if CONFLICT_END in self.data and (conflict := CONFLICT_START.search(self.data)):
+            line = line_at(self.data, conflict.start())
+            raise InputError(f"{self.name}, line {line}: a merge conflict starts here. Resolve it.")
         is_empty = not text or text.isspace()
         if is_empty and not may_be_empty:
             raise empty_file(self.name)
@@ -105,7 +114,8 @@ def empty_file(name: str) -> InputError:
 
 def not_utf8(name: str, line: int) -> InputError:
     """The error for a file that is not UTF-8 text, from this line on."""
-    return InputError(f"{name}, line {line}: this is not UTF-8 text. Save the file with the UTF-8 encoding.")
+    in_excel = ' In Excel, that is "CSV UTF-8".' if suffix_of(name) == ".csv" else ""
+    return InputError(f"{name}, line {line}: this is not UTF-8 text. Save the file with the UTF-8 encoding.{in_excel}")
 
 
 def suffix_of(path: PathLike) -> str:

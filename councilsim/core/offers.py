@@ -34,9 +34,11 @@ class Reliance(IntEnum):
     """How much a job leans on a model. A change that raises this makes a fault in the model worse."""
 
     FALLBACK = 0
-    FIRST_CHOICE = 1
+    # A fallback on another provider, where all that works is on one.
+    LAST_RESORT = 1
+    FIRST_CHOICE = 2
     # Nothing else that works could serve the job.
-    SOLE = 2
+    SOLE = 3
 
 
 class Use(NamedTuple):

@@ -29,6 +29,17 @@ from councilsim.core.words import first_few
 Selection = Mapping[str, tuple[str | None, ...]]
 
 
+class SideRoute(NamedTuple):
+    """Rows like a subject's, for the models that jobs get only `when` something happens that is not simulated.
+
+    `severity` is that of a rule which they break.
+    """
+
+    frame: pd.DataFrame
+    when: str
+    severity: str
+
+
 @dataclass(frozen=True)
 class Subject:
     """A frame that a team's expectations can be about.
@@ -40,6 +51,8 @@ class Subject:
         orders: For each column that has an order, its values from the lowest up.
         sets: Columns in which a cell holds a set of names.
         check_value: Given any other column and a value that a rule names, raises `InputError` if that is a slip.
+        side_routes: Other ways in which a call can reach a model, which the rows do not cover.
+        gone: In a diff, for some of the closed columns, the values that only the other side has.
     """
 
     frame: pd.DataFrame
@@ -48,6 +61,8 @@ class Subject:
     orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     sets: tuple[str, ...] = ()
     check_value: Callable[[str, str], None] = lambda column, value: None
+    side_routes: Sequence[SideRoute] = ()
+    gone: Mapping[str, Collection[str]] = field(default_factory=dict)
 
 
 class ReportPart(NamedTuple):

@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -18,20 +18,24 @@ from councilsim.core.errors import MOST_PROBLEMS, InputError, Problems
 from councilsim.core.file import not_utf8
 from councilsim.core.precedence import ABSENT, Flags
 from councilsim.core.words import counted
+from councilsim.io.buffers import for_arrow
 
 SEPARATORS = ",;\t"
 # A line of nothing but these is blank.
 BLANK = b",;\t \r\n"
 CSV_BLOCK = 4 * limits.MEGABYTE
 SNIFFED_CHARACTERS = 10_000
+MOST_HEADER_LINES = 50
+OPENING_QUOTE = re.compile(rb'(^|[,;\t]) *"')
 FEW_VALUES = 1_000
 SHARE_THAT_IS_IDS = 0.9
 
 
 class Header(NamedTuple):
-    """The line that names a CSV file's columns. A `spaced` file puts a space after each separator."""
+    """The row that names a CSV file's columns, and its lines. A `spaced` file puts a space after each separator."""
 
     line: int
+    last_line: int
     names: list[str]
     separator: str
     spaced: bool
@@ -71,13 +75,28 @@ class Body:
 
 def read_header(lines: Iterable[tuple[int, bytes]], name: str) -> Header:
     """The first of some numbered lines that has anything on it, but for Excel's `sep=` line."""
-    for number, line in lines:
+    remaining = iter(lines)
+    for number, line in remaining:
         if line.strip(BLANK) and not line.startswith(b"sep="):
-            return _parse_header(line, number, name)
+            return _parse_header(*_with_its_other_lines(line, number, remaining), name)
     raise _not_a_header(name, 1)
 
 
-def _parse_header(line: bytes, number: int, name: str) -> Header:
+def _with_its_other_lines(first: bytes, number: int, later: Iterator[tuple[int, bytes]]) -> tuple[bytes, int, int]:
+    """A header whose quoted cells may hold line breaks, and the numbers of its first and last lines."""
+    text = first
+    last = number
+    while _is_inside_quotes(text) and last - number < MOST_HEADER_LINES and (following := next(later, None)):
+        last, line = following
+        text += line
+    return (first, number, number) if _is_inside_quotes(text) else (text, number, last)
+
+
+def _is_inside_quotes(text: bytes) -> bool:
+    return text.count(b'"') % 2 == 1 and OPENING_QUOTE.search(text) is not None
+
+
+def _parse_header(line: bytes, number: int, last_line: int, name: str) -> Header:
     try:
         text = line.decode()
         separator = ","
@@ -89,7 +108,7 @@ def _parse_header(line: bytes, number: int, name: str) -> Header:
     except csv.Error:
         raise _not_a_header(name, number) from None
     spaced = separator in text and text.count(separator) == text.count(f"{separator} ")
-    return Header(number, names, separator, spaced)
+    return Header(number, last_line, names, separator, spaced)
 
 
 def _not_a_header(name: str, line: int) -> InputError:
@@ -138,8 +157,8 @@ def _parse(header: Header, body: Body, columns: Sequence[str] = ()) -> pa.Table:
         return "error" if row.text.encode().strip(BLANK) else "skip"
 
     return arrow_csv.read_csv(
-        pa.py_buffer(body.rows or b"\n"),
-        arrow_csv.ReadOptions(column_names=header.names, block_size=CSV_BLOCK),
+        for_arrow(body.rows or b"\n"),
+        arrow_csv.ReadOptions(column_names=header.names, block_size=CSV_BLOCK, use_threads=len(body.rows) > CSV_BLOCK),
         arrow_csv.ParseOptions(
             delimiter=header.separator,
             newlines_in_values=body.quote_count > 0,

@@ -16,6 +16,7 @@ from councilsim.core.file import TABLES, File
 from councilsim.core.frames import text_index
 from councilsim.core.nodes import Keyed, repeated_key
 from councilsim.core.words import clipped
+from councilsim.io.buffers import for_arrow
 from councilsim.io.csv_text import Body, read_header, read_rows
 from councilsim.io.documents import parse_object
 from councilsim.io.files import BYTE_ORDER_MARK
@@ -43,7 +44,7 @@ def _limit_rows(name: str, rows: int) -> None:
 
 def _refuse_unless_text(file: File) -> None:
     """Raise what `file.text()` would. Most large tables are plain ASCII, and need not be decoded to know."""
-    is_plain = file.data.isascii() and b"\0" not in file.data
+    is_plain = file.data.isascii() and b"\0" not in file.data and b"<" not in file.data
     if not is_plain or not file.data or file.data.isspace():
         file.text()
 
@@ -53,8 +54,8 @@ def _csv(file: File) -> pd.DataFrame:
     mark_length = len(BYTE_ORDER_MARK) if file.data.startswith(BYTE_ORDER_MARK) else 0
     opening_lines = file.data[mark_length:LONGEST_OPENING].splitlines(keepends=True)
     header = read_header(enumerate(opening_lines, 1), file.name)
-    body_start = mark_length + sum(len(line) for line in opening_lines[: header.line])
-    body = Body(file.data, body_start, header.line + 1)
+    body_start = mark_length + sum(len(line) for line in opening_lines[: header.last_line])
+    body = Body(file.data, body_start, header.last_line + 1)
     _limit_rows(file.name, body.line_count)
     frame = read_rows(header, body, file.name)
     # A spreadsheet often adds nameless, empty columns.
@@ -107,11 +108,12 @@ def _json_rows(data: bytes, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
 def _parquet(file: File) -> pd.DataFrame:
     from pyarrow import parquet
 
+    data = for_arrow(file.data)
     with reading_parquet(file.name):
-        metadata = parquet.read_metadata(pa.BufferReader(file.data))
+        metadata = parquet.read_metadata(pa.BufferReader(data))
         _limit_rows(file.name, metadata.num_rows)
         flat_columns = [column.path for column in metadata.schema if "." not in column.path]
-        table = parquet.ParquetFile(pa.BufferReader(file.data), read_dictionary=flat_columns).read()
+        table = parquet.ParquetFile(pa.BufferReader(data), read_dictionary=flat_columns).read()
         table.validate(full=True)
         # This is how pandas stores an index that has no name.
         kept = [name for name in table.column_names if not name.startswith("__index_level_")]

@@ -52,6 +52,12 @@ def listed(model: str) -> dict[tuple[str, str], Facts]:
     return {(row["snapshot"], row["seller"]): _facts_in(row) for row in rows}
 
 
+@cache
+def listed_models() -> list[str]:
+    """Every model that has facts, in the same form."""
+    return list(dict.fromkeys(line.partition(",")[0] for line in _lines()))
+
+
 def _facts_in(row: dict[str, str]) -> Facts:
     return Facts(
         retires=date.fromisoformat(row["retires"]) if row["retires"] else None,

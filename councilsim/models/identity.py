@@ -6,13 +6,14 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from councilsim.core.errors import InputError, nearest
-from councilsim.models.facts import Facts, listed
+from councilsim.models.facts import Facts, listed, listed_models
 from councilsim.models.spelling import spelling_of, without_prefix
 
 # What a remedy has for a successor that is not known.
 PLACEHOLDER = "NEW"
 # How alike, from 0 to 1, two names must be for one to be taken for a slip.
 SLIP = 0.88
+NUMBERS = re.compile(r"\d+")
 
 
 class Identity(NamedTuple):
@@ -72,10 +73,25 @@ def refuse_a_slip(new: str, in_use: Iterable[str]) -> None:
         return
     own = without_prefix(new)
     tails = (without_prefix(name) for name in in_use if listed(identity_of(name).model))
-    # Another version of a model is just what a successor is.
-    alike = [name for name in tails if re.findall(r"\d+", name) == re.findall(r"\d+", own)]
-    if meant := nearest(own, alike, SLIP):
+    if meant := _nearest_of_one_version(own, tails):
         raise InputError(f"no model called {new} is known. Did you mean {meant}? If not, add it to the file yourself.")
+
+
+def likely_model(name: str) -> str | None:
+    """The known model that an unknown name is a letter or two away from, if there is one."""
+    model = identity_of(name).model
+    if listed(model):
+        return None
+    # `claude-` is often left out.
+    return _nearest_of_one_version(model, listed_models()) or _nearest_of_one_version(
+        f"claude-{model}", listed_models()
+    )
+
+
+def _nearest_of_one_version(name: str, choices: Iterable[str]) -> str | None:
+    """Another version of a model is no slip: it is just what a successor is."""
+    version = NUMBERS.findall(name)
+    return nearest(name, [choice for choice in choices if NUMBERS.findall(choice) == version], SLIP)
 
 
 def listed_facts(name: str, seller: str | None) -> Facts:

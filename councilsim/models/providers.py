@@ -99,6 +99,18 @@ def litellm_table() -> LiteLLMTable:
     return LiteLLMTable(frozenset(data["prefixes"]), frozenset(data["known_hosts"]), prefix_of_model)
 
 
+def provider_key(name: str) -> str:
+    """What all the names of one provider have in common."""
+    vendor, slash, region = name.casefold().replace(" ", "").partition("/")
+    return (SAME_PROVIDER.get(vendor) or VENDOR_OF_HOST.get(vendor, vendor)) + slash + region
+
+
+def covers_provider(written: str, name: str) -> bool:
+    """Whether a provider that a team wrote in a rule takes in this one. `google` is both of Google's APIs."""
+    key = provider_key(name)
+    return provider_key(written) == key or (written.casefold() == "google" and key.partition("/")[0] == "vertex_ai")
+
+
 def one_name_each(providers: Iterable[str]) -> dict[str, str]:
     """What to call each of a file's providers, so that two names for one are not taken for two.
 
@@ -106,9 +118,7 @@ def one_name_each(providers: Iterable[str]) -> dict[str, str]:
     """
     spellings: dict[str, dict[str, None]] = {}
     for name in providers:
-        vendor, slash, region = name.casefold().replace(" ", "").partition("/")
-        vendor = SAME_PROVIDER.get(vendor) or VENDOR_OF_HOST.get(vendor, vendor)
-        spellings.setdefault(vendor + slash + region, {})[name] = None
+        spellings.setdefault(provider_key(name), {})[name] = None
     return {name: min(names, key=len) for names in spellings.values() for name in names}
 
 

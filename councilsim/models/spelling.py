@@ -14,6 +14,12 @@ BEDROCK_MAKER = re.compile(r"^([a-z-]+\.)?(ai21|amazon|anthropic|cohere|meta|mis
 BEDROCK_VERSION = re.compile(r"-(v1(:0)?|1:0)$|(?<=\d{8})-v\d(:\d)?$")
 # Other clouds' habits: `databricks-NAME`, and Vertex's `NAME@default` and `NAME-v2@20241022`.
 CLOUD_MARKS = re.compile(r"^databricks-|@(default|latest)$|-v2(?=@\d{8}$)")
+# People write the maker in front, as in `OpenAI GPT-5`, and where it runs in front or behind: `GPT-5 (Azure)`.
+MAKER_IN_FRONT = re.compile(r"^(?:anthropic|openai|google|xai) +(?=[a-z])")
+CLOUD = r"azure(?: openai)?|(?:aws |amazon )?bedrock|vertex(?: ai)?|openrouter|groq"
+CLOUD_IN_WORDS = re.compile(rf"^({CLOUD}) +(?=[a-z])| *\(({CLOUD})\)$| (?:on|via) ({CLOUD})$", re.IGNORECASE)
+# Text that is pasted from a web page has dashes and spaces that only look like the plain ones.
+PASTED_MARKS = str.maketrans("\u2010\u2011\u2012\u2013\u2212", "-----", "\u200b\u200c\u200d\u2060\ufeff")
 
 DATE = re.compile(r"[-@](20\d\d)-?(0[1-9]|1[0-2])-?(0[1-9]|[12]\d|3[01])$")
 # `gpt-4-0613` and `gemini-2.0-flash-001`.
@@ -40,10 +46,11 @@ class Spelling(NamedTuple):
 @lru_cache(maxsize=16_384)
 def spelling_of(name: str) -> Spelling:
     """Take a name apart. Nothing is guessed, so a misspelt name stays a name of its own."""
-    path = COLON_PREFIX.sub(r"\1/", name.strip().casefold())
+    plain = CLOUD_IN_WORDS.sub("", name.translate(PASTED_MARKS).strip()).casefold()
+    path = COLON_PREFIX.sub(r"\1/", plain)
     prefix = path.partition("/")[0].strip() if "/" in path else ""
 
-    model = re.sub(r"[\s_]+", "-", without_prefix(path).strip())
+    model = re.sub(r"[\s_]+", "-", MAKER_IN_FRONT.sub("", without_prefix(path).strip()))
     if BEDROCK_MAKER.match(model):
         model = BEDROCK_VERSION.sub("", BEDROCK_MAKER.sub("", model))
     model = CLOUD_MARKS.sub("", model)
@@ -53,6 +60,12 @@ def spelling_of(name: str) -> Spelling:
 
     model, snapshot = _without_snapshot(model)
     return Spelling(prefix, _with_one_form_of_version(model), snapshot)
+
+
+def cloud_in(name: str) -> str | None:
+    """The cloud that a name such as `Claude Haiku 4.5 on Bedrock` says it runs on, if it does."""
+    match = CLOUD_IN_WORDS.search(name.strip())
+    return None if match is None else match[1] or match[2] or match[3]
 
 
 def without_prefix(name: str) -> str:

@@ -140,13 +140,14 @@ def _path(node: Node, file: File, built_in_names: Collection[str]) -> str:
     return os.path.normpath(path) if os.path.isabs(path) else os.path.relpath(path)
 
 
-def _threshold(node: Node, name: str) -> float | None:
+def _threshold(node: Node, name: str) -> Any:
     try:
         limit: float | None = Thresholds(**{name: node.value}).checked()._asdict()[name]
     except InputError as error:
         node.fail(str(error))
         return None
-    return limit
+    # It is checked again when it is used, and as a bare number, 150% would then be refused.
+    return f"{limit * 100:g}%" if name != "calls" and limit is not None and limit > 1 else limit
 
 
 def _option_value(node: Node, option: Option, file: File) -> object:
@@ -177,7 +178,9 @@ def _statements(project: ProjectFile) -> dict[str, str]:
     statements: dict[str, object] = dict(project.values)
     if project.as_of is not None:
         statements["as_of"] = project.as_of
-    statements |= {key: f"{limit:g}" for key, limit in zip(THRESHOLD_KEYS, project.thresholds) if limit is not None}
+    for key, limit in zip(THRESHOLD_KEYS, project.thresholds):
+        if limit is not None:
+            statements[key] = limit if isinstance(limit, str) else f"{limit:g}"
     for table in _project_tables().values():
         for name, entry in project.tables.get(table.name, {}).items():
             statements |= {f"{table.name}.{name}.{key}": value for key, value in entry.items()}

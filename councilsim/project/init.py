@@ -83,8 +83,11 @@ def set_up(folder: PathLike, found: Found | None, workflow: bool) -> Copied:
     return copied
 
 
-def routing_file(folder: PathLike, given: PathLike | None) -> Found | None:
-    """The routing file that was given, or that the folder's project file names, or the likeliest in the folder."""
+def routing_file(folder: PathLike, given: PathLike | None, is_needed: bool = False) -> Found | None:
+    """The routing file that was given, or that the folder's project file names, or the likeliest in the folder.
+
+    A table that cannot be read may be a log, and is passed over, unless some routing file `is_needed`.
+    """
     top = Path(as_path(folder))
     if top.is_file():
         raise InputError(
@@ -105,7 +108,7 @@ def routing_file(folder: PathLike, given: PathLike | None) -> Found | None:
                 policies[path] = read_policy(read_file(str(path)))
         except InputError as error:
             errors.append(error)
-    if not policies and errors and likely[0].suffix != ".csv":
+    if not policies and errors and (is_needed or likely[0].suffix != ".csv"):
         # It is their routing file, and it has a fault. The examples would be no answer to that.
         raise errors[0]
     return next((Found(path, policy, list(policies)[1:]) for path, policy in policies.items()), None)
@@ -120,7 +123,7 @@ def _files_in(top: Path) -> Iterator[Path]:
     else:
         listed = run_git(top, "ls-files", "-z", "--cached", "--others", "--exclude-standard").stdout
         paths = [top / name for name in os.fsdecode(listed).split("\0") if name]
-    projects = {path.parent for path in paths if path.name == PROJECT_FILE}
+    projects = {path.parent for path in paths if path.name == PROJECT_FILE and path.exists()}
     for path in paths:
         if projects.isdisjoint(path.parents) and not set(SKIPPED_FOLDERS).intersection(path.relative_to(top).parts):
             yield path

@@ -1,6 +1,6 @@
 """One condition of an expectation, such as `effort: {at_least: medium}`. It is data, never evaluated as code."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -14,7 +14,9 @@ from councilsim.core.nodes import NUMBER, Node
 from councilsim.core.policy import Subject
 from councilsim.core.precedence import Flags
 from councilsim.core.words import first_few
-from councilsim.models.identity import covers
+from councilsim.models.facts import listed
+from councilsim.models.identity import covers, identity_of, same_model
+from councilsim.models.providers import covers_provider
 
 FLAGS = ("false", "true")
 BOUNDS = ("at_least", "at_most")
@@ -64,11 +66,20 @@ class Condition:
             return broken & subject.frame["model"].notna().to_numpy()
         return broken
 
+    def may_name_unused(self, value: str, in_use: Iterable[str]) -> bool:
+        """Whether a value that the policy lacks is no slip: a real model that is banned, or is one of several."""
+        if self.column != "model" or (self.operator != "not" and len(self.values) == 1):
+            return False
+        return bool(listed(identity_of(value).model)) and not any(same_model(value, name) for name in in_use)
+
     def _checked_values(self, subject: Subject, column: pd.Series, present: list[str]) -> list[str | None]:
         if column.dtype.kind == "b":
             return [value and known_name(self.column, value.lower(), FLAGS) for value in self.values]
         if self.column in subject.closed:
-            return [None if value is None else known_name(self.column, value, present) for value in self.values]
+            for value in self.values:
+                if value is not None and not self.may_name_unused(value, present):
+                    known_name(self.column, value, present)
+            return list(self.values)
         for value in filter(None, self.values):
             subject.check_value(self.column, value)
         return list(self.values)
@@ -80,6 +91,8 @@ class Condition:
             is_listed = any(name in values for name in (text, *members))
             if text and self.column == "model" and self.column not in subject.closed:
                 is_listed = any(covers(value, text) for value in values if value) or is_listed
+            if text and self.column == "provider":
+                is_listed = any(covers_provider(value, text) for value in values if value)
             return is_listed if self.operator == "is" else not is_listed
 
         return accepts

@@ -75,7 +75,7 @@ class Diff(Gate):
         accept: The entries that let errors through.
         added_acceptances: Those of them that the change adds.
         gate_edits: How the change alters what it is itself judged by.
-        notes: How the old side was read.
+        notes: What else a reviewer should know, such as how the old side was read.
     """
 
     change: Change

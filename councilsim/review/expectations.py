@@ -12,7 +12,7 @@ import pandas as pd
 
 from councilsim.core.errors import InputError, Problems
 from councilsim.core.file import File, Origin, PathLike, as_path
-from councilsim.core.findings import ERROR, Finding
+from councilsim.core.findings import ERROR, Finding, sort_out
 from councilsim.core.frames import records
 from councilsim.core.nodes import Node
 from councilsim.core.policy import Run, Subject
@@ -22,6 +22,7 @@ from councilsim.io.documents import read_document
 from councilsim.io.files import read_file
 from councilsim.review.acceptances import SUBJECT_SEPARATOR
 from councilsim.review.conditions import Condition, flattened, read_conditions
+from councilsim.review.doubts import doubts_about
 
 ROWS_SHOWN = 20
 
@@ -35,12 +36,16 @@ class ExpectationError(AssertionError):
 
 
 class Offences(NamedTuple):
-    """The rows that break one rule, with their `keys`. `broken` says, by row, which of its conditions they break."""
+    """The rows that break one rule, with their `keys`. `broken` says, by row, which of its conditions they break.
+
+    `doubts` are the findings about the rule that are not about these rows.
+    """
 
     rows: pd.DataFrame
     keys: tuple[str, ...]
     broken: Flags
     selects_nothing: bool
+    doubts: list[Finding]
 
     def beyond(self, other: "Offences") -> Flags:
         """Which rows break a condition that they do not break on the other side."""
@@ -67,22 +72,33 @@ class Expectation:
     expects: tuple[Condition, ...]
     where: str = field(compare=False)
 
-    def offences(self, subject: Subject) -> Offences:
-        """The rows of a frame that break this rule."""
+    @property
+    def conditions(self) -> tuple[Condition, ...]:
+        """Those of all three parts."""
+        return *self.selects, *self.excepts, *self.expects
+
+    def selected(self, subject: Subject) -> Flags:
+        """The rows of a frame that this rule is about."""
         selected = np.ones(len(subject.frame), bool)
         for condition in self.selects:
             selected &= condition.holds(subject)
         if self.excepts:
             selected &= ~np.logical_and.reduce([condition.holds(subject) for condition in self.excepts])
+        return selected
+
+    def offences(self, subject: Subject) -> Offences:
+        """The rows of a frame that break this rule."""
+        selected = self.selected(subject)
         broken = np.array([selected & condition.is_broken(subject) for condition in self.expects])
         offends: Flags = np.logical_or.reduce(broken)
         columns = list(dict.fromkeys([*subject.keys, *(condition.column for condition in self.expects)]))
-        return Offences(subject.frame.loc[offends, columns], subject.keys, broken[:, offends].T, not selected.any())
+        rows = subject.frame.loc[offends, columns]
+        return Offences(rows, subject.keys, broken[:, offends].T, not selected.any(), doubts_about(self, subject))
 
     def findings(self, offences: Offences) -> list[Finding]:
-        """The one finding about this rule, if there is any."""
+        """What is wrong with this rule."""
         if not offences.selects_nothing:
-            return self.broken_by(offences.rows)
+            return [*self.broken_by(offences.rows), *offences.doubts]
         message = f"The expectation {self.name!r} selects no row."
         remedy = "Mend its where and except."
         return [Finding("expectation", ERROR, message, self.where, self.name, "It could never fail.", remedy)]
@@ -128,7 +144,8 @@ class Expectations:
         frames = []
         for rule in self.rules:
             offences = offences_of(rule)
-            messages += [f"{finding.where}: {finding.message}" for finding in rule.findings(offences)]
+            errors = (finding for finding in rule.findings(offences) if finding.severity == ERROR)
+            messages += [f"{finding.where}: {finding.message}" for finding in errors]
             if len(offences.rows):
                 messages.append(offences.rows.head(ROWS_SHOWN).to_string(index=False))
                 frames.append(offences.rows.assign(expectation=rule.name))
@@ -155,10 +172,15 @@ class RuleChanges(NamedTuple):
             if new.selects_nothing:
                 # It guards nothing, so it vouches for no change, however long it has been so.
                 introduced += rule.findings(new)
-            elif len(new.rows):
+                continue
+            if len(new.rows):
                 is_worse = new.beyond(self.before(rule))
                 introduced += rule.broken_by(new.rows[is_worse])
                 existing += rule.broken_by(new.rows[~is_worse])
+            if new.doubts:
+                doubts = sort_out(self.before(rule).doubts, new.doubts)
+                introduced += doubts.introduced
+                existing += doubts.existing
         return introduced, existing
 
     def fixed(self) -> list[Finding]:

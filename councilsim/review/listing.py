@@ -75,7 +75,7 @@ def _summary(by_code: dict[tuple[str, str], list[Alike]]) -> Table:
         shapes = Counter(finding.shape for finding in findings if finding.shape)
         commonest = first_few((f"{shape} ({count:,})" for shape, count in shapes.most_common()), 4)
         rows.append((severity, code, len(findings), commonest or None))
-    frame = from_rows(rows, ("severity", "code", "findings", "by selector shape"))
+    frame = from_rows(rows, ("severity", "code", "places", "by selector shape"))
     return Table(frame.dropna(axis=1, how="all"))
 
 

@@ -56,8 +56,10 @@ def mention_blocks(frame: pd.DataFrame) -> list[Block]:
     if not lines:
         return []
     items = [[f"{file}, line{'s' if len(own) > 1 else ''} {first_few(own, 6)}"] for file, own in lines.items()]
+    has_notebooks = any(file.endswith(".ipynb") for file in lines)
+    for_notebooks = " For the notebooks, run councilsim refresh after the edit." if has_notebooks else ""
     return [
         Heading(f"Files that still name {with_and(list(dict.fromkeys(frame['model'])))}"),
-        Text("The edits leave these lines as they are. Go through them yourself."),
+        Text(f"The edits leave these lines as they are. Go through them yourself.{for_notebooks}"),
         Items(items, len(items)),
     ]

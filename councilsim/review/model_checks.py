@@ -14,7 +14,7 @@ from councilsim.core.options import Options
 from councilsim.core.policy import Run
 from councilsim.core.words import first_few
 from councilsim.models.facts import listed
-from councilsim.models.identity import PLACEHOLDER, identity_of
+from councilsim.models.identity import PLACEHOLDER, identity_of, likely_model, same_model
 from councilsim.models.known import Known
 from councilsim.models.sellers import maker_of
 from councilsim.models.spelling import without_prefix
@@ -24,6 +24,7 @@ MODEL_RETIRING = "model-retiring"
 EFFORT_UNSUPPORTED = "effort-unsupported"
 NOTICE_DAYS = 90
 MOST_JOBS_NAMED = 5
+MOST_ARRIVALS_JUDGED = 50
 # How alike, from 0 to 1, a stated name must be to one in use for it to be taken for a slip.
 MISSPELT = 0.85
 
@@ -56,12 +57,15 @@ class ModelCheck:
     """One run's models, held against what is known of them.
 
     Attributes:
+        known: The facts that it is held against.
         faulty: Each use that has a fault.
+        offers: Every model that it uses.
         slips: Findings about names in the project file's `[models]` that seem to be misspelt.
     """
 
     def __init__(self, run: Run, options: Options) -> None:
         known = Known(run.stated)
+        self.known = known
         offers: dict[Offer, None] = {}
 
         @cache
@@ -76,6 +80,7 @@ class ModelCheck:
         traffic = options.get("traffic")
         uses = run.faulty_uses(worst_severity, () if traffic is None else traffic.jobs)
         self.faulty = [FaultyUse(fault, use) for use in uses for fault in faults_of(use.offer, use.effort)]
+        self.offers = list(offers)
         self.slips = list(_slips(known, offers, run.stated.source))
 
     def findings(self) -> list[Finding]:
@@ -83,10 +88,20 @@ class ModelCheck:
         return [*_as_findings(self.faulty), *self.slips]
 
 
-def model_changes(before: Run, after: Run, options: Options) -> FindingsByChange:
+def doubtful_names(old: ModelCheck, new: ModelCheck) -> Iterator[str]:
+    """A sentence for each model that a change brings in, of which nothing is known, and that looks misspelt.
+
+    It may be a model that is newer than the facts, so it is no finding.
+    """
+    were_there = {offer.model for offer in old.offers}
+    arrivals = {offer.model: offer for offer in new.offers if offer.model not in were_there}
+    for offer in list(arrivals.values())[:MOST_ARRIVALS_JUDGED]:
+        if not new.known.names_for(offer) and (meant := likely_model(offer.vendor_id or offer.model)):
+            yield f"Check the name {offer.model}: no such model is known, and it is very like {meant}."
+
+
+def model_changes(old: ModelCheck, new: ModelCheck) -> FindingsByChange:
     """The findings of a change. A fault that was there counts as new for a job that now leans on it more."""
-    old = ModelCheck(before, options)
-    new = ModelCheck(after, options)
     old_reliance = _reliance_by_key(old.faulty)
     new_reliance = _reliance_by_key(new.faulty)
 
@@ -113,6 +128,8 @@ def _faults(known: Known, offer: Offer, effort: str | None, run: Run) -> Iterato
     _, seller = known.as_sold(offer)
     is_named = seller is None or offer.model.startswith(f"{seller}/")
     model = offer.model if is_named else f"{offer.model} on {seller}"
+    if "/" in offer.model and offer.vendor_id and not same_model(offer.model, offer.vendor_id):
+        model += f" (which is {without_prefix(offer.vendor_id)})"
 
     if known.is_retired(offer):
         message = f"{model} was retired on {facts.retires}, so its calls fail."
@@ -189,6 +206,7 @@ def _example(uses: list[Use]) -> str:
     roles = {
         Reliance.SOLE: "Nothing else can serve",
         Reliance.FIRST_CHOICE: "It is chosen for",
+        Reliance.LAST_RESORT: "One outage would leave nothing else for",
         Reliance.FALLBACK: "It is a fallback for",
     }
     sentences = []

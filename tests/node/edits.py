@@ -37,6 +37,10 @@ def shown(expression):
 
 # These must load, and give what Node gives.
 READ = [
+    shown('[["a", "b", "b"].indexOf("b"), [1].indexOf("1"), [{}].indexOf({}), [0].indexOf(-0)].join()'),
+    shown("[[1, 2].at(-1), [1, 2].at(0), [1, 2].at(2), [1, 2].at(-3), [].at(0)].join()"),
+    shown('["a-b--c".replaceAll("-", " "), "aaa".replaceAll("aa", "b"), "".replaceAll("a", "b")].join()'),
+    shown("[Number.POSITIVE_INFINITY > 1, Number.NEGATIVE_INFINITY < 1, Number.MAX_SAFE_INTEGER > 1].join()"),
     pick_body('({ model: model === "haiku" ? "gpt-5.5" : model, effort })'),
     pick_body(
         '{ if (effort !== "low") return { model, effort }; const raised = "medium"; return { model, effort: raised } }'
@@ -131,6 +135,10 @@ READ = [
 
 # Reading these is not promised, but a wrong answer is never allowed.
 READ_OR_REFUSED = [
+    shown('"ab".replaceAll("a", "$&$&")'),
+    shown('"ab".replaceAll("", "-")'),
+    shown("[1, 2].at(0.5)"),
+    shown('Number("1")'),
     ('"Titles"', '"Tit\\\u2028les"'),
     ("const pick =", 'import { pick } from "./pick"; const old ='),
     ('const CHEAP = "haiku";', 'import { MODEL as CHEAP } from "./x";'),

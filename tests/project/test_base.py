@@ -340,3 +340,35 @@ def test_code_that_is_imported_late_or_by_an_alias(gate, git, write, call):
     assert is_quiet(gate())
     write("core/late.ts", "export const late = 2;")
     assert gate()["outcome"] == "unknown"
+
+
+def without_job(text, job):
+    return "".join(line for line in text.splitlines(keepends=True) if f'"{job}"' not in line)
+
+
+@pytest.mark.parametrize("job", ["spec-derivation", "diff-ingest"])
+def test_a_job_with_no_seat_cannot_go_while_code_names_it(gate, git, write, job):
+    write("core/council.ts", without_job(TABLES, job))
+    assert gate()["outcome"] == "safe"
+    write("server/review.ts", f'resolveAssignment("{job}");')
+    git.commit()
+    assert [(each["code"], each["where"]) for each in gate()["findings"]] == [("work-removed", "server/review.ts")]
+
+
+@pytest.mark.parametrize(
+    "code", ['export const JOB = "spec-derivation";', 'export const IDS = {a: "spec-derivation"};']
+)
+def test_a_job_whose_id_is_a_constant_is_live(write, code):
+    assert "spec-derivation" in cs.load(write("council.ts", TABLES + code)).live_jobs
+
+
+def test_the_defaults_harness_counts_if_code_copies_it(write):
+    old = TABLES + "export const fallback = () => ({ ...DEFAULT_HARNESS_DEFAULT });"
+    new = edited(old, 'harness: "claude-code"', 'harness: "codex"')
+    assert cs.diff(write("old.ts", old), write("new.ts", new)).outcome == "unknown"
+
+
+def test_a_limit_over_a_hundred_percent_in_the_project_file(git, write, cli):
+    write("councilsim.toml", 'policy = "builtin"\nworkload = "first-review"\nmax_cost_rise = "150%"\n')
+    git.commit()
+    assert cli("diff", "--base", "main").code == 0

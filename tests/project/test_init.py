@@ -56,3 +56,16 @@ def test_with_no_routing_file_or_a_faulty_one_it_says_so(git, write, cli, tmp_pa
     write("config.yaml", "model_list:\n  - model_name: chat\n")
     assert "config.yaml, line 2" in refusal(cs.init)
     assert sorted(path.name for path in tmp_path.iterdir()) == [".git", "config.yaml"]
+
+
+def test_a_sheet_with_a_bad_cell_is_named(git, write, cli):
+    write("models.csv", "job,model,fallback\nchat,gpt-5,TBD\n")
+    assert "models.csv, line 2: 'TBD' is not a model" in cli("init").err
+
+
+def test_a_project_file_that_was_deleted_is_written_again(git, write, cli):
+    write("models.csv", "job,model\nchat,gpt-5\n")
+    project = write("councilsim.toml", "")
+    git.commit()
+    project.unlink()
+    assert cli("init").code == 0 and 'policy = "models.csv"' in project.read_text()

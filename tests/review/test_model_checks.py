@@ -119,7 +119,7 @@ def test_a_fallback_counts_and_a_server_of_ones_own_is_unknown():
         router_settings={"fallbacks": [{"a": ["b"]}]},
     )
     (finding,) = (each for each in cs.check(config) if each.code == "model-retired")
-    assert finding.example == "Nothing else can serve b. It is a fallback for a."
+    assert finding.example == "Nothing else can serve b. One outage would leave nothing else for a."
     assert "gpt-5.6-sol" in finding.remedy
 
 
@@ -255,3 +255,30 @@ def test_a_name_with_a_point_needs_quotes(write):
     assert '[models."gpt-4.1"]' in refusal(
         cs.load_project, write("councilsim.toml", "[models.gpt-4.1]\nretires = false")
     )
+
+
+def test_a_retired_fallback_counts_once_it_is_the_last():
+    old = router(chat=["gpt-6-luna", "gemini-3.8-flash", RETIRED])
+    assert found(cs.diff(old, router(chat=["gpt-6-luna", RETIRED])).introduced, "model-retired") == [RETIRED]
+    assert cs.diff(old, router(chat=["gpt-5.6-sol", "gemini-3.8-flash", RETIRED])).ok
+
+
+@pytest.mark.parametrize(
+    ("name", "meant"),
+    [
+        ("anthropic/claude-sonet-4-6", "claude-sonnet-4-6"),
+        ("GPT-6 Lunna", "gpt-6-luna"),
+        ("a/sonet-5", "claude-sonnet-5"),
+    ],
+)
+def test_a_diff_points_out_a_new_name_that_looks_misspelt(name, meant):
+    new = router(chat=[name])
+    diff = cs.diff(router(chat=["gpt-6-luna"]), new)
+    assert diff.ok and not len(diff.introduced)
+    assert diff.notes == (f"Check the name {name}: no such model is known, and it is very like {meant}.",)
+    assert cs.diff(new, router(chat=[name, "claude-sonnet-9"], other=["local/house-llama"])).notes == ()
+
+
+def test_a_model_under_another_makers_provider():
+    council = policy_from(TABLES.replace('"gpt-5.5": "codex"', '"gpt-5.5": "claude"'), "council.ts")
+    assert found(cs.check(council), "wrong-provider") == ["gpt-5.5"]

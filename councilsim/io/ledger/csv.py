@@ -40,11 +40,11 @@ def _refuse_other_encodings(block: LineBlock, name: str) -> None:
 
 def _below(header: Header, block: LineBlock) -> Body:
     """The part of a block that is below the header."""
-    if block.first > header.line:
+    if block.first > header.last_line:
         return Body(block.text, 0, block.first)
-    lines_above = header.line - block.first + 1
+    lines_above = header.last_line - block.first + 1
     start = block.starts[lines_above] if lines_above < len(block.starts) else len(block.text)
-    return Body(block.text, int(start), header.line + 1)
+    return Body(block.text, int(start), header.last_line + 1)
 
 
 def _is_cut(header: Header, last: bytes, earlier: Lines) -> bool:

@@ -11,6 +11,7 @@ import pyarrow as pa
 from councilsim.core import limits
 from councilsim.core.errors import InputError
 from councilsim.core.nodes import Keyed
+from councilsim.io.buffers import for_arrow
 from councilsim.io.documents import parse_object
 from councilsim.io.ledger import spend_logs
 from councilsim.io.ledger.columns import (
@@ -164,7 +165,7 @@ def _read_with_arrow(text: bytes, schema: pa.Schema) -> pa.Table | None:
     parsing = arrow_json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
     reading = arrow_json.ReadOptions(block_size=limits.LEDGER_LINE_BYTES)
     try:
-        table = arrow_json.read_json(pa.py_buffer(text), reading, parsing)
+        table = arrow_json.read_json(for_arrow(text), reading, parsing)
         table.validate(full=True)
     except (pa.ArrowException, ValueError):
         return None

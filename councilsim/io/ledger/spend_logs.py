@@ -15,6 +15,7 @@ from councilsim.core.encoding import encode, frame_from_arrow
 from councilsim.core.errors import InputError
 from councilsim.core.frames import categorical, frame_of, look_up, plain_values
 from councilsim.core.precedence import ABSENT, Flags
+from councilsim.io.buffers import for_arrow
 from councilsim.io.ledger.tally import CACHE_HIT, FAILED_CALL
 from councilsim.io.usage import folded
 
@@ -125,7 +126,7 @@ def _unpacked(metadata: "pd.Series[Any]", schema: pa.Schema, prefix: str) -> pd.
     with suppress(pa.ArrowException, TypeError, ValueError):
         lines = "\n".join(value or "{}" for value in values).encode()
         options = arrow_json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
-        table = arrow_json.read_json(pa.py_buffer(lines), parse_options=options)
+        table = arrow_json.read_json(for_arrow(lines), parse_options=options)
         if table.num_rows == len(values):
             return flat_frame(table)
 

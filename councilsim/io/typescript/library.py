@@ -135,6 +135,24 @@ def _includes(call: Call, array: Array, wanted: Value) -> bool:
     return any(identity(slot.value) == identity(wanted) for slot in call.machine.elements(array))
 
 
+def _index_of(call: Call, array: Array, wanted: Value) -> float:
+    values = [identity(slot.value) for slot in call.machine.elements(array)]
+    return float(values.index(identity(wanted))) if identity(wanted) in values else -1.0
+
+
+def _at(call: Call, array: Array, index: Value) -> Value:
+    slots = list(call.machine.elements(array))
+    position = int(as_text(expect(index, float)))
+    return slots[position].value if -len(slots) <= position < len(slots) else None
+
+
+def _replace_all(call: Call, text: str, old: Value, new: Value) -> str:
+    """Plain text only. In JavaScript, a `$` in the new text has meanings of its own."""
+    if old == "" or "$" in expect(new, str):
+        raise Refusal
+    return _join(call, _split(call, text, old), new)
+
+
 def _join(call: Call, array: Array, separator: Value = None) -> str:
     between = "," if separator is None else as_text(separator)
     texts = ["" if is_nullish(slot.value) else as_text(slot.value) for slot in call.machine.elements(array)]
@@ -205,6 +223,7 @@ def _new_map(call: Call, entries: Value = None) -> Collection:
 
 
 ARRAY_METHODS: dict[str, Builtin] = {
+    "at": _at,
     "concat": _concat,
     "every": lambda call, array, callback: all(is_truthy(result) for _, result in call.results(array, callback)),
     "filter": lambda call, array, callback: Array(list(_matches(call, array, callback))),
@@ -212,6 +231,7 @@ ARRAY_METHODS: dict[str, Builtin] = {
     "flatMap": _flat_map,
     "forEach": _for_each,
     "includes": _includes,
+    "indexOf": _index_of,
     "join": _join,
     "map": _map,
     "push": _push,
@@ -223,6 +243,7 @@ ARRAY_METHODS: dict[str, Builtin] = {
 STRING_METHODS: dict[str, Builtin] = {
     "endsWith": lambda call, text, part: text.endswith(expect(part, str)),
     "includes": lambda call, text, part: expect(part, str) in text,
+    "replaceAll": _replace_all,
     "slice": _slice,
     "split": _split,
     "startsWith": lambda call, text, part: text.startswith(expect(part, str)),
@@ -250,6 +271,7 @@ FUNCTIONS_OF: dict[str, dict[str, Builtin]] = {
         "values": lambda call, record: Array(list(call.machine.members(record).values())),
     },
 }
+NUMBER_CONSTANTS = {"POSITIVE_INFINITY": math.inf, "NEGATIVE_INFINITY": -math.inf, "MAX_SAFE_INTEGER": 2.0**53 - 1}
 PLAIN_FUNCTIONS: dict[str, Builtin] = {
     "Boolean": lambda call, value, *ignored: is_truthy(value),
     "String": lambda call, value, *ignored: as_text(value),
@@ -278,6 +300,7 @@ def global_scope() -> Scope:
     values: dict[str, Value] = {"undefined": None, "Infinity": math.inf}
     for owner, functions in FUNCTIONS_OF.items():
         values[owner] = Opaque(owner, members={name: Opaque(f"{owner}.{name}", run) for name, run in functions.items()})
+    values["Number"] = Opaque("Number", members=NUMBER_CONSTANTS)
     values |= {name: Opaque(name, run) for name, run in PLAIN_FUNCTIONS.items()}
     values |= {name: Opaque(name, may_be_class=True) for name in ERRORS}
     values |= {expect(constructor, Opaque).name: constructor for constructor in CONSTRUCTORS}

@@ -132,7 +132,10 @@ class Scope(Mutable):
             if name in scope.declared:
                 raise Refusal(f"{name} is used before its declaration, or is defined by itself. Declare it first.")
             scope = scope.outer
-        raise Refusal(f"{name} is not a constant of this file. Write the value out, or declare it here.")
+        raise Refusal(
+            f"{name} is not a constant of this file, nor a built-in that councilsim knows. "
+            "Write the value out, or move the code into a function that is called later."
+        )
 
 
 def is_index(key: str) -> bool:

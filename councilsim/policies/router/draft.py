@@ -159,6 +159,8 @@ class RouterDraft(Draft[Router]):
             return [native_rewrite(file, before, self.policy)]
         if self.obstacle:
             raise InputError(self.obstacle)
+        if gone := before.jobs.keys() - self.policy.jobs.keys():
+            raise InputError(f"{file.name}: councilsim does not take a group out. Delete {min(gone)} by hand.")
         return list(self.configs)
 
     def _override_rewrites(self, path: str) -> list[Rewrite]:

@@ -19,6 +19,7 @@ from councilsim.core.policy import Policy, Reassignment, ReportPart, Run
 from councilsim.core.stated import Stated
 from councilsim.core.words import counted, first_few
 from councilsim.io.sources import loaded_cases
+from councilsim.models.providers import vendor_of
 from councilsim.policies.router.read.native import as_items, native_document, written_in
 from councilsim.policies.router.read.overrides import override_files, override_sets_in
 from councilsim.policies.router.read.table import read_override_sets
@@ -40,6 +41,7 @@ from councilsim.policies.router.rules.outages import (
 )
 from councilsim.policies.router.rules.reassignments import reassignments
 from councilsim.policies.router.rules.resilience import Availability, resilience
+from councilsim.policies.router.rules.respelling import provider_respellings
 from councilsim.policies.router.rules.sweep import FORMATS, Sweeper, effort_type
 from councilsim.policies.router.views.report import router_report
 
@@ -216,7 +218,13 @@ class Router(Lists, Policy):
         root = Node(as_items(candidates, self.jobs.values()) if is_a_list else candidates, WHAT_IF, Problems())
         name = Node(job, "the job", root.problems).name()
         written = [each._replace(where=WHAT_IF) for each in written_in(root)]
-        providers = Providers(written, [candidate for own in self.jobs.values() for candidate in own])
+        in_use = [candidate for own in self.jobs.values() for candidate in own]
+        for each in written:
+            is_only_a_job = each.model in self.jobs and all(each.model != other.model for other in in_use)
+            if is_only_a_job and each.provider is None and vendor_of(each.model) is None and "/" not in each.model:
+                models = first_few(dict.fromkeys(other.model for other in self.jobs[each.model]))
+                raise InputError(f"{each.model} is a job, and a list is made of models. Its own are: {models}.")
+        providers = Providers(written, in_use)
         edited = with_providers_merged(as_lists({name: written}, root.problems, providers), self.merged)
         root.problems.raise_any()
         return replace(self, jobs={**self.jobs, **edited}, places={**self.places, name: WHAT_IF})
@@ -235,7 +243,11 @@ class Router(Lists, Policy):
             False
         """
         known_name("job", job, self.jobs)
-        return replace(self, jobs={name: own for name, own in self.jobs.items() if name != job})
+        return replace(
+            self,
+            jobs={name: own for name, own in self.jobs.items() if name != job},
+            other_fallbacks={name: own for name, own in self.other_fallbacks.items() if name != job},
+        )
 
     def retire(self, model: str, successor: str) -> Self:
         """Put another model wherever a list has this one. A draft's `retire` moves the overrides too.
@@ -288,7 +300,18 @@ class Router(Lists, Policy):
     def change_from(self, old: Self, cases: OverridesLike, old_cases: OverridesLike) -> RouterChange:
         sets = self._sets(cases, [old])
         old_sets = sets if old_cases is cases else old._sets(old_cases, [self])
-        return RouterChange(RouterRun(old, old_sets), RouterRun(self, sets))
+        renamed = provider_respellings(old.providers, self.providers)
+        before = old._with_providers_named(renamed) if renamed else old
+        return RouterChange(RouterRun(before, old_sets), RouterRun(self, sets), renamed)
+
+    def _with_providers_named(self, names: Mapping[str, str]) -> Self:
+        merged = {**self.merged, **names}
+        return replace(
+            self,
+            jobs=with_providers_merged(self.jobs, merged),
+            other_fallbacks=with_providers_merged(self.other_fallbacks, merged),
+            merged=merged,
+        )
 
     def blank(self) -> Self:
         return type(self)({})
@@ -324,11 +347,8 @@ class Router(Lists, Policy):
 
     def with_stated(self, stated: Stated) -> Self:
         includes = stated.values("providers", "includes")
-        merged = {**self.merged, **{member: name for name, members in includes.items() for member in members}}
         return replace(
-            self,
-            jobs=with_providers_merged(self.jobs, merged),
-            merged=merged,
+            self._with_providers_named({member: name for name, members in includes.items() for member in members}),
             written_providers=self.written_providers.union(self.providers),
             availability={**self.availability, **stated.values("providers", "availability")},
             stated=stated,

@@ -10,6 +10,7 @@ from councilsim.review.cost.cost import Cost
 from councilsim.review.diff import SAFE, TONES, UNKNOWN, Diff
 from councilsim.review.diff_view import move_lines
 from councilsim.review.findings import Findings
+from councilsim.review.model_checks import MODEL_RETIRED
 
 MOST_MOVES = 4
 
@@ -36,7 +37,8 @@ def _reason(diff: Diff) -> str:
     # Only what is the cause of the verdict is given as its reason.
     worst = diff.introduced.items[0]
     where = (diff.change.stopped_jobs() or {}).get(worst.subject)
-    return diff.reason if where is None else f"{worst.subject} stops {where}. {diff.reason}"
+    says_so_already = " stops " in worst.message
+    return diff.reason if where is None or says_so_already else f"{worst.subject} stops {where}. {diff.reason}"
 
 
 def _remedy(diff: Diff) -> list[str]:
@@ -82,6 +84,8 @@ def about_a_policy(part: ReportPart, findings: Findings, cost: Cost | None) -> l
     """Whether anything is wrong, the numbers that matter, and who runs what."""
     tiles = list(part.tiles)
     lines = list(part.summary)
+    if any(finding.code == MODEL_RETIRED for finding in findings):
+        lines.insert(0, "Some models are retired. Everything below counts them as if they still answered.")
     if cost is not None:
         tiles = [*(tile for tile in tiles if not tile.label.startswith("Cost")), cost.tile(DEFAULTS, None)]
         lines += cost.sentences[:2]

@@ -1,7 +1,6 @@
 """Which sections a report has. Each opens with its conclusion, and one with nothing to say is left out."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from councilsim.core.blocks import Block, Fold, Items, Picture, Table, Text
 from councilsim.core.file import Origin
@@ -106,8 +105,7 @@ def _findings(findings: Findings) -> list[Block]:
 def _findings_of_a_change(diff: Diff, findings: Findings) -> list[Block]:
     """What was there before is folded away, and is never coloured as if it counted."""
     new = diff.introduced
-    known = {finding.identity for finding in new}
-    old = replace(diff.existing, items=tuple(each for each in diff.existing if each.identity not in known))
+    old = diff.existing
     if not (len(new) or len(old) or len(diff.fixed) or new.accepted or findings.accepted):
         return []
     conclusion = f"This change brings {new.distinct().tally.lower()}."

@@ -270,3 +270,58 @@ def test_a_set_reaches_a_removed_job_through_the_wildcard_that_it_replaces():
     change = cs.diff(config_from(wildcard, deployment("openai/x", "openai/x")), config_from(wildcard), sets)
     first = change.frame().iloc[0]
     assert (first["override_set"], first["model_old"], first["model_new"]) == ("s", "openai/x", "groq/y")
+
+
+OWN_SERVER = "http://vllm:8000/v1"
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        deployment("a", "openai/llama") | {"api_base": OWN_SERVER},
+        deployment("a", "openai/llama") | {"model_info": {"api_base": OWN_SERVER}},
+        *(
+            deployment("a", "openai/llama", **{key: OWN_SERVER})
+            for key in ("api-base", "apiBase", "api_bse", "api_url")
+        ),
+    ],
+)
+def test_a_server_that_litellm_does_not_read_is_an_error(entry):
+    diff = cs.diff(config_from(deployment("a", "openai/llama", api_base=OWN_SERVER)), config_from(entry))
+    assert (diff.outcome, found(diff.introduced, "misplaced-setting")) == ("unsafe", ["api_base of a"])
+
+
+def test_a_key_that_runs_on_from_a_model_is_never_shown():
+    text = "model_list:\n- model_name: a\n  litellm_params:\n    model: openai/x\n      sk-abcdefgh123\n"
+    problem = refusal(policy_from, text, "config.yaml")
+    assert "line 4: this name runs on" in problem and "abcdefgh" not in problem
+
+
+def test_what_litellm_would_not_start_with():
+    assert "Did you mean simple-shuffle?" in refusal(
+        config_from, A, router_settings={"routing_strategy": "simple-shufle"}
+    )
+    text = yaml.safe_dump({"model_list": [A]}) + "---\nmore: 1\n"
+    assert "line 6: LiteLLM will not start" in refusal(policy_from, text, "config.yaml")
+
+
+def test_an_embedding_model_is_no_fallback_for_a_chat_model():
+    embed = deployment("e", "openai/text-embedding-3-small")
+    router = config_from(A, embed, router_settings={"fallbacks": [{"a": ["e"]}, {"e": ["a"]}]})
+    assert found(cs.check(router), "useless-fallback") == ["a", "e"]
+
+
+def test_a_rule_is_held_against_the_fallbacks_for_a_long_prompt():
+    own = deployment("private", "hosted_vllm/llama", api_base=OWN_SERVER)
+    rule = {"where": {"job": "private"}, "expect": {"provider": "vllm:8000"}}
+    router = config_from(own, B, router_settings={"context_window_fallbacks": [{"private": ["b"]}]})
+    (finding,) = cs.check(router, expect=[rule])
+    assert (finding.code, finding.severity, finding.subject) == ("unproven-rule", "error", "private")
+    with pytest.raises(cs.ExpectationError, match="when a prompt is too long"):
+        cs.expect(router, [rule])
+    assert cs.check(router, expect=[rule | {"where": {"job": "private", "scenario": "all-up"}}]).ok
+    assert cs.diff(router, router.without_job("b"), expect=[rule]).existing.count("error") == 1
+
+
+def test_a_list_of_group_names_is_told_the_models():
+    assert "a is a job, and a list is made of models" in refusal(config_from(A, B).with_list, "b", ["a"])

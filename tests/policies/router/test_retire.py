@@ -162,3 +162,13 @@ def test_a_placeholder_or_a_slip_is_no_successor(write, cli):
     assert "Did you mean claude-sonnet-4-6" in refusal(cs.load(path).retire, "gpt-4o", "claude-sonet-4-6")
     assert "cannot tell who serves 'gtp-7'" in refusal(cs.draft(path).retire("gpt-4o", "gtp-7").patch)
     assert cli("edit", path, "--retire", "gpt-4o", "gpt-7", "--set", "a").code == 2
+
+
+def test_a_deployments_name_is_never_written_as_its_base_model(write):
+    entry = "{model_name: a, litellm_params: {model: azure/prod}, model_info: {base_model: azure/gpt-5.1}}"
+    text = f"model_list:\n- {entry}\n"
+    draft = cs.draft(write("config.yaml", text))
+    assert "Edit the deployment's model and base_model by hand" in refusal(
+        draft.retire("azure/prod", "azure/next").patch
+    )
+    assert "base_model: azure/gpt-5.6-terra" in draft.retire("azure/prod", "azure/gpt-5.6-terra").patch()

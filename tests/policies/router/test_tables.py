@@ -27,6 +27,9 @@ def listed(router, job="chat"):
         "job,model,1st fallback,second backup,Fallback notes\nchat,claude-opus-4-8,gpt-5,gemini-2.5-pro,x\n",
         'job,model,fallbacks\nchat,claude-opus-4-8,"gpt-5, gemini-2.5-pro"\n',
         "job,model,fallback\nchat,claude-opus-4-8,gpt-5\n,,gemini-2.5-pro\n",
+        "Feature,1st choice,2nd choice,Third choice\nchat,claude-opus-4-8,gpt-5,gemini-2.5-pro\n",
+        "job,Feature,model\nchat,x,claude-opus-4-8 then gpt-5 and gemini-2.5-pro\n",
+        'job,model,"Fallback\r\n1","Notes\n\n(optional)"\nchat,claude-opus-4-8,gpt-5|gemini-2.5-pro,x\n',
         "job,model\nchat,claude-opus-4-8 / gpt-5 or gemini-2.5-pro\n",
         "job,Model,Provider,Fallback,Provider,Fallback 2\nchat,claude-opus-4-8,anthropic,gpt-5,openai,gemini-2.5-pro\n",
         "job,models\nchat,claude-opus-4-8 -> gpt-5 → gemini-2.5-pro\n",
@@ -69,7 +72,7 @@ def test_with_no_ranks_neighbouring_weights_share_one():
         ("job,model\nchat,a/x\nChat,b/x\n", "in letter case alone"),
         ("job,model\n,a/x\n", "line 2: this row names no job"),
         ("job,model,Plan B\nchat,a/x,claude-sonnet-4-6\n", "the column 'Plan B' holds models"),
-        ("job,model\nchat,gpt-5 (Azure)\n", "cannot tell who serves"),
+        ("job,model\nchat,gpt-5 (ours)\n", "cannot tell who serves"),
         ("job,model\nchat,gpt-oss:20b\n", "cannot tell who serves"),
         ("job,model\n", "there are no jobs"),
         ("phase,region\na,b\n", "needs the columns job (or task) and model"),
@@ -112,3 +115,58 @@ def test_two_spellings_of_a_provider_are_no_cover(names):
 def test_a_column_that_may_switch_a_row_off_is_compared(header, outcome):
     old, new = (table(f"job,model,{header}\nchat,gpt-5,{value}\n") for value in ("yes", "no"))
     assert cs.diff(old, new).outcome == outcome
+
+
+@pytest.mark.parametrize("cell", ["#N/A", "#DIV/0!", "N/A yet", "TBD/ask", "w/o", "Gemini TBD", "?"])
+def test_an_error_or_a_placeholder_is_no_fallback(cell):
+    assert f"line 2: {cell!r} is not a model" in refusal(table, f"job,model,fallback\nchat,gpt-5,{cell}\n")
+
+
+@pytest.mark.parametrize(
+    ("cell", "provider"),
+    [
+        ("OpenAI GPT-4", "openai"),
+        ("GPT\u20114\u200b", "openai"),
+        ("GPT-4 (Azure)", "Azure"),
+        ("Azure OpenAI GPT-4", "Azure OpenAI"),
+        ("Claude 3 Haiku on Bedrock", "Bedrock"),
+    ],
+)
+def test_a_retired_model_is_known_as_people_type_it(cell, provider):
+    router = table(f"job,model\nchat,{cell}\n")
+    assert listed(router) == [(1, provider, cell)]
+    assert [finding.code for finding in cs.check(router)] == ["model-retired"]
+
+
+@pytest.mark.parametrize("header", ["Paused", "On?", "Traffic %"])
+def test_a_column_that_may_switch_a_row_makes_a_diff_unknown(header):
+    old, new = (table(f"job,model,{header}\nchat,gpt-6-luna,{value}\n") for value in (1, 0))
+    assert cs.diff(old, new).outcome == "unknown"
+
+
+def test_another_name_for_a_provider_moves_no_job_and_escapes_no_rule():
+    old = table("job,model,fallback\nchat,Gemini 3.8 Flash,GPT-6 Luna\nlegal,Claude Haiku 4.5,GPT-6 Luna\n")
+    text = "job,model,fallback\nchat,Gemini 3.8 Flash,GPT-6 Luna\nlegal,Claude Haiku 4.5,{}/gemini-3.8-flash\n"
+    diff = cs.diff(old, table(text.format("gemini")))
+    assert (set(diff.frame()["job"]), diff.edits) == ({"legal"}, ["The provider google is now written gemini."])
+    for prefix in ("gemini", "vertex_ai"):
+        rule = {"where": {"job": "legal"}, "expect": {"provider": {"not": "Google"}}}
+        assert cs.diff(old, table(text.format(prefix)), expect=[rule]).outcome == "unsafe"
+
+
+def test_a_job_can_be_removed_in_place(write):
+    path = write("sheet.csv", 'job,model,"a\nnote"\nchat,gpt-5,"x\ny"\n,claude-opus-4-8,\ntag,gpt-5,\n')
+    cs.draft(path).without_job("chat").apply()
+    assert path.read_text() == 'job,model,"a\nnote"\ntag,gpt-5,\n'
+
+
+@pytest.mark.parametrize(
+    ("data", "said"),
+    [
+        (b"PK\x03\x04\xff", "Save the sheet as CSV"),
+        ("job,model\ncaf\xe9,gpt-5\n".encode("cp1252"), '"CSV UTF-8"'),
+        (b"job,model\n" + b"<" * 7 + b" HEAD\na,gpt-5\n=======\n" + b">" * 7 + b" work\n", "line 2: a merge conflict"),
+    ],
+)
+def test_a_file_that_is_not_a_saved_sheet_says_what_it_is(write, data, said):
+    assert said in refusal(cs.load, write("sheet.csv", data))

@@ -31,7 +31,7 @@ def council_in(file: File, document: Node | None = None, seeks_callers: bool = T
     from councilsim.policies.council.typescript.read import read_typescript
 
     council = read_typescript(file, built_in_council())
-    return with_callers(council, file) if seeks_callers else council
+    return with_callers(council, file, built_in_council().jobs) if seeks_callers else council
 
 
 def as_council(given: Policy | PathLike | None, question: str) -> Council:

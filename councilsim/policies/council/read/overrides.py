@@ -26,6 +26,7 @@ SUFFIXES = (*DOCUMENTS, *TABLES)
 HOST_FILE = "client-settings.json"
 HOST_FOLDER = ".rennet"
 BESIDE_A_HOST_FILE = ("daemon-settings.json", "benchmarks.jsonl")
+NODE_FILES = ("package.json", "package-lock.json", "tsconfig.json")
 SETTINGS_KEY = re.compile(rb'"(version|routing)"')
 NO_OVERRIDES = b'{"version": 1}'
 
@@ -49,7 +50,7 @@ def override_files(paths: Collection[str]) -> list[str]:
         folder, _, name = f"/{path}".rpartition("/")
         if name == HOST_FILE:
             return not _is_hidden(folder.removesuffix(f"/{HOST_FOLDER}"))
-        if name in BESIDE_A_HOST_FILE or path.startswith(rennet_folders):
+        if name in (*BESIDE_A_HOST_FILE, *NODE_FILES) or path.startswith(rennet_folders):
             return False
         return name.lower().endswith(SUFFIXES) and not _is_hidden(path)
 

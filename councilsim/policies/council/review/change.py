@@ -14,7 +14,7 @@ from councilsim.core.words import counted
 from councilsim.policies.council.review.changed_rows import SeatChanges, changed_picks, changed_seats
 from councilsim.policies.council.review.differences import council_edits, override_edits
 from councilsim.policies.council.review.run import CouncilRun
-from councilsim.policies.council.review.stopped_work import stopped_work
+from councilsim.policies.council.review.stopped_work import still_asked_for, stopped_work
 from councilsim.policies.council.review.unseen_code import unseen_code
 from councilsim.policies.council.rules.layers import Cases, Layers, with_defaults
 from councilsim.policies.council.rules.names import with_stale_names
@@ -192,6 +192,7 @@ class CouncilSides:
         no_longer_live = _no_longer_live(self._old_as_given, self._new_as_given)
         return [
             *stopped_work(self.before, self.after, self.seat_blocks, no_longer_live),
+            *still_asked_for(self.old, self.new),
             *unseen_code(self._old_as_given, self._new_as_given),
         ]
 

@@ -177,7 +177,13 @@ class CouncilRun(Run):
         if not is_judged.all():
             frame = frame[is_judged.ravel()]
         closed = tuple(str(name) for name, dtype in frame.dtypes.items() if isinstance(dtype, pd.CategoricalDtype))
-        return Subject(frame, keys, closed, orders={"effort": self.spec.efforts})
+        names = self.layers.names
+        gone = {
+            "model": set(names.models).difference(self.spec.models),
+            "job": set(names.jobs).difference(self.spec.jobs),
+            "scenario": set(names.table_scenarios).difference(self.spec.scenarios),
+        }
+        return Subject(frame, keys, closed, orders={"effort": self.spec.efforts}, gone=gone)
 
     def _with_job_facts(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The frame with the `tier`, `live` and `rider` of each row's job, for expectations to select by."""

@@ -52,6 +52,21 @@ def stopped_work(before: CouncilRun, after: CouncilRun, seats: SeatChanges, no_l
     ]
 
 
+def still_asked_for(old: Spec, new: Spec) -> Iterator[Finding]:
+    """A finding for each job that had no seat, and is removed although some code names it."""
+    for job, caller in new.stray_callers.items():
+        if job in old.jobs and job not in old.live_jobs:
+            yield Finding(
+                code=WORK_REMOVED,
+                severity=ERROR,
+                message=f"The job {job} is removed, and other code still names it.",
+                where=caller,
+                subject=job,
+                example="The resolver fails for a job that it does not know.",
+                remedy="Keep the job, or remove what asks for it.",
+            )
+
+
 def restated_hosts(before: CouncilRun, after: CouncilRun) -> Iterator[tuple[int, str, str]]:
     """Each host that the project file now gives the harnesses of another scenario: its set's code, and the two."""
     sets = after.layers.sets.categories

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from councilsim.core.findings import ERROR, WARNING, Finding
+from councilsim.models.sellers import MAKER_OF_HARNESS, maker_of
 from councilsim.policies.council.rules.spec import Spec
 
 # These two codes each say why a job cannot run.
@@ -24,6 +25,11 @@ def table_findings(spec: Spec) -> Iterator[Finding]:
             if (scenario, job) not in spec.picks:
                 yield _missing_pick(spec, scenario, job)
 
+    for model, provider in spec.models.items():
+        makers = {MAKER_OF_HARNESS.get(provider), maker_of(spec.vendor_ids.get(model, model))}
+        if makers == {"anthropic", "openai"}:
+            yield _wrong_provider(spec, model)
+
     if spec.typescript is not None:
         for scenario in spec.typescript.missing_tables:
             yield _missing_table(spec, scenario)
@@ -39,6 +45,18 @@ def installed_remedy(spec: Spec, scenario: str) -> str:
 
 def _can_run(spec: Spec, model: str, scenario: str) -> bool:
     return spec.harness_of(model) in spec.scenarios[scenario].harnesses
+
+
+def _wrong_provider(spec: Spec, model: str) -> Finding:
+    return Finding(
+        code="wrong-provider",
+        severity=WARNING,
+        message=f"{model} is listed under {spec.models[model]}, which runs another maker's models.",
+        where=spec.name,
+        subject=model,
+        example=f"Its jobs are sent to {spec.harness_of(model)}.",
+        remedy="List it under its own maker's provider.",
+    )
 
 
 def _stray_pick(spec: Spec, scenario: str, job: str) -> Finding:

@@ -132,6 +132,7 @@ class Spec:
         origins: The files that it was read from.
         typescript: Its source, if that was TypeScript.
         live_sources: For each job whose live flag is not from the council's own file, the file that it is from.
+        stray_callers: For each job that it lacks and that the code around it still names, a file that does.
         host_harnesses: The harnesses of each host for which the project file states them.
         stated: What the project file states about it.
     """
@@ -151,6 +152,7 @@ class Spec:
     origins: tuple[Origin, ...] = field(default=(), compare=False)
     typescript: TypeScript | None = field(default=None, compare=False)
     live_sources: Mapping[str, str] = field(default_factory=dict, compare=False)
+    stray_callers: Mapping[str, str] = field(default_factory=dict, compare=False)
     host_harnesses: Mapping[str, frozenset[str]] = field(default_factory=dict, compare=False)
     stated: Stated = field(default=NOTHING_STATED, compare=False)
 

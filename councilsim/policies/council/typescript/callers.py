@@ -5,6 +5,8 @@ The built-in live flags hold for one revision of Rennet. At any other, a job tha
 
 import os
 import re
+from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from councilsim.core.errors import InputError
@@ -21,19 +23,23 @@ QUOTES = "\"'`"
 DECLARES_THE_JOBS = "const JOB_CATALOGUE"
 
 
-def with_callers(council: Council, file: File) -> Council:
-    """The council, with each job live whose id is a quoted string in other tracked code of the same revision."""
+def with_callers(council: Council, file: File, usual_jobs: Iterable[str]) -> Council:
+    """The council, with each job live whose id is a quoted string in other tracked code of the same revision.
+
+    Those of the `usual_jobs` that it lacks are sought too, since a change may remove a job that is still asked for.
+    """
     idle_jobs = [job for job in council.model_jobs if council.jobs[job].live is False]
+    dropped_jobs = [job for job in usual_jobs if job not in council.jobs]
     repository = Repository(file.commit.root) if file.commit else Repository.around(os.path.realpath(file.path))
-    if repository is None or not idle_jobs:
+    if repository is None or not (idle_jobs or dropped_jobs):
         return council
     try:
-        callers = _callers(idle_jobs, repository.root, file.commit.id if file.commit else None)
+        callers = _callers([*idle_jobs, *dropped_jobs], repository.root, file.commit.id if file.commit else None)
     except InputError:
         return council.with_live(dict.fromkeys(idle_jobs), "code that git could not search")
-    for job, caller in callers.items():
-        council = council.with_live({job: True}, caller)
-    return council
+    for job in filter(callers.__contains__, idle_jobs):
+        council = council.with_live({job: True}, callers[job])
+    return replace(council, stray_callers={job: callers[job] for job in dropped_jobs if job in callers})
 
 
 def _callers(jobs: list[str], root: Path, commit: str | None) -> dict[str, str]:

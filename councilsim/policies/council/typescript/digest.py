@@ -50,6 +50,21 @@ class OtherCode:
         lists = (part for piece in self._pieces for part in piece.syntax.walk() if part.kind == "arguments")
         return {item.text for arguments in lists for item in arguments.items if item.kind == "string"}
 
+    def constant_strings(self) -> set[str]:
+        """The strings that it gives names to, as in `const JOB = "x"` or `const JOBS = { first: "x" }`."""
+        strings: set[str] = set()
+        for name in (name for piece in self._pieces for name in piece.names):
+            value = self._module.scope.values.get(name)
+            values = [slot.value for slot in value.members.values()] if isinstance(value, Record) else [value]
+            if all(isinstance(each, str) for each in values):
+                strings.update(map(str, values))
+        return strings
+
+    def spreads(self, name: str) -> bool:
+        """Whether it copies every member of a constant, as in `{ ...DEFAULT }`."""
+        spreads = (part for piece in self._pieces for part in piece.syntax.walk() if part.kind == "spread_element")
+        return any(item.kind == "identifier" and item.text == name for spread in spreads for item in spread.items)
+
     def sees_order(self) -> bool:
         """Whether it uses a table and goes through some object's members, so that the order of rows may matter."""
         uses_a_table = any(piece.uses & self._tables.keys() for piece in self._pieces)

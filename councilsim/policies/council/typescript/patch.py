@@ -49,7 +49,8 @@ def patched(draft: Council) -> bytes:
     before = read_typescript(file, draft)
     if not _differs_in_picks_alone(before, draft):
         raise InputError(
-            "a patch can change picks and models alone, and this draft changes more. Save it as a council instead."
+            "in TypeScript, councilsim can edit picks and models alone, and this draft changes more. "
+            "Make the edit by hand, or save it as a council instead: -o council.yaml."
         )
     read = partial(read_typescript, built_in=draft, unlisted=[*before.models, *draft.models])
     now = before

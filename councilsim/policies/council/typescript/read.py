@@ -63,7 +63,7 @@ def read_typescript(file: File, built_in: Council, unlisted: Collection[str] = (
 
     other_code = OtherCode(module, _table_constants(module, tables))
     # The default's harness follows its model, unless some code looks at the one that is written.
-    if other_code.reads("harness"):
+    if other_code.reads("harness") or other_code.spreads(DEFAULT):
         read.keep_harness(DEFAULT, "harness", constants[DEFAULT])
         written = read.unmodelled[DEFAULT]
         if default.model in models and written.get("harness") == providers[models[default.model]]:
@@ -91,7 +91,7 @@ def read_typescript(file: File, built_in: Council, unlisted: Collection[str] = (
             file.path, file.data, combined(declarations), declarations, other_code.sees_order(), missing_tables
         ),
     )
-    called = other_code.call_arguments()
+    called = other_code.call_arguments() | other_code.constant_strings()
     return council.with_live(
         {job: True for job in council.model_jobs if job in called and jobs[job].live is False}, file.name
     )

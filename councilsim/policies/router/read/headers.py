@@ -16,6 +16,8 @@ ROW_COLUMNS = {
     "override set": "override_set",
     "rank": "rank",
 }
+# These name the job only in a table that has no other column for it.
+LOOSE_JOB_NAMES = ("feature", "workflow")
 FIELDS = {
     "model": "model",
     "models": "model",
@@ -49,16 +51,18 @@ class Headers(NamedTuple):
     ignored: dict[str, int]
 
 
-def read_headers(headers: Iterable[str], source: str) -> Headers:
+def read_headers(given: Iterable[str], source: str) -> Headers:
     """Sort out a table's columns. One that may be part of a list, and is not understood, is an error."""
+    headers = list(given)
     of_row: dict[str, int] = {}
     slots: dict[int, dict[str, int]] = {}
     ignored = {}
     problems = Problems()
+    row_columns = _row_columns(headers)
     for position, header in enumerate(headers):
         words = _words_of(header)
-        if " ".join(words) in ROW_COLUMNS:
-            columns, name = of_row, ROW_COLUMNS[" ".join(words)]
+        if " ".join(words) in row_columns:
+            columns, name = of_row, row_columns[" ".join(words)]
         elif slot := _slot_and_field(words):
             number, name = slot
             # In `Model, Provider, Fallback, Provider`, the second provider is that of the column before it.
@@ -82,7 +86,7 @@ def read_headers(headers: Iterable[str], source: str) -> Headers:
     if "job" not in of_row or "model" not in slots.get(0, {}):
         raise InputError(
             f"{source}: a table of fallbacks needs the columns job (or task) and model, in its first line. "
-            "Remove any title above them. If this is a file of cases, give it with --cases."
+            "Rename the columns, or remove any title above them. If this is a file of cases, give it with --cases."
         )
     if any("model" not in slot for slot in slots.values()):
         problems.append(
@@ -90,6 +94,13 @@ def read_headers(headers: Iterable[str], source: str) -> Headers:
         )
     problems.raise_any()
     return Headers(of_row, [slots[number] for number in sorted(slots)], ignored)
+
+
+def _row_columns(headers: list[str]) -> dict[str, str]:
+    names = [" ".join(_words_of(header)) for header in headers]
+    if any(ROW_COLUMNS.get(name) == "job" for name in names):
+        return ROW_COLUMNS
+    return ROW_COLUMNS | dict.fromkeys(LOOSE_JOB_NAMES, "job")
 
 
 def is_a_remark(header: str) -> bool:
@@ -105,12 +116,14 @@ def _slot_and_field(words: list[str]) -> tuple[int, str] | None:
     """For `Fallback 2 provider`, 3 and `provider`. The first choice is 0, and a fallback with no number is 1."""
     numbers = [int(word) if word.isdigit() else ORDINALS[word] for word in words if word.isdigit() or word in ORDINALS]
     fields = [FIELDS[word] for word in words if word in FIELDS]
-    known = (*FALLBACK_WORDS, *FIRST_CHOICE_WORDS, *FILLER_WORDS, *FIELDS, *ORDINALS)
+    known = (*FALLBACK_WORDS, *FIRST_CHOICE_WORDS, *FILLER_WORDS, *FIELDS, *ORDINALS, "choice")
     if len(numbers) > 1 or not all(word.isdigit() or word in known for word in words):
         return None
     field = next((name for name in fields if name != "model"), "model")
     if any(word in FALLBACK_WORDS for word in words):
         return numbers[0] + 1 if numbers else 1, field
+    if "choice" in words and numbers:
+        return max(numbers[0] - 1, 0), field
     is_first_choice = bool(fields) or any(word in FIRST_CHOICE_WORDS for word in words)
     return (0, field) if is_first_choice and not numbers else None
 

@@ -22,12 +22,17 @@ from councilsim.policies.router.rules.lists import Lists, OverrideSets, Unmodell
 
 # What people type in a cell that has no model.
 NOTHING = ("", "-", "--", "–", "—", "n/a", "na", "none", "null", "(none)", "no fallback")
+# A formula's error, or a note that the model is still to be chosen. With a slash, it would pass for PROVIDER/MODEL.
+NO_MODEL_YET = re.compile(r"^(#|\?|n/a\b|w/o\b)|\b(tbd|tbc|tba|todo)\b", re.IGNORECASE)
 # Between the models of a cell that holds several.
-SEPARATOR = re.compile(r"[,;|\n→]|[-=]?>|\s(?:then|or|else|/)\s")
+SEPARATOR = re.compile(r"[,;|\n→]|[-=]?>|\s(?:then|or|and|else|/)\s")
 # Headers that may mean `rank`, in either direction.
 RANK_LIKE = ("priority", "order", "position", "preference")
 # Headers of columns that may switch a row off, or say where it runs.
-MAY_ROUTE = re.compile(r"\b(enabled?|disabled?|active|live|status|environment|env|region|endpoint|url|api.base)\b")
+MAY_ROUTE = re.compile(
+    r"\b(enabled?|disabled?|(in)?active|live|status|paused?|archived|deprecated|in.use|split|share|rollout"
+    r"|environment|env|region|endpoint|url|api.base)\b|^(on|off|on.off)\W*$|traffic.*%|%.*traffic"
+)
 
 
 class _Row(NamedTuple):
@@ -187,6 +192,11 @@ def _candidates(job: str, rows: Sequence[_Row], headers: Headers, problems: Prob
             weight = _number(cells.get("weight", "").removesuffix("%"), "weight", row.where, problems)
             effort = cells.get("effort", "").lower()
             models = [model.strip() for model in SEPARATOR.split(cells["model"]) if _unless_nothing(model.strip())]
+            if NO_MODEL_YET.search(cells["model"]) and models:
+                problems.append(
+                    f"{row.where}: {clipped(cells['model'])!r} is not a model. Write one, or leave the cell blank."
+                )
+                continue
             if len(models) > 1 and (provider or "rank" in headers.of_row):
                 problems.append(f"{row.where}: the cell holds {first_few(models)}. Give each model a cell of its own.")
             if provider and not models:

@@ -7,6 +7,7 @@ from councilsim.core.errors import Problems
 from councilsim.core.tokens import Rates
 from councilsim.core.words import clipped
 from councilsim.models.providers import one_name_each, vendor_of
+from councilsim.models.spelling import cloud_in
 from councilsim.policies.router.rules.candidates import Candidate, Candidates
 
 
@@ -68,7 +69,7 @@ def _stated(written: Written) -> str | None:
     if written.provider:
         return written.provider
     prefix, slash, _ = written.model.partition("/")
-    return (prefix.strip() or None) if slash else None
+    return (prefix.strip() or None) if slash else cloud_in(written.model)
 
 
 def as_lists(

@@ -1,7 +1,7 @@
 """What changes between two routers, in every outage."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import NamedTuple, cast
 
@@ -24,7 +24,14 @@ from councilsim.policies.router.ledger.compare import KEYS as LEDGER_KEYS
 from councilsim.policies.router.ledger.moves import moved_calls
 from councilsim.policies.router.review.proof import Move, moves
 from councilsim.policies.router.review.run import RouterRun
-from councilsim.policies.router.rules.candidates import Candidates, Pick, list_in_words, providers_of, turns_of
+from councilsim.policies.router.rules.candidates import (
+    Candidates,
+    Pick,
+    list_in_words,
+    providers_of,
+    turns_of,
+    waiting_picks,
+)
 from councilsim.policies.router.rules.outages import outage_in_words
 from councilsim.policies.router.rules.respelling import respellings, respelt
 from councilsim.policies.router.rules.wildcards import list_for
@@ -70,12 +77,16 @@ class EditedList(NamedTuple):
 
 
 class RouterChange(Change):
-    """Two routers. Its rows are the pairs of an old winner and a different new one, each with its smallest outage."""
+    """Two routers. Its rows are the pairs of an old winner and a different new one, each with its smallest outage.
+
+    `renamed` has the providers that the old side spelt in another way. It has the new spellings by now.
+    """
 
     before: RouterRun
     after: RouterRun
 
-    def __init__(self, before: RouterRun, after: RouterRun) -> None:
+    def __init__(self, before: RouterRun, after: RouterRun, renamed: Mapping[str, str]) -> None:
+        self._renamed = renamed
         self.before = before
         self.after = after
         before.rival = after
@@ -178,7 +189,7 @@ class RouterChange(Change):
         return "every job is served as before, in every outage"
 
     def edits(self) -> list[str]:
-        sentences: list[str] = []
+        sentences = [f"The provider {old} is now written {new}." for old, new in self._renamed.items()]
         for edit in self._written:
             subject = edit.job if edit.override_set == DEFAULTS else f"{edit.job}, in the set {edit.override_set},"
             sentences += _edits_that_no_row_shows(subject, edit.old, edit.new)
@@ -275,8 +286,9 @@ def _edits_that_no_row_shows(subject: str, old: Candidates | None, new: Candidat
         if before[pick].rates != candidate.rates:
             yield f"{subject} gives {pick} another price."
         if before[pick].same_as != candidate.same_as:
-            yield f"{subject} says that {pick} is really another model."
-    if _never_serving(old) != _never_serving(new):
+            was_really, is_really = (each.same_as or "itself" for each in (before[pick], candidate))
+            yield f"{subject} says that {pick} is really {is_really}, where it was {was_really}."
+    if waiting_picks(old) != waiting_picks(new):
         yield (
             f"{subject} has other fallbacks on a provider that is already in its list. They help when one model "
             f"fails, and never in an outage. Its list is now {list_in_words(new)}."
@@ -287,9 +299,3 @@ def _edits_that_no_row_shows(subject: str, old: Candidates | None, new: Candidat
             if any(not math.isclose(now[pick] / was[pick], now[kept[0]] / was[kept[0]]) for pick in kept):
                 parts = ", ".join(f"{pick} {percent(was[pick])} → {percent(now[pick])}" for pick in kept)
                 yield f"{subject} shares its calls differently: {parts}."
-
-
-def _never_serving(candidates: Candidates) -> list[Pick]:
-    """The picks that wait behind another on their own provider."""
-    serving = {candidate.pick for turn in turns_of(candidates) for candidate in turn.candidates}
-    return list(dict.fromkeys(candidate.pick for candidate in candidates if candidate.pick not in serving))

@@ -1,19 +1,22 @@
 """The rows that a team's expectations are held against, so that they hold in every outage."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import cache
 from itertools import combinations
 
+import pandas as pd
+
 from councilsim.core import limits
 from councilsim.core.errors import InputError, likely_meant
+from councilsim.core.findings import DEFAULTS, ERROR, WARNING
 from councilsim.core.frames import from_rows, text_type, with_numbers
-from councilsim.core.policy import Selection, Subject
+from councilsim.core.policy import Selection, SideRoute, Subject
 from councilsim.models.efforts import EFFORTS
 from councilsim.models.identity import covers
-from councilsim.models.providers import litellm_table
+from councilsim.models.providers import covers_provider, litellm_table, provider_key
 from councilsim.models.spelling import without_prefix
 from councilsim.policies.router.review.proof import meetings
-from councilsim.policies.router.rules.candidates import ALL_UP, Candidates, Outage, providers_of
+from councilsim.policies.router.rules.candidates import ALL_UP, Candidates, Outage, Pick, providers_of, waiting_picks
 from councilsim.policies.router.rules.lists import Jobs, providers_in
 from councilsim.policies.router.rules.outages import outage_named, scenario_name
 from councilsim.policies.router.rules.serving import who_serves
@@ -35,10 +38,11 @@ COLUMNS = (
 Sets = Mapping[str, Jobs]
 
 
-def every_outage(own: Sets, other: Sets, selections: Sequence[Selection]) -> Subject:
+def every_outage(own: Sets, other: Sets, selections: Sequence[Selection], other_fallbacks: Jobs) -> Subject:
     """A sweep over just those outages that can tell anything, job by job.
 
     In a diff, `other` is the other side. Both then get the same outages, so that their rows can be compared.
+    `other_fallbacks` are those that the jobs have for other failures than an outage.
     """
     every_set = [*own.values(), *other.values()]
     providers = providers_in(every_set)
@@ -62,19 +66,47 @@ def every_outage(own: Sets, other: Sets, selections: Sequence[Selection]) -> Sub
             rows += [(name, job, *row) for row in rows_of(candidates, rival_jobs.get(job, candidates))]
             limits.within(len(rows), limits.TABLE_ROWS, "rows to hold expectations against", "Give fewer sets.")
 
-    frame = with_numbers(
-        from_rows(rows, COLUMNS), rank="Int32", share="float64", providers_down="int64", runnable="bool"
-    )
-    frame["job"] = frame["job"].astype(text_type(list(dict.fromkeys(job for jobs in every_set for job in jobs))))
-    frame["override_set"] = frame["override_set"].astype(text_type(list({**own, **other})))
+    job_type = text_type(list(dict.fromkeys(job for jobs in every_set for job in jobs)))
+    set_type = text_type(list({**own, **other}))
+
+    def as_frame(rows: list[tuple[object, ...]]) -> pd.DataFrame:
+        frame = from_rows(rows, COLUMNS)
+        frame = with_numbers(frame, rank="Int32", share="float64", providers_down="Int64", runnable="bool")
+        return frame.astype({"job": job_type, "override_set": set_type})
+
+    side_routes = [
+        SideRoute(as_frame(side_rows), when, severity)
+        for side_rows, when, severity in (
+            (_side_rows(own, waiting_picks), "another model of that provider fails", WARNING),
+            (_side_rows({DEFAULTS: other_fallbacks}, _picks), "a prompt is too long or is refused", ERROR),
+        )
+        if side_rows
+    ]
     models = {candidate.model for jobs in every_set for candidates in jobs.values() for candidate in candidates}
     return Subject(
-        frame,
+        as_frame(rows),
         KEYS,
         closed=("override_set", "job"),
         orders={"effort": EFFORTS},
         check_value=lambda column, value: _refuse_misspelling(column, value, providers, models),
+        side_routes=side_routes,
+        gone={"job": other[DEFAULTS].keys() - own[DEFAULTS].keys()},
     )
+
+
+def _picks(candidates: Candidates) -> list[Pick]:
+    return [candidate.pick for candidate in candidates]
+
+
+def _side_rows(sets: Sets, picks_of: Callable[[Candidates], list[Pick]]) -> list[tuple[object, ...]]:
+    """A row for some picks of each list. They have no scenario, rank or share."""
+    picks_of = cache(picks_of)
+    return [
+        (name, job, None, None, None, *pick, None, True)
+        for name, jobs in sets.items()
+        for job, candidates in jobs.items()
+        for pick in picks_of(candidates)
+    ]
 
 
 def _telling_outages(
@@ -99,9 +131,9 @@ def _refuse_misspelling(column: str, value: str, providers: Collection[str], mod
     if column == "scenario":
         name = scenario_name(outage_named(value, providers))
         meant = name if name != value else None
-    elif column == "provider" and value not in providers:
+    elif column == "provider" and not any(covers_provider(value, name) for name in providers):
         meant = next((name for name in providers if name.startswith((f"{value}/", f"{value}:"))), None)
-        if meant is None and value not in litellm_table().prefixes:
+        if meant is None and provider_key(value) not in litellm_table().prefixes:
             meant = likely_meant(value, providers)
     elif column == "model" and not any(covers(value, model) for model in models):
         meant = next((model for model in sorted(models) if _bare(model) == _bare(value)), None)

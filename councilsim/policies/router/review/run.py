@@ -127,7 +127,7 @@ class RouterRun(Run):
         return candidates[0].where if candidates else f"the set {name}"
 
     def subjects(self, selections: Sequence[Selection]) -> Mapping[str, Callable[[], Subject]]:
-        return {"sweep": lambda: every_outage(self.sets, self.rival.sets, selections)}
+        return {"sweep": lambda: every_outage(self.sets, self.rival.sets, selections, self.lists.other_fallbacks)}
 
 
 def _list_findings(job: str, candidates: Candidates, where: str) -> Iterator[Finding]:

@@ -93,6 +93,12 @@ def turns_of(candidates: Candidates) -> list[Turn]:
     return turns
 
 
+def waiting_picks(candidates: Candidates) -> list[Pick]:
+    """The picks that wait behind another on their own provider, and so serve in no outage."""
+    serving = {candidate.pick for turn in turns_of(candidates) for candidate in turn.candidates}
+    return list(dict.fromkeys(candidate.pick for candidate in candidates if candidate.pick not in serving))
+
+
 def _place(candidate: Candidate) -> tuple[int, bool]:
     is_on_standby = not candidate.weight
     return candidate.rank, is_on_standby

@@ -40,6 +40,7 @@ class Lists:
 
     Attributes:
         jobs: The lists, by job.
+        other_fallbacks: What each job falls back to on other failures than an outage, such as a prompt too long.
         places: Where each job is written.
         faults: Findings about the file itself.
         unmodelled: The settings that are not modelled, by name.
@@ -54,6 +55,7 @@ class Lists:
 
     jobs: Jobs
     places: Mapping[str, str] = field(default_factory=dict, compare=False)
+    other_fallbacks: Jobs = field(default_factory=dict, compare=False)
     faults: tuple[Finding, ...] = field(default=(), compare=False)
     unmodelled: Mapping[str, Unmodelled] = field(default_factory=dict, compare=False)
     assumptions: tuple[str, ...] = field(default=(), compare=False)

@@ -10,7 +10,7 @@ from councilsim.core.frames import positions, text_type
 from councilsim.core.offers import Judge, Offer, Reliance, Service, Use
 from councilsim.core.precedence import ABSENT
 from councilsim.models.sellers import seller_on
-from councilsim.policies.router.rules.candidates import Candidate, Candidates
+from councilsim.policies.router.rules.candidates import Candidate, Candidates, providers_of
 from councilsim.policies.router.rules.lists import Jobs
 from councilsim.policies.router.rules.outages import ScenarioOutages, outage_in_words
 from councilsim.policies.router.rules.serving import Packed
@@ -31,15 +31,20 @@ def faulty_uses(job: str, candidates: Candidates, judge: Judge, override_set: st
     """The candidates of one list that have a fault."""
     offers = [offer_of(candidate) for candidate in candidates]
     severities = [judge(offer, candidate.effort) for offer, candidate in zip(offers, candidates)]
-    working = sum(severity != ERROR for severity in severities)
+    working = [candidate for candidate, severity in zip(candidates, severities) if severity != ERROR]
+    working_providers = providers_of(working)
     for candidate, offer, severity in zip(candidates, offers, severities):
         if severity is None:
             continue
-        others_working = working - (severity != ERROR)
+        others_working = len(working) - (severity != ERROR)
         if not others_working:
             reliance = Reliance.SOLE
+        elif candidate.rank == 1:
+            reliance = Reliance.FIRST_CHOICE
+        elif len(working_providers) == 1 and candidate.provider not in working_providers:
+            reliance = Reliance.LAST_RESORT
         else:
-            reliance = Reliance.FIRST_CHOICE if candidate.rank == 1 else Reliance.FALLBACK
+            reliance = Reliance.FALLBACK
         yield Use(offer, candidate.effort, job, candidate.where, override_set=override_set, reliance=reliance)
 
 

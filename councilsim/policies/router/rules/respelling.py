@@ -1,9 +1,17 @@
 """Telling a model or a provider that is only spelt in another way from one that has changed."""
 
+from collections.abc import Collection
 from dataclasses import replace
 
 from councilsim.models.identity import identity_of
+from councilsim.models.providers import provider_key
 from councilsim.policies.router.rules.candidates import Candidates, Pick
+
+
+def provider_respellings(old: Collection[str], new: Collection[str]) -> dict[str, str]:
+    """For each old provider that the new side has under another name alone, that name."""
+    arrivals = {provider_key(name): name for name in new if name not in old}
+    return {name: arrivals[provider_key(name)] for name in old if name not in new and provider_key(name) in arrivals}
 
 
 def respellings(old: Candidates, new: Candidates) -> dict[Pick, Pick]:

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from councilsim.core.errors import InputError
 from councilsim.io.editing.rewrite import Rewrite, Rewritten
 from councilsim.io.editing.spans import Span
+from councilsim.models.facts import listed
+from councilsim.models.identity import identity_of, same_model
 from councilsim.models.providers import litellm_prefix
 from councilsim.policies.router.read.litellm.config import OWN_KEYS, read_config
 from councilsim.policies.router.read.litellm.deployments import Deployment, read_deployments
@@ -61,6 +63,12 @@ def _heir_of(deployment: Deployment, retirement: Retirement) -> str:
         raise InputError(
             f"{params[key].where}: this setting may be for {old.provider}, and {new.model} runs on {new.provider}. "
             "Edit the deployment by hand, or choose a successor on the same provider."
+        )
+    has_own_name = old.same_as is not None and not same_model(old.model, old.same_as)
+    if has_own_name and new.model != old.model and not listed(identity_of(new.model).model):
+        raise InputError(
+            f"{deployment.entry.where}: its base_model must say which model {new.model} really is, and that name does "
+            "not tell. Edit the deployment's model and base_model by hand."
         )
     return new.model
 

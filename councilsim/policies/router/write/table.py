@@ -57,6 +57,9 @@ def override_rewrites(
 def _put_lists(sheet: Sheet, names: Mapping[str, str], before: Jobs, after: Jobs) -> None:
     """`names` has what each new row must say beside its job, which is its override set if it has one."""
     headers = read_headers(sheet.header.names, sheet.file.name)
+    for job in before.keys() - after.keys():
+        for line in {_line_of(candidate) for candidate in before[job]}:
+            sheet.remove(line)
     for job in edited_jobs(before, after):
         keys = {headers.of_row[column]: name for column, name in {**names, "job": job}.items()}
         old = before.get(job, ())

@@ -57,7 +57,7 @@ def read_config(file: File, files: FileSource) -> Config:
     """The config in a file. Its includes come from `files`, or from beside it in a ConfigMap."""
     text = file.text()
     lines = re.split("\r\n?|\n", text)
-    documents = [Setting(value, file.name, 1) for value in yaml_documents(text, file.name)]
+    documents = [Setting(value, file.name, _first_line(value)) for value in yaml_documents(text, file.name)]
     found = [each for document in documents for each in _configs(document, "", lines)]
     included = {os.path.basename(item.text() or "") for _, top in found for item in top["include"].items()}
     roots = [top for name, top in found if not name or name not in included]
@@ -68,10 +68,17 @@ def read_config(file: File, files: FileSource) -> Config:
             f"{file.name}: there are several LiteLLM configs here, at lines {roots[0].line} and {roots[1].line}. "
             "Give each a file of its own."
         )
+    if len(documents) > 1 and any(roots[0] is document for document in documents):
+        raise documents[1].refuse("LiteLLM will not start, since a second YAML document begins here. Remove the ---.")
     config = Config(origins=[file.origin], documents=documents)
     config.merge(roots[0])
     _include(config, file, files, {name: top for name, top in found if name})
     return config
+
+
+def _first_line(document: object) -> int:
+    lines: dict[object, int] = getattr(document, "lines", {})
+    return min(lines.values(), default=1)
 
 
 def _configs(setting: Setting, name: str, lines: list[str]) -> Iterator[tuple[str, Setting]]:

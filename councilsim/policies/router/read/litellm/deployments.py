@@ -7,6 +7,7 @@ from councilsim.core import limits
 from councilsim.core.errors import InputError, Problems, likely_meant
 from councilsim.core.findings import WARNING, Finding
 from councilsim.core.tokens import HIGHEST_RATE, MILLION, Rates
+from councilsim.io.editing.rewrite import LOOKS_SECRET
 from councilsim.models.providers import litellm_prefix, litellm_table, one_name_each
 from councilsim.policies.router.read.litellm.config import Config
 from councilsim.policies.router.read.litellm.providers import provider_of, server_of, variable_in
@@ -102,7 +103,8 @@ def name_in(setting: Setting) -> str | None:
     limits.within(len(name), limits.MODEL_NAME, f"{setting.where}: characters in a name", "Check the indentation.")
     limits.within(name.count("*"), limits.WILDCARDS, f"{setting.where}: wildcards in a name", "Use fewer.")
     # A lost colon or line break joins the next line, which may be a key, to this one.
-    if "\n" in name.strip() or "api_key" in name or "://" in name:
+    _, _, later_words = name.strip().partition(" ")
+    if "\n" in name.strip() or "api_key" in name or "://" in name or LOOKS_SECRET.search(later_words):
         raise setting.refuse("this name runs on into other text. Check the colons and the indentation.")
     return name
 

@@ -1,11 +1,14 @@
-"""Fallback settings that do not do what their writer meant."""
+"""Settings that do not do what their writer meant."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 
-from councilsim.core.errors import InputError, likely_meant
+from councilsim.core.errors import InputError, likely_meant, nearest
 from councilsim.core.findings import ERROR, WARNING, Finding
 from councilsim.core.words import first_few
 from councilsim.policies.router.read.litellm.config import Config
+from councilsim.policies.router.read.litellm.deployments import Deployment
 from councilsim.policies.router.read.litellm.fallbacks import ANY, SECTIONS, FallbackList, Fallbacks, chosen, lists_in
 from councilsim.policies.router.read.litellm.setting import Setting
 from councilsim.policies.router.read.litellm.walk import Names, Walk
@@ -21,6 +24,13 @@ KEYS_THAT_MATTER = (
     *("routing_strategy", "model_name", "litellm_params", "model_info", "id", "model", "api_base", "order"),
     *("weight", "rpm", "tpm", "reasoning_effort"),
 )
+SERVER_KEYS = ("api_base", "base_url")
+PLACE_KEYS = (*SERVER_KEYS, "aws_region_name", "vertex_location")
+PLACE_KEY_BY_LETTERS = {
+    **{key.replace("_", ""): key for key in PLACE_KEYS},
+    **dict.fromkeys(("apibaseurl", "apiurl", "baseapi"), "api_base"),
+}
+MISSPELT = 0.85
 # Past this many names, looking for the one that was meant takes too long.
 MOST_GUESSES = 500
 
@@ -66,6 +76,32 @@ def dropped_settings(config: Config) -> Iterator[Finding]:
             yield _unreachable(f"litellm_settings.{key}", message, hidden.where, "Move it into router_settings.")
 
 
+def misplaced_parameters(deployments: Iterable[Deployment]) -> Iterator[Finding]:
+    """A server or a region that is misspelt, or is outside `litellm_params`. Calls then go to the vendor's default."""
+    for deployment in deployments:
+        params = deployment.entry["litellm_params"]
+        strays = deployment.entry.among(PLACE_KEYS) | deployment.entry["model_info"].among(PLACE_KEYS)
+        strays |= {meant: params[key] for key in params.value if (meant := _place_key_meant(key)) and meant != key}
+        for key, setting in strays.items():
+            is_given_rightly = params.among(SERVER_KEYS if key in SERVER_KEYS else [key])
+            if setting.is_in_use and not is_given_rightly:
+                yield Finding(
+                    "misplaced-setting",
+                    ERROR,
+                    message=f"LiteLLM does not read this {key} of {deployment.group}, so its calls go elsewhere.",
+                    where=setting.where,
+                    subject=f"{key} of {deployment.group}",
+                    example=f"They go to {deployment.provider or 'no provider'}.",
+                    remedy=f"Write it as {key}, under litellm_params and in line with model.",
+                )
+
+
+@lru_cache(maxsize=1024)
+def _place_key_meant(key: str) -> str | None:
+    letters = re.sub(r"[^a-z]", "", key.casefold())
+    return PLACE_KEY_BY_LETTERS.get(nearest(letters, ["apibase"], MISSPELT) or letters)
+
+
 def broken_targets(config: Config, fallbacks: Fallbacks, names: Names) -> Iterator[Finding]:
     """Targets that name nothing, in the lists for outages and in the others."""
     titled = [(each.title, each) for each in fallbacks.lists]
@@ -77,6 +113,7 @@ def broken_targets(config: Config, fallbacks: Fallbacks, names: Names) -> Iterat
             message = f"{key} is not a list of `NAME: [TARGET, ...]`, so LiteLLM cannot use it."
             yield _broken(key, message, setting.where, "Write each entry as `- NAME: [TARGET, ...]`.")
 
+    dropped_groups = {entry["model_name"].text() for entry in config.items("model_list")} - names.groups.keys()
     choices = [*names.groups, *names.aliases]
     guesses_left = MOST_GUESSES // max(len(choices) // 20, 1)
     for title, fallback_list in titled:
@@ -86,6 +123,8 @@ def broken_targets(config: Config, fallbacks: Fallbacks, names: Names) -> Iterat
             guesses_left -= 1
             meant = likely_meant(name, choices) if guesses_left > 0 else None
             remedy = f"Did you mean {meant}?" if meant and meant != name else "Add it to model_list, or remove it here."
+            if name in dropped_groups:
+                remedy = "LiteLLM has no provider for its model, and drops it. Mend the model's prefix."
             yield _broken(name, f"{name}, among {title}, has no deployment.", setting.where, remedy)
 
 

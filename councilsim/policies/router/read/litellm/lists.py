@@ -1,23 +1,26 @@
 """From a LiteLLM config to each job's list."""
 
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 
-from councilsim.core.errors import InputWarning
+from councilsim.core.errors import InputError, InputWarning, nearest
 from councilsim.core.file import File, FileSource
 from councilsim.policies.router.read.litellm import faults
-from councilsim.policies.router.read.litellm.config import read_config
+from councilsim.policies.router.read.litellm.config import Config, read_config
 from councilsim.policies.router.read.litellm.deployments import (
     ANY_PROVIDER,
     Deployment,
     read_deployments,
     unknown_provider,
 )
-from councilsim.policies.router.read.litellm.fallbacks import Fallbacks
+from councilsim.policies.router.read.litellm.fallbacks import ANY, Fallbacks, chosen, lists_in
 from councilsim.policies.router.read.litellm.unmodelled import unmodelled_settings
-from councilsim.policies.router.read.litellm.walk import Names, Walker
-from councilsim.policies.router.rules.lists import Lists
+from councilsim.policies.router.read.litellm.walk import Names, Walk, Walker
+from councilsim.policies.router.rules.lists import Jobs, Lists
 
+# How alike, from 0 to 1, a name must be to a strategy's for it to be taken for a slip.
+MISSPELT = 0.9
 DEFAULT_STRATEGY = "simple-shuffle"
 OTHER_STRATEGIES = (
     "least-busy",
@@ -44,6 +47,7 @@ def read_litellm(file: File, files: FileSource) -> Lists:
             "this config has no models. Give the file that holds its model_list. Those in a database cannot be seen."
         )
     strategy = config["router_settings"]["routing_strategy"].text() or DEFAULT_STRATEGY
+    _refuse_a_misspelt_strategy(strategy, config)
     walker = Walker(names, fallbacks, uses_weights=strategy == DEFAULT_STRATEGY, file=file.name)
     walks = {job: walker.walk(job) for job in places}
 
@@ -54,17 +58,42 @@ def read_litellm(file: File, files: FileSource) -> Lists:
         *repeats,
         *(unknown_provider(deployment) for deployment in deployments if deployment.provider is None),
         *faults.dropped_settings(config),
+        *faults.misplaced_parameters(deployments),
         *faults.broken_targets(config, fallbacks, names),
         *faults.unreachable_targets(fallbacks, names, walks),
     )
     return Lists(
         jobs={job: tuple(walk.candidates) for job, walk in walks.items()},
         places=places,
+        other_fallbacks=_other_fallbacks(config, walker, walks),
         faults=tuple(dict.fromkeys(found)),
         unmodelled=unmodelled_settings(config, deployments, fallbacks, names, walks),
         assumptions=tuple(_assumptions(strategy, fallbacks, deployments)),
         origins=tuple(config.origins),
     )
+
+
+def _refuse_a_misspelt_strategy(strategy: str, config: Config) -> None:
+    known = (DEFAULT_STRATEGY, *OTHER_STRATEGIES)
+    if strategy not in known and (meant := nearest(strategy, known, MISSPELT)):
+        problem = f"LiteLLM will not start, since it has no such routing_strategy. Did you mean {meant}?"
+        raise config["router_settings"]["routing_strategy"].refuse(problem)
+
+
+def _other_fallbacks(config: Config, walker: Walker, walks: Mapping[str, Walk]) -> Jobs:
+    """Each job's candidates for a prompt that is too long or is refused, by itself or by a group it falls back to."""
+    targets_of: dict[str, list[str]] = {}
+    for key in faults.OTHER_LISTS:
+        # A setting of the wrong shape is a finding, and leads nowhere.
+        with suppress(InputError):
+            for each in lists_in(chosen(config, key), key):
+                targets_of.setdefault(each.key, []).extend(target.name for target in each.targets if target.name)
+    found = {}
+    for job, walk in walks.items():
+        targets = dict.fromkeys(name for key in sorted({ANY, job, *walk.visited}) for name in targets_of.get(key, ()))
+        if targets:
+            found[job] = tuple(each for name in targets for each in (walks.get(name) or walker.walk(name)).candidates)
+    return found
 
 
 def _assumptions(strategy: str, fallbacks: Fallbacks, deployments: list[Deployment]) -> Iterator[str]:

@@ -38,6 +38,8 @@ LIMITS = (*BUDGETS, "rpm", "tpm", "itpm", "otpm", "rpd", "tpd", "max_parallel_re
 IN_PARAMS = (
     *("fallbacks", "context_window_fallback_dict", *OTHER_LISTS, "disable_fallbacks", "tags", "tag_regex"),
     *("mock_response", "use_litellm_proxy", "aws_bedrock_runtime_endpoint", "azure_endpoint", "model_id"),
+    *("deployment_id", "mock_timeout", "mock_testing_fallbacks", "mock_testing_rate_limit_error"),
+    *("mock_testing_context_fallbacks", "mock_testing_content_policy_fallbacks"),
 )
 # A gateway such as OpenRouter routes by these.
 IN_EXTRA_BODY = ("model", "models", "provider", "route")
