@@ -17,7 +17,7 @@ settings.load_profile("seeded")
 
 
 def pytest_collection_finish():
-    """Otherwise each full collection goes through every module and test, which takes a tenth of the run."""
+    """Otherwise each full collection goes through every module and every test."""
     gc.freeze()
     gc.set_threshold(50_000)
 

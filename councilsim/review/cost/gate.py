@@ -115,6 +115,8 @@ def _rising_too_far(both: CostChange, most_rise: float | None) -> Iterator[Findi
             continue
         efforts = [job for job, raised in zip(bill.traffic.jobs, both.effort_rises[place]) if raised]
         remedy = f"Review the effort of {first_few(efforts)} yourself, then accept it." if efforts else PRICE_IT
+        if not efforts:
+            example = " ".join([example, *(bill.why_unpriced or both.before.bill.why_unpriced)[:1]])
         problem = f"cannot be shown to rise in cost by at most {limit}"
         yield _finding(bill, *place, "max-cost-rise", problem, example, remedy, False)
 
