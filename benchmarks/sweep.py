@@ -140,7 +140,11 @@ size = int(ours.memory_usage(deep=True).sum())
 del ours
 
 print(f"Sweep of {count:,} rows")
-races = {peer: race(councilsim=lambda: council.sweep(rows), **{peer: work}) for peer, work in PEERS.items()}
+# About one sweep in four meets fresh pages and takes several times as long, so a median needs many rounds.
+ROUNDS = {"polars": 31, "duckdb": 7}
+races = {
+    peer: race(ROUNDS[peer], councilsim=lambda: council.sweep(rows), **{peer: work}) for peer, work in PEERS.items()
+}
 better = min(PEERS, key=lambda peer: races[peer][peer])
 ratios = {peer: times[peer] / times["councilsim"] for peer, times in races.items()}
 target(f"times as fast as {better}, the better peer", ratios[better], at_least=8)

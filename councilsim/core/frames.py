@@ -33,6 +33,10 @@ DENSE_KEYS = 32
 FEW_KEYS = 2**12
 LARGEST_KEY = 2**62
 
+# Once glibc has seen one block of this size freed, it keeps freed memory for reuse, up to twice as much. Until then it
+# gives back all but a few megabytes, and each large sweep faults in 2,000 pages anew. The block is never touched.
+np.empty(2**24, np.int8)
+
 
 def code_type(count: int) -> type[np.signedinteger[Any]]:
     """The type that pandas gives the codes of this many categories, so that it need not copy them."""

@@ -15,12 +15,14 @@ import pyarrow.compute as pc
 from councilsim.core.cases import LIST_SEPARATOR, holds_lists
 from councilsim.core.frames import group_ids
 from councilsim.core.precedence import ABSENT, Codes
+from councilsim.io.files import start_saving
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 # A semicolon or a tab splits cells in some spreadsheets, and what follows it could then be a formula.
 NEEDS_QUOTES = ',;\t"\r\n'
 ROWS_AT_ONCE = 2**17
 FEW_VALUES = 100
+SINK_BYTES = 2**22
 ROWS_TO_A_COMBINATION = 4
 
 Part = TypeVar("Part")
@@ -29,7 +31,7 @@ CellWriter = Callable[[object], str]
 
 def write_csv(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
     """One header, then the rows of every frame. Text that a spreadsheet would run as a formula gets a leading `'`."""
-    stream.writelines(_made_ahead(_csv_parts(frames)))
+    _write_parts(_csv_parts(frames), stream)
 
 
 def _csv_parts(frames: Iterable[pd.DataFrame]) -> Iterator[bytes | memoryview]:
@@ -42,7 +44,13 @@ def _csv_parts(frames: Iterable[pd.DataFrame]) -> Iterator[bytes | memoryview]:
 
 def write_json_lines(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
     """Each row as a JSON object on a line of its own."""
-    stream.writelines(_made_ahead(rows for frame in frames for rows in _json_rows(frame, start="{", end="}\n")))
+    _write_parts((rows for frame in frames for rows in _json_rows(frame, start="{", end="}\n")), stream)
+
+
+def _write_parts(parts: Iterator[bytes | memoryview], stream: BinaryIO) -> None:
+    for part in _made_ahead(parts):
+        stream.write(part)
+        start_saving(stream)
 
 
 def _made_ahead(parts: Iterator[Part]) -> Iterator[Part]:
@@ -86,11 +94,16 @@ def write_parquet(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
     tables = map(_as_arrow, frames)
     first = next(tables)
     schema = pa.schema([_with_wide_codes(field) for field in first.schema])
-    # The least and greatest of a column of names say little, and are slow to find.
-    with_statistics = [field.name for field in schema if pa.types.is_primitive(field.type)]
-    with parquet.ParquetWriter(stream, schema, write_statistics=with_statistics, write_batch_size=2**16) as writer:
+    # The least and greatest of a column of names or flags say little, and are slow to find.
+    with_statistics = [field.name for field in schema if pa.types.is_primitive(field.type) and field.type != pa.bool_()]
+    # Each write to a Python stream waits for the thread that makes the next table, so Arrow gathers its small writes.
+    sink = pa.BufferedOutputStream(pa.PythonFile(stream, "w"), SINK_BYTES)
+    with parquet.ParquetWriter(
+        sink, schema, write_statistics=with_statistics, write_batch_size=2**16, data_page_version="1.0"
+    ) as writer:
         for table in _made_ahead(table.cast(schema) for table in chain([first], tables)):
             writer.write_table(table)
+    sink.detach()
 
 
 def _with_wide_codes(field: pa.Field) -> pa.Field:

@@ -106,6 +106,16 @@ def _draft_of(target: Path, old: os.stat_result | None) -> Iterator[BinaryIO]:
             draft.unlink()
 
 
+def start_saving(stream: BinaryIO) -> None:
+    """Have the system write out what a file has so far, and then reuse that memory, without waiting for either.
+
+    Otherwise a long file fills the cache with fresh pages, which on a virtual machine can double the time to write it.
+    """
+    # It is only advice, which a pipe does not take, and which macOS and Windows have no call for.
+    with suppress(OSError, AttributeError):
+        os.posix_fadvise(stream.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
+
+
 @contextmanager
 def sole_writer(path: PathLike) -> Iterator[None]:
     """Wait for any other process that is in this block for the same file, and keep the rest waiting.

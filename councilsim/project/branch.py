@@ -55,7 +55,7 @@ def _review(branch: "_Branch", old: Side, thresholds: Thresholds, new: Side) -> 
         compared=tuple(compared),
         added_acceptances=tuple(entry for entry in after.accept if entry not in before.accept),
         gate_edits=(*diff.gate_edits, *branch.gate_edits, *(project_edits(before, after) if before.file else ())),
-        notes=(*diff.notes, *dict.fromkeys(branch.base.notes)),
+        base_notes=tuple(dict.fromkeys(branch.base.notes)),
         other_findings=(*unseen, *diff.other_findings),
         saw_old_side=not unseen,
     )

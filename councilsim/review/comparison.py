@@ -16,7 +16,6 @@ from councilsim.review.acceptances import Acceptance
 from councilsim.review.cost.gate import weigh_cost
 from councilsim.review.diff import Compared, Diff
 from councilsim.review.expectations import Expectations, expectation_edits
-from councilsim.review.model_checks import ModelCheck, doubtful_names, model_changes
 
 
 @dataclass(frozen=True)
@@ -44,11 +43,10 @@ def compare(old: Side, new: Side, accept: tuple[Acceptance, ...], thresholds: Th
     cost, cost_findings = weigh_cost(
         change, old.options, new.options, None if limits.cost is None else float(limits.cost)
     )
-    old_models = ModelCheck(change.before, new.options)
-    new_models = ModelCheck(change.after, new.options)
     return Diff(
         change,
         compared=tuple(_compared(old, new)),
+        options=new.options,
         expectations=new.expectations,
         sections={**cost.sections, **weighing.sections},
         accept=accept,
@@ -58,8 +56,7 @@ def compare(old: Side, new: Side, accept: tuple[Acceptance, ...], thresholds: Th
             *cost.gate_edits,
         ),
         other_findings=tuple(weighing.findings),
-        sorted_findings=(model_changes(old_models, new_models), cost_findings),
-        notes=tuple(doubtful_names(old_models, new_models)),
+        cost_findings=cost_findings,
     )
 
 

@@ -12,6 +12,7 @@ from councilsim.core.blocks import BAD, GOOD, WARN, Block, Heading, Items, Verdi
 from councilsim.core.errors import known_name
 from councilsim.core.findings import ERROR, WARNING, WHAT_IF, Finding, FindingsByChange, sort_out
 from councilsim.core.hosts import HostEffects
+from councilsim.core.options import Options
 from councilsim.core.policy import Change
 from councilsim.core.words import counted
 from councilsim.render.result import Gate
@@ -28,6 +29,7 @@ from councilsim.review.diff_view import (
 from councilsim.review.expectations import Expectation, Expectations, Offences, RuleChanges
 from councilsim.review.findings import Findings
 from councilsim.review.listing import accepting, in_brief, listing
+from councilsim.review.model_checks import ModelCheck, doubtful_names, model_changes
 from councilsim.review.moves import Move, moves_in
 
 GATES = ("error", "change", "never")
@@ -70,26 +72,27 @@ class Diff(Gate):
     Attributes:
         change: The two sides, as their kind compares them.
         compared: What stood on each side for each input, with its revision.
+        options: Those of the new side.
         expectations: The team's rules, which judge both sides.
         sections: Further answers that the kind's options ask for, such as `budget`.
         accept: The entries that let errors through.
         added_acceptances: Those of them that the change adds.
         gate_edits: How the change alters what it is itself judged by.
-        notes: What else a reviewer should know, such as how the old side was read.
+        base_notes: How the old side was read.
     """
 
     change: Change
     compared: tuple[Compared, ...]
+    options: Options
     expectations: Expectations | None = None
     sections: Mapping[str, Answer] = field(default_factory=dict)
     accept: tuple[Acceptance, ...] = ()
     added_acceptances: tuple[Acceptance, ...] = ()
     gate_edits: tuple[str, ...] = ()
-    notes: tuple[str, ...] = ()
+    base_notes: tuple[str, ...] = ()
     # Findings about more than the two policies, such as a passed threshold or an input that could not be read.
     other_findings: tuple[Finding, ...] = ()
-    # Findings that were sorted out by their own rules, such as those about models and cost.
-    sorted_findings: tuple[FindingsByChange, ...] = ()
+    cost_findings: FindingsByChange = field(default_factory=lambda: FindingsByChange([], [], []))
     baseline: Baseline | None = None
     # False when the new side stands in for some of the old, so that nothing is known to have been there already.
     saw_old_side: bool = True
@@ -117,6 +120,15 @@ class Diff(Gate):
         return self.change.frame()
 
     @cached_property
+    def _model_checks(self) -> tuple[ModelCheck, ModelCheck]:
+        return ModelCheck(self.change.before, self.options), ModelCheck(self.change.after, self.options)
+
+    @cached_property
+    def notes(self) -> tuple[str, ...]:
+        """What else a reviewer should know: a new name that looks misspelt, and how the old side was read."""
+        return *doubtful_names(*self._model_checks), *self.base_notes
+
+    @cached_property
     def _rule_changes(self) -> RuleChanges:
         changes = (self.expectations or Expectations(())).changes(self.change.before, self.change.after)
         if self.baseline is None or self.baseline.offences is None:
@@ -134,7 +146,7 @@ class Diff(Gate):
             self.change.reworded,
         )
         broken = FindingsByChange(*self._rule_changes.introduced_and_existing(), [])
-        for more in (broken, *self.sorted_findings):
+        for more in (broken, model_changes(*self._model_checks), self.cost_findings):
             introduced += more.introduced
             existing += more.existing
             fixed += more.fixed
