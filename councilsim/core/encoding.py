@@ -38,9 +38,9 @@ def _codes_and_names(column: "pd.Series[Any]", trim: bool) -> tuple[Codes, pa.Ar
     values = column.array
     if isinstance(values, pd.Categorical):
         codes = values.codes.copy()
-        names = _as_text(values.categories, column.name)
+        names = text_array(values.categories, column.name)
     else:
-        codes, names = _dictionary(_as_text(column, column.name))
+        codes, names = _dictionary(text_array(column, column.name))
 
     cleaned = pc.utf8_trim_whitespace(names) if trim else names
     is_empty = pc.equal(cleaned, "")
@@ -62,7 +62,7 @@ def frame_from_arrow(table: pa.Table, integer_object_nulls: bool = False) -> pd.
 
 def as_plain_text(frame: pd.DataFrame) -> pd.DataFrame:
     """A frame of text with no categories, and with empty text for what is missing."""
-    columns = [_as_text(column, name).fill_null("") for name, column in frame.items()]
+    columns = [text_array(column, name).fill_null("") for name, column in frame.items()]
     plain = frame_from_arrow(pa.table(columns, list(frame.columns)))
     plain.index = frame.index
     plain.attrs = frame.attrs
@@ -128,8 +128,8 @@ def _without_nulls(texts: pa.Array, is_present: Flags, present_rows: Codes) -> p
     return pa.Array.from_buffers(texts.type, len(present_rows), [None, pa.py_buffer(kept_offsets), characters])
 
 
-def _as_text(values: "pd.Series[Any] | pd.Index[Any]", column_name: object) -> pa.Array:
-    """Text or whole numbers as one Arrow array of `large_string`."""
+def text_array(values: "pd.Series[Any] | pd.Index[Any]", column_name: object) -> pa.Array:
+    """Text or whole numbers as one Arrow array of `large_string`. Anything else is an `InputError`."""
     problem = f"column {column_name!r} must hold text. Quote its values, or read the file with dtype=str."
     try:
         array = pa.array(values, from_pandas=True)

@@ -13,10 +13,11 @@ import pandas as pd
 import pyarrow as pa
 
 from councilsim.core import limits
-from councilsim.core.encoding import frame_from_arrow, text_codes
+from councilsim.core.encoding import frame_from_arrow
 from councilsim.core.errors import MOST_PROBLEMS, InputError, Problems
 from councilsim.core.file import not_utf8
-from councilsim.core.precedence import ABSENT, Flags
+from councilsim.core.frames import look_up
+from councilsim.core.precedence import Flags
 from councilsim.core.words import counted
 from councilsim.io.buffers import for_arrow
 
@@ -231,6 +232,9 @@ def _blank_rows(frame: pd.DataFrame) -> Flags:
     for _, cells in frame.items():
         if not is_blank.any():
             break
-        codes, _ = text_codes(cells, trim=True)
-        is_blank &= codes == ABSENT
+        values = cells.array
+        if isinstance(values, pd.Categorical):
+            is_blank &= look_up(np.asarray(values.categories.str.isspace(), bool), values.codes, True)
+        else:
+            is_blank &= (cells.isna() | cells.str.isspace()).to_numpy(bool)
     return is_blank

@@ -11,8 +11,11 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
+from pandas.api.types import infer_dtype
 
 from councilsim.core.cases import LIST_SEPARATOR, holds_lists
+from councilsim.core.encoding import text_array
+from councilsim.core.errors import InputError
 from councilsim.core.frames import group_ids
 from councilsim.core.precedence import ABSENT, Codes
 from councilsim.io.files import start_saving
@@ -20,13 +23,21 @@ from councilsim.io.files import start_saving
 FORMULA_STARTS = ("=", "+", "-", "@")
 # A semicolon or a tab splits cells in some spreadsheets, and what follows it could then be a formula.
 NEEDS_QUOTES = ',;\t"\r\n'
+# Text that both CSV and JSON hold as it is.
+PLAIN_TEXT = r"^\w[\w .:/-]*$"
 ROWS_AT_ONCE = 2**17
 FEW_VALUES = 100
 SINK_BYTES = 2**22
 ROWS_TO_A_COMBINATION = 4
 
 Part = TypeVar("Part")
-CellWriter = Callable[[object], str]
+
+
+class _CellFormat(NamedTuple):
+    """How to `write` any value, and the `quote` that goes around plain text."""
+
+    write: Callable[[object], str]
+    quote: str
 
 
 def write_csv(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
@@ -39,7 +50,7 @@ def _csv_parts(frames: Iterable[pd.DataFrame]) -> Iterator[bytes | memoryview]:
         if number == 0:
             yield (",".join(_csv_cell(name) for name in frame.columns) + "\n").encode()
         prefixes = ["," if position else "" for position in range(len(frame.columns))]
-        yield from _rows_as_bytes(frame, _csv_cell, prefixes, end="\n")
+        yield from _rows_as_bytes(frame, _CellFormat(_csv_cell, quote=""), prefixes, end="\n")
 
 
 def write_json_lines(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
@@ -143,7 +154,7 @@ def _json_rows(frame: pd.DataFrame, start: str, end: str) -> Iterator[memoryview
     for position, name in enumerate(frame.columns):
         before_key = ", " if position else start
         prefixes.append(f"{before_key}{json_text(name)}: ")
-    return _rows_as_bytes(frame, _json_cell, prefixes, end)
+    return _rows_as_bytes(frame, _CellFormat(_json_cell, quote='"'), prefixes, end)
 
 
 def _csv_cell(value: object) -> str:
@@ -172,7 +183,7 @@ class _Cells(NamedTuple):
     codes: Codes
 
 
-def _rows_as_bytes(frame: pd.DataFrame, cell: CellWriter, prefixes: Sequence[str], end: str) -> Iterator[memoryview]:
+def _rows_as_bytes(frame: pd.DataFrame, cell: _CellFormat, prefixes: Sequence[str], end: str) -> Iterator[memoryview]:
     """Many rows at a time. A row is its cells, each after its column's prefix, and then `end`."""
     suffixes = [*[""] * (len(prefixes) - 1), end]
     for start in range(0, len(frame), ROWS_AT_ONCE):
@@ -184,21 +195,53 @@ def _rows_as_bytes(frame: pd.DataFrame, cell: CellWriter, prefixes: Sequence[str
         yield _row_by_row([_as_one(span) for span in _spans(columns, len(part))])
 
 
-def _written(column: "pd.Series[Any]", cell: CellWriter, prefix: str, suffix: str) -> _Cells:
+def _written(column: "pd.Series[Any]", cell: _CellFormat, prefix: str, suffix: str) -> _Cells:
+    def one_by_one(values: Iterable[object]) -> pa.Array:
+        texts = [(prefix + cell.write(value) + suffix).encode(errors="backslashreplace") for value in values]
+        return pa.array(texts, pa.large_binary())
+
     codes, values = _distinct(column)
+    if isinstance(values, list):
+        texts = one_by_one(values)
+    else:
+        # Ids are many, and nearly all plain, so Arrow writes those and Python only the rest.
+        is_odd = pc.invert(pc.match_substring_regex(values, PLAIN_TEXT))
+        texts = _joined(prefix + cell.quote, values.cast(pa.large_binary()), cell.quote + suffix)
+        texts = pc.replace_with_mask(texts, is_odd, one_by_one(values.filter(is_odd).to_pylist()))
     # The missing value comes first, so every code moves up by one.
-    texts = [(prefix + cell(value) + suffix).encode(errors="backslashreplace") for value in (None, *values)]
-    return _Cells(pa.array(texts, pa.large_binary()), np.add(codes, 1, dtype=np.int32))
+    return _Cells(pa.concat_arrays([one_by_one([None]), texts]), np.add(codes, 1, dtype=np.int32))
 
 
-def _distinct(column: "pd.Series[Any]") -> tuple[Codes, list[Any]]:
-    if column.dtype == object:
-        # Lists and dicts cannot be hashed, so every row counts as distinct.
-        return np.where(column.isna(), ABSENT, np.arange(len(column))), column.tolist()
+def _distinct(column: "pd.Series[Any]") -> tuple[Codes, list[Any] | pa.Array]:
+    """Each row's code, and the values. Those are an Arrow array if they are many, and all text."""
     if column.dtype == "category" and len(column.cat.categories) <= FEW_VALUES:
         return column.cat.codes.to_numpy(), column.cat.categories.tolist()
+    if column.dtype == object or isinstance(column.dtype, pd.StringDtype):
+        # Lists cannot be hashed, and plain text seldom repeats, so every row counts as distinct.
+        codes = np.where(column.isna(), ABSENT, np.arange(len(column)))
+        return codes, _as_text_array(column) or column.tolist()
     codes, values = pd.factorize(column)
     return codes, values.tolist()
+
+
+def _as_text_array(column: "pd.Series[Any]") -> pa.Array | None:
+    if len(column) <= FEW_VALUES or infer_dtype(column) != "string":
+        return None
+    try:
+        return text_array(column, column.name).fill_null("")
+    except InputError:
+        # Arrow cannot hold half a character.
+        return None
+
+
+def _joined(*parts: str | pa.Array) -> pa.Array:
+    """Row by row, the bytes of some columns and some fixed texts, end to end."""
+
+    def as_bytes(text: str) -> pa.Scalar:
+        return pa.scalar(text.encode(errors="backslashreplace"), pa.large_binary())
+
+    columns = [as_bytes(part) if isinstance(part, str) else part for part in parts]
+    return pc.binary_join_element_wise(*columns, as_bytes(""))
 
 
 def _spans(columns: Iterable[_Cells], rows: int) -> list[list[_Cells]]:
@@ -223,8 +266,7 @@ def _as_one(span: Sequence[_Cells]) -> _Cells:
         return span[0]
     groups = group_ids(((column.codes, len(column.texts)) for column in span), len(span[0].codes))
     cells = [column.texts.take(column.codes[groups.first_row]) for column in span]
-    no_separator = pa.scalar(b"", pa.large_binary())
-    return _Cells(pc.binary_join_element_wise(*cells, no_separator), groups.of_row)
+    return _Cells(_joined(*cells), groups.of_row)
 
 
 def _row_by_row(columns: Sequence[_Cells]) -> memoryview:

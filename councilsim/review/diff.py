@@ -26,11 +26,12 @@ from councilsim.review.diff_view import (
     who_notices,
     with_assumptions_folded,
 )
-from councilsim.review.expectations import Expectation, Expectations, Offences, RuleChanges
+from councilsim.review.expectations import Expectations, RuleChanges
 from councilsim.review.findings import Findings
 from councilsim.review.listing import accepting, in_brief, listing
 from councilsim.review.model_checks import ModelCheck, doubtful_names, model_changes
 from councilsim.review.moves import Move, moves_in
+from councilsim.review.rule import Expectation, Offences
 
 GATES = ("error", "change", "never")
 SAFE = "safe"

@@ -1,45 +1,25 @@
 """Why a rule that no row breaks may still not protect a team."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
-from typing import Protocol
 
 import numpy as np
 
 from councilsim.core.findings import ERROR, WARNING, Finding
 from councilsim.core.frames import records
 from councilsim.core.policy import Subject
-from councilsim.core.precedence import Flags
-from councilsim.review.conditions import Condition
+from councilsim.review.rule import Expectation
 
 # What a side route says of a call. It has no rank, share or outage.
 OF_THE_PICK = ("provider", "model", "effort")
 
 
-class Rule(Protocol):
-    """What is needed here of an expectation."""
-
-    @property
-    def name(self) -> str: ...
-
-    @property
-    def where(self) -> str: ...
-
-    @property
-    def expects(self) -> Sequence[Condition]: ...
-
-    @property
-    def conditions(self) -> Sequence[Condition]: ...
-
-    def selected(self, subject: Subject) -> Flags: ...
-
-
-def doubts_about(rule: Rule, subject: Subject) -> list[Finding]:
+def doubts_about(rule: Expectation, subject: Subject) -> list[Finding]:
     """The findings about a rule, apart from the rows that break it."""
     return [*_broken_on_side_routes(rule, subject), *_outdated_names(rule, subject)]
 
 
-def _broken_on_side_routes(rule: Rule, subject: Subject) -> Iterator[Finding]:
+def _broken_on_side_routes(rule: Expectation, subject: Subject) -> Iterator[Finding]:
     conditions = [condition for condition in rule.expects if condition.column in OF_THE_PICK]
     for route in subject.side_routes if conditions else ():
         rows = replace(subject, frame=route.frame)
@@ -58,7 +38,7 @@ def _broken_on_side_routes(rule: Rule, subject: Subject) -> Iterator[Finding]:
             )
 
 
-def _outdated_names(rule: Rule, subject: Subject) -> Iterator[Finding]:
+def _outdated_names(rule: Expectation, subject: Subject) -> Iterator[Finding]:
     """Once the change has merged, such a name is refused as a slip, unless it is a real model's."""
     for condition in rule.conditions:
         gone = subject.gone.get(condition.column, ())

@@ -60,6 +60,20 @@ def test_break_a_council_mend_it_and_apply_it_by_mouse(widget, cli):
     ]
 
 
+def test_retire_a_model_and_apply_it(widget, cli):
+    explorer = widget(EXPLORER)
+    press(explorer, "Retire a model")
+    choose(explorer, "Retire", "opus-4.8")
+    explorer.get_by_label("Successor").fill("opus-5")
+    press(explorer, "Move its work")
+    expect(explorer.locator(".bottom")).to_contain_text("opus-4.8 → opus-5")
+    press(explorer, "Keep")
+    expect(explorer.locator("pre").first).to_contain_text("opus-5")
+    press(explorer, "Apply")
+    expect(explorer).to_contain_text("Applied to data/model-council.ts")
+    assert "lens-draft in both: opus-5" in cli("explain", "data/model-council.ts", "lens-draft", "both").out
+
+
 def test_edit_a_council_and_write_it_out_by_keyboard(widget, page, cli):
     explorer = widget(EXPLORER)
     keys = page.keyboard

@@ -7,6 +7,7 @@ import pytest
 
 from councilsim.core.frames import from_rows, records, text_column
 from councilsim.io import export
+from councilsim.io.export import write_csv, write_json_lines
 
 FRAME = pd.DataFrame(
     {
@@ -69,3 +70,15 @@ def test_a_later_parquet_batch_may_have_more_categories():
     names = [f"n{n}" for n in range(300)]
     batches = [from_rows(zip(part), ["name"]) for part in (names[:1], names[1:])]
     assert pd.read_parquet(BytesIO(written(export.write_parquet, batches)))["name"].tolist() == names
+
+
+@pytest.mark.parametrize("writer", [write_csv, write_json_lines])
+@pytest.mark.parametrize("dtype", [object, "string"])
+def test_a_long_column_of_ids_is_written_as_each_would_be_alone(writer, dtype):
+    odd = ["=1+1", "-a", " b", "a,b", 'a"b', "a\\b", "a\n", "a;b", "é", "", None, "a b/c:d.e-f"]
+    ids = pd.Series([*odd, *(f"id-{number}" for number in range(200))], dtype=dtype)
+    frame = pd.DataFrame({"id": ids, "last": ids})
+    whole, in_parts = BytesIO(), BytesIO()
+    writer([frame], whole)
+    writer([frame[start : start + 50] for start in range(0, len(frame), 50)], in_parts)
+    assert whole.getvalue() == in_parts.getvalue()
