@@ -25,8 +25,15 @@ from councilsim.core.stated import NOTHING_STATED, Stated
 from councilsim.core.thresholds import Thresholds
 from councilsim.core.words import first_few
 
-# For some columns, the values that an expectation selects.
+# For some columns, the values that an expectation selects, or the ends of the range that it does.
 Selection = Mapping[str, tuple[str | None, ...]]
+
+
+class OtherNames(NamedTuple):
+    """`find` is given a row's values in some `columns`, and gives every name that a rule may know one of them by."""
+
+    columns: tuple[str, ...]
+    find: Callable[..., Sequence[str]]
 
 
 class SideRoute(NamedTuple):
@@ -51,6 +58,7 @@ class Subject:
         orders: For each column that has an order, its values from the lowest up.
         sets: Columns in which a cell holds a set of names.
         check_value: Given any other column and a value that a rule names, raises `InputError` if that is a slip.
+        names_of: For each column whose values go by other names too, how to find those.
         side_routes: Other ways in which a call can reach a model, which the rows do not cover.
         gone: In a diff, for some of the closed columns, the values that only the other side has.
     """
@@ -61,6 +69,7 @@ class Subject:
     orders: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     sets: tuple[str, ...] = ()
     check_value: Callable[[str, str], None] = lambda column, value: None
+    names_of: Mapping[str, OtherNames] = field(default_factory=dict)
     side_routes: Sequence[SideRoute] = ()
     gone: Mapping[str, Collection[str]] = field(default_factory=dict)
 

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate, chain
@@ -21,6 +22,7 @@ from councilsim.core.precedence import ABSENT, Codes
 from councilsim.io.files import start_saving
 
 FORMULA_STARTS = ("=", "+", "-", "@")
+NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
 # A semicolon or a tab splits cells in some spreadsheets, and what follows it could then be a formula.
 NEEDS_QUOTES = ',;\t"\r\n'
 # Text that both CSV and JSON hold as it is.
@@ -169,7 +171,8 @@ def _csv_cell(value: object) -> str:
         text = json_text(value)
     else:
         text = str(value)
-    if text.startswith(("\t", "\r")) or text.lstrip().startswith(FORMULA_STARTS):
+    may_be_a_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(FORMULA_STARTS)
+    if may_be_a_formula and not NEGATIVE_NUMBER.fullmatch(text):
         text = f"'{text}"
     if any(mark in text for mark in NEEDS_QUOTES):
         return '"' + text.replace('"', '""') + '"'

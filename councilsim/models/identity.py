@@ -1,18 +1,20 @@
 """When two names are one model. A prefix, a date or a cloud's spelling makes no other model; anything else does."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 from councilsim.core.errors import InputError, nearest
 from councilsim.models.facts import Facts, listed, listed_models
+from councilsim.models.providers import provider_key
 from councilsim.models.spelling import spelling_of, without_prefix
 
 # What a remedy has for a successor that is not known.
 PLACEHOLDER = "NEW"
 # How alike, from 0 to 1, two names must be for one to be taken for a slip.
 SLIP = 0.88
+DASH_IN_A_VERSION = re.compile(r"(?<=\b\d)-(?=\d\b)")
 NUMBERS = re.compile(r"\d+")
 
 
@@ -51,7 +53,7 @@ def covers(written: str, name: str) -> bool:
 
     `gpt-5` covers `azure/gpt-5` and `gpt-5-2025-08-07`. With a prefix, it covers no name that has another.
     """
-    prefixes = {spelling_of(written).prefix, spelling_of(name).prefix}
+    prefixes = {provider_key(spelling_of(each).prefix) for each in (written, name)}
     if "" not in prefixes and len(prefixes) > 1:
         return False
     stated = identity_of(written)
@@ -83,15 +85,34 @@ def likely_model(name: str) -> str | None:
     if listed(model):
         return None
     # `claude-` is often left out.
-    return _nearest_of_one_version(model, listed_models()) or _nearest_of_one_version(
-        f"claude-{model}", listed_models()
-    )
+    forms = (model, f"claude-{model}")
+    meant = next(filter(None, (_nearest_of_one_version(form, listed_models()) for form in forms)), None)
+    # The facts have a dash for each point in a version, as only Claude's own names do.
+    return meant if meant is None or meant.startswith("claude") else DASH_IN_A_VERSION.sub(".", meant, count=1)
 
 
 def _nearest_of_one_version(name: str, choices: Iterable[str]) -> str | None:
     """Another version of a model is no slip: it is just what a successor is."""
     version = NUMBERS.findall(name)
-    return nearest(name, [choice for choice in choices if NUMBERS.findall(choice) == version], SLIP)
+    alike = [choice for choice in choices if NUMBERS.findall(choice) == version]
+    # In a short name, two letters that change places are a large share of it.
+    with_the_same_letters = (choice for choice in alike if sorted(choice) == sorted(name))
+    return nearest(name, alike, SLIP) or next(with_the_same_letters, None)
+
+
+def refuse_what_matches_nothing(written: str, in_use: Collection[str]) -> None:
+    """Refuse a model in a rule that is none of those in use, if it seems to be meant for some: it could never fail."""
+    if any(covers(written, name) for name in in_use):
+        return
+    if "*" in written or "," in written:
+        raise InputError(f"{written!r} is not one model. Give each by its whole name, in a list such as [a, b].")
+    model = identity_of(written).model
+    if listed(model):
+        return
+    real_ones = {identity_of(name).model: name for name in sorted(in_use) if listed(identity_of(name).model)}
+    of_that_family = (each for each in real_ones if model.isalpha() and model in each.split("-"))
+    if meant := _nearest_of_one_version(model, real_ones) or next(of_that_family, None):
+        raise InputError(f"no model is written {written!r} here. Did you mean {real_ones[meant]!r}?")
 
 
 def listed_facts(name: str, seller: str | None) -> Facts:

@@ -106,9 +106,11 @@ def provider_key(name: str) -> str:
 
 
 def covers_provider(written: str, name: str) -> bool:
-    """Whether a provider that a team wrote in a rule takes in this one. `google` is both of Google's APIs."""
+    """Whether a provider that a team wrote in a rule takes in this one, in any of its regions unless it names one."""
     key = provider_key(name)
-    return provider_key(written) == key or (written.casefold() == "google" and key.partition("/")[0] == "vertex_ai")
+    vendor, _, _ = key.partition("/")
+    # `google` is both of Google's APIs.
+    return provider_key(written) in (key, vendor) or (written.casefold(), vendor) == ("google", "vertex_ai")
 
 
 def one_name_each(providers: Iterable[str]) -> dict[str, str]:

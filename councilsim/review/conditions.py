@@ -1,6 +1,6 @@
 """One condition of an expectation, such as `effort: {at_least: medium}`. It is data, never evaluated as code."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -9,10 +9,10 @@ from pandas.api.types import is_list_like
 
 from councilsim.core.cases import LIST_SEPARATOR, holds_lists
 from councilsim.core.errors import InputError, known_name
-from councilsim.core.frames import categorical, look_up
+from councilsim.core.frames import categorical, grouped, look_up, records
 from councilsim.core.nodes import NUMBER, Node
 from councilsim.core.policy import Subject
-from councilsim.core.precedence import Flags
+from councilsim.core.precedence import Codes, Flags
 from councilsim.core.words import first_few
 from councilsim.models.facts import listed
 from councilsim.models.identity import covers, identity_of, same_model
@@ -23,6 +23,9 @@ BOUNDS = ("at_least", "at_most")
 OPERATORS = ("is", "not", *BOUNDS)
 # The columns that are missing where a row uses no model.
 ABOUT_THE_MODEL = ("model", "effort", "provider", "rank", "share", "harness", "source", "model_source", "effort_source")
+
+# For these columns, whether a name in a rule takes in another name.
+TAKES_IN = {"model": covers, "provider": covers_provider}
 
 Test = Callable[[str | None], bool]
 
@@ -49,7 +52,10 @@ class Condition:
                 distinct = pd.Categorical(column)
             present = [_as_text(value) for value in distinct.categories.tolist()]
             values = self._checked_values(subject, column, present)
-            accepts = self._bound(subject, column, values) if self.operator in BOUNDS else self._choice(subject, values)
+            if self.operator not in BOUNDS:
+                is_among = self._is_among(subject, values, distinct.codes, present)
+                return is_among if self.operator == "is" else ~is_among
+            accepts = self._bound(subject, column, values)
         except InputError as error:
             raise InputError(f"{self.where}: {error}") from None
         return look_up(np.array([accepts(text) for text in present], bool), distinct.codes, accepts(None))
@@ -77,25 +83,38 @@ class Condition:
             return [value and known_name(self.column, value.lower(), FLAGS) for value in self.values]
         if self.column in subject.closed:
             for value in self.values:
-                if value is not None and not self.may_name_unused(value, present):
+                if value is not None and self.may_name_unused(value, present):
+                    subject.check_value(self.column, value)
+                elif value is not None:
                     known_name(self.column, value, present)
             return list(self.values)
         for value in filter(None, self.values):
             subject.check_value(self.column, value)
         return list(self.values)
 
-    def _choice(self, subject: Subject, values: list[str | None]) -> Test:
-        def accepts(text: str | None) -> bool:
-            # A cell of a set column holds several names, and any of them counts.
-            members = text.split(LIST_SEPARATOR) if text and self.column in subject.sets else []
-            is_listed = any(name in values for name in (text, *members))
-            if text and self.column == "model" and self.column not in subject.closed:
-                is_listed = any(covers(value, text) for value in values if value) or is_listed
-            if text and self.column == "provider":
-                is_listed = any(covers_provider(value, text) for value in values if value)
-            return is_listed if self.operator == "is" else not is_listed
+    def _is_among(self, subject: Subject, values: list[str | None], codes: Codes, present: list[str]) -> Flags:
+        """The rows that have one of the values, under any of its names. `codes` are the column's, into `present`."""
+        if self.column in subject.names_of:
+            columns, find = subject.names_of[self.column]
+            group_of_row, first_rows = grouped(subject.frame, columns)
+            examples = records(subject.frame[list(columns)].take(first_rows))
+            names: list[Sequence[str | None]] = [
+                [None] if row[self.column] is None else find(*row.values()) for row in examples
+            ]
+            codes = group_of_row
+        elif self.column in subject.sets:
+            # A cell holds several names, and any of them counts.
+            names = [[text, *text.split(LIST_SEPARATOR)] for text in present]
+        else:
+            names = [[text] for text in present]
+        takes_in = None if self.column in subject.closed else TAKES_IN.get(self.column)
 
-        return accepts
+        def is_listed(name: str | None) -> bool:
+            if name in values:
+                return True
+            return bool(name and takes_in and any(takes_in(value, name) for value in values if value))
+
+        return look_up(np.array([any(map(is_listed, own)) for own in names], bool), codes, None in values)
 
     def _bound(self, subject: Subject, column: pd.Series, values: list[str | None]) -> Test:
         order = subject.orders.get(self.column)

@@ -111,7 +111,7 @@ class RuleChanges(NamedTuple):
 
 def _judge(run: Run, rules: Sequence[Expectation]) -> Callable[[Expectation], Offences]:
     """A function that holds any of these rules against this run. Each frame is made once, when first needed."""
-    selections = [{each.column: each.values for each in rule.selects if each.operator == "is"} for rule in rules]
+    selections = [rule.selection for rule in rules]
     subjects = {name: cache(make) for name, make in run.subjects(selections).items()}
 
     @cache

@@ -9,11 +9,11 @@ import pandas as pd
 
 from councilsim.core.findings import ERROR, Finding
 from councilsim.core.frames import records
-from councilsim.core.policy import Subject
+from councilsim.core.policy import Selection, Subject
 from councilsim.core.precedence import Flags
 from councilsim.core.words import counted, first_few
 from councilsim.review.acceptances import SUBJECT_SEPARATOR
-from councilsim.review.conditions import Condition, flattened
+from councilsim.review.conditions import BOUNDS, Condition, flattened
 
 
 class Offences(NamedTuple):
@@ -58,6 +58,16 @@ class Expectation:
         """Those of all three parts."""
         return *self.selects, *self.excepts, *self.expects
 
+    @property
+    def selection(self) -> Selection:
+        """The values that it selects. For a column that it bounds on both sides, they are the bounds."""
+        bounds: dict[str, list[str | None]] = {}
+        for condition in (*self.selects, *self.excepts):
+            if condition.operator in BOUNDS:
+                bounds.setdefault(condition.column, []).extend(condition.values)
+        ranges = {column: tuple(values) for column, values in bounds.items() if len(values) > 1}
+        return ranges | {each.column: each.values for each in self.selects if each.operator == "is"}
+
     def selected(self, subject: Subject) -> Flags:
         """The rows of a frame that this rule is about."""
         selected = np.ones(len(subject.frame), bool)
@@ -82,7 +92,10 @@ class Expectation:
             return [*self.broken_by(offences.rows), *offences.doubts]
         message = f"The expectation {self.name!r} selects no row."
         remedy = "Mend its where and except."
-        return [Finding("expectation", ERROR, message, self.where, self.name, "It could never fail.", remedy)]
+        return [
+            Finding("expectation", ERROR, message, self.where, self.name, "It could never fail.", remedy),
+            *offences.doubts,
+        ]
 
     def broken_by(self, rows: pd.DataFrame) -> list[Finding]:
         """One finding about these offending rows, or none if there are none."""

@@ -82,3 +82,9 @@ def test_a_long_column_of_ids_is_written_as_each_would_be_alone(writer, dtype):
     writer([frame], whole)
     writer([frame[start : start + 50] for start in range(0, len(frame), 50)], in_parts)
     assert whole.getvalue() == in_parts.getvalue()
+
+
+def test_a_negative_number_is_no_formula():
+    stream = BytesIO()
+    write_csv([pd.DataFrame({"delta": ["-5", "-0.25", "-5+A1"]})], stream)
+    assert stream.getvalue() == b"delta\n-5\n-0.25\n'-5+A1\n"

@@ -12,14 +12,14 @@ from councilsim.core.errors import InputError
 from councilsim.core.findings import ERROR, WARNING, Finding
 from councilsim.core.frames import group_ids
 from councilsim.core.offers import Judge, Offer, Use
-from councilsim.core.policy import Selection, Subject
+from councilsim.core.policy import OtherNames, Selection, Subject
 from councilsim.core.precedence import ABSENT, Codes, Flags
 from councilsim.core.stated import Stated
 from councilsim.core.words import counted
 from councilsim.models.sellers import seller_of
 from councilsim.policies.cases.run import TableRun, keys_of
 from councilsim.policies.cases.table import coded_column, name_sets, positions_by_group
-from councilsim.policies.chain.config import Config, Key
+from councilsim.policies.chain.config import Config, Key, prefix
 from councilsim.policies.chain.requests import REQUIRES, rows_lacking_profile
 from councilsim.policies.chain.sweep import FORMATS, OUTCOMES, sweep
 
@@ -86,7 +86,9 @@ class ChainRun(TableRun):
 
     def subjects(self, selections: Sequence[Selection]) -> Mapping[str, Callable[[], Subject]]:
         keys = keys_of(self.swept, OUTCOMES)
-        return {"sweep": lambda: Subject(self.answered(), keys, closed=("model_source", "engine_source"))}
+        # An engine that a model implies has that model's whole name, such as `codex:gpt-5.5`.
+        names_of = {"engine": OtherNames(("engine",), lambda engine: (engine, prefix(engine)))}
+        return {"sweep": lambda: Subject(self.answered(), keys, ("model_source", "engine_source"), names_of=names_of)}
 
     @cached_property
     def has_profile(self) -> Flags:

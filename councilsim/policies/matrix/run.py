@@ -12,6 +12,7 @@ from councilsim.core.frames import from_rows
 from councilsim.core.offers import Judge, Offer, Use
 from councilsim.core.policy import Selection, Subject
 from councilsim.core.stated import Stated
+from councilsim.models.identity import refuse_what_matches_nothing
 from councilsim.models.sellers import seller_of
 from councilsim.policies.cases.run import TableRun, keys_of
 from councilsim.policies.cases.table import coded_column
@@ -71,7 +72,13 @@ class MatrixRun(TableRun):
         else:
             swept = self.swept
         keys = keys_of(swept, outcomes(self._tuning))
-        return {"sweep": lambda: Subject(swept, keys, closed=("source",), sets=(SKILL,))}
+        models = {*(rule.target for side in self._sides for rule in side.rules), *swept["model"].cat.categories}
+
+        def check_value(column: str, value: str) -> None:
+            if column == "model":
+                refuse_what_matches_nothing(value, models)
+
+        return {"sweep": lambda: Subject(swept, keys, closed=("source",), sets=(SKILL,), check_value=check_value)}
 
     def figures(self) -> dict[str, pd.DataFrame]:
         if self.made_up:

@@ -129,3 +129,22 @@ def test_expectations(seed):
 
     assert jobs_in(cs.check(new, expect=rule)) == {job for job, _ in offences(new)}
     assert jobs_in(cs.diff(old, new, expect=rule).introduced) == {job for job, _ in offences(new) - offences(old)}
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_a_rule_about_outages_of_one_size(seed):
+    random = Random(seed)
+    router = random_router(random).with_list("all", [f"{provider}/x" for provider in PROVIDERS])
+    size = random.randint(2, 4)
+    parts = [
+        {"where": {"providers_down": size}},
+        {"where": {"providers_down": {"at_least": size, "at_most": size}}},
+        {"where": {"providers_down": {"at_most": size}}, "except": {"providers_down": {"at_most": size - 1}}},
+    ]
+    rule = parts[seed % 3] | {"expect": {"provider": {"not": "a"}, "runnable": True}}
+    rows = rows_of(
+        router.sweep(scenarios={name: down for name, down in router.outages(size).items() if len(down) == size})
+    )
+    broken = {row["job"] for row in rows if row["provider"] in ("a", None)}
+    subjects = found(cs.check(router, expect=rule), "expectation")
+    assert {job for subject in subjects for job in subject.split(", ")} == broken

@@ -325,3 +325,29 @@ def test_a_rule_is_held_against_the_fallbacks_for_a_long_prompt():
 
 def test_a_list_of_group_names_is_told_the_models():
     assert "a is a job, and a list is made of models" in refusal(config_from(A, B).with_list, "b", ["a"])
+
+
+ON_AZURE = deployment("a", "azure/prod", api_base="os.environ/EAST", base_model="azure/gpt-5.4")
+ON_BEDROCK = deployment("a", "bedrock/us.anthropic.claude-sonnet-4-6", aws_region_name="us-east-1")
+BARE = deployment("a", "gpt-5.4")
+
+
+@pytest.mark.parametrize(
+    ("entry", "column", "banned", "is_broken"),
+    [
+        (ON_AZURE, "provider", "azure", True),
+        (ON_AZURE, "provider", "openai", False),
+        (ON_AZURE, "model", "gpt-5.4", True),
+        (ON_AZURE, "model", "openai/gpt-5.4", False),
+        (ON_BEDROCK, "provider", "AWS", True),
+        (ON_BEDROCK, "provider", "bedrock", True),
+        (ON_BEDROCK, "provider", "anthropic", False),
+        (BARE, "model", "openai/gpt-5.4", True),
+        (BARE, "model", "azure/gpt-5.4", False),
+        (deployment("a", "gemini/gemini-3.8-flash"), "model", "google/gemini-3.8-flash", True),
+        (deployment("a", "openai/gpt-5.4", api_base=OWN_SERVER), "provider", "openai", False),
+    ],
+)
+def test_a_rule_goes_by_what_a_deployment_really_is(entry, column, banned, is_broken):
+    findings = cs.check(config_from(entry), expect={"expect": {column: {"not": banned}}})
+    assert ("expectation" in codes(findings)) == is_broken

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from councilsim.core import limits
+from councilsim.core.errors import InputError
 from councilsim.core.file import Origin
 from councilsim.core.findings import Finding
 from councilsim.core.frames import categorical, look_up
@@ -18,6 +19,7 @@ from councilsim.core.options import Options
 from councilsim.core.policy import Run, Selection, Subject
 from councilsim.core.precedence import Flags
 from councilsim.core.stated import Stated
+from councilsim.models.identity import same_model
 from councilsim.policies.council.ledger.rules import ledger_rules
 from councilsim.policies.council.review.agreement_checks import rider_splits, role_mismatches
 from councilsim.policies.council.review.override_checks import override_findings
@@ -183,7 +185,15 @@ class CouncilRun(Run):
             "job": set(names.jobs).difference(self.spec.jobs),
             "scenario": set(names.table_scenarios).difference(self.spec.scenarios),
         }
-        return Subject(frame, keys, closed, orders={"effort": self.spec.efforts}, gone=gone)
+        return Subject(
+            frame, keys, closed, {"effort": self.spec.efforts}, check_value=self._refuse_a_vendor_id, gone=gone
+        )
+
+    def _refuse_a_vendor_id(self, column: str, value: str) -> None:
+        """Rules go by the council's own names, so one with a vendor's name for its model could never fail."""
+        for model, vendor_id in self.spec.vendor_ids.items():
+            if column == "model" and same_model(value, vendor_id):
+                raise InputError(f"unknown model {value!r}. Did you mean {model!r}?")
 
     def _with_job_facts(self, frame: pd.DataFrame) -> pd.DataFrame:
         """The frame with the `tier`, `live` and `rider` of each row's job, for expectations to select by."""

@@ -67,7 +67,7 @@ def _check_header(table: pd.DataFrame, problems: Problems) -> bool:
     if set(table.columns).isdisjoint(COLUMNS):
         raise InputError(f"{source}: these are not override rows, which have a header with {', '.join(COLUMNS)}.")
     strays = [name for name in table.columns if name not in (*COLUMNS, *REMARKS)]
-    problems.extend(f"{source}, header: {unknown_name('column', name, COLUMNS)}" for name in strays)
+    problems.extend(f"{source}, header: {unknown_name('column', name, (*COLUMNS, 'note'))}" for name in strays)
     if "override_set" not in table:
         raise InputError(f"{source}: there is no override_set column. Add one that names each row's set.")
     return not strays

@@ -44,8 +44,8 @@ class RouterRun(Run):
         self.overrides = overrides
         self.sets = overrides.applied_to(lists)
         self.rival = self
-        known = Known(lists.stated)
-        self._facts_of_offer = cache(known.facts)
+        self._known = Known(lists.stated)
+        self._facts_of_offer = cache(self._known.facts)
 
     @property
     def stated(self) -> Stated:
@@ -127,7 +127,11 @@ class RouterRun(Run):
         return candidates[0].where if candidates else f"the set {name}"
 
     def subjects(self, selections: Sequence[Selection]) -> Mapping[str, Callable[[], Subject]]:
-        return {"sweep": lambda: every_outage(self.sets, self.rival.sets, selections, self.lists.other_fallbacks)}
+        return {
+            "sweep": lambda: every_outage(
+                self.sets, self.rival.sets, selections, self.lists.other_fallbacks, self._known
+            )
+        }
 
 
 def _list_findings(job: str, candidates: Candidates, where: str) -> Iterator[Finding]:

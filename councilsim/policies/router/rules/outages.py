@@ -10,6 +10,7 @@ from councilsim.core.errors import InputError, known_name, unknown_name
 from councilsim.core.numbers import is_whole_number
 from councilsim.core.options import Options
 from councilsim.core.words import with_and
+from councilsim.models.providers import provider_key
 from councilsim.policies.router.rules.candidates import Outage
 
 ALL_UP_NAME = "all-up"
@@ -50,7 +51,13 @@ def as_outage(down: Down, providers: Collection[str], idle: Collection[str] = ()
     """The providers that a user says are down: a list of names, or names joined by commas. Any may be `idle`."""
     if isinstance(down, str) and down not in providers:
         down = [name.strip() for name in down.split(",") if name.strip()]
-    return frozenset(name if name in idle else known_name("provider", name, providers) for name in as_list(down))
+    return frozenset(name if name in idle else _provider_called(name, providers) for name in as_list(down))
+
+
+def _provider_called(name: str, providers: Collection[str]) -> str:
+    if isinstance(name, str) and name not in providers:
+        name = next((each for each in providers if provider_key(each) == provider_key(name)), name)
+    return known_name("provider", name, providers)
 
 
 def outage_named(name: str, providers: Collection[str], idle: Collection[str] = ()) -> Outage:

@@ -110,7 +110,8 @@ def _groups_that_give(
         name = next(fitting, None)
         if name is None:
             raise InputError(
-                f"{source}: a fallback is a whole group, and no group is just {candidates[0].model}. Add one by hand."
+                f"{source}: a fallback is a whole group, and no group is just {candidates[0].pick}, "
+                "at that same effort. Add one by hand."
             )
         yield name
         candidates = candidates[len(groups[name]) :]
