@@ -20,6 +20,7 @@ FOR_THE_WORKFLOW = (
     "On GitHub, set the repository variable COUNCILSIM_URL to where councilsim is installed from. "
     "The workflow also checks the notebooks' outputs, so run councilsim refresh with each change."
 )
+HOW_TO_ADD = "The comments in councilsim.toml show how to add rules and more."
 ONLY_THE_POLICY = (
     "Only that file is read so far. The comments in councilsim.toml show how to add hosts, rules and more."
 )
@@ -54,7 +55,7 @@ def init(call: Call, folder: str | None, routing: str | None, workflow: bool) ->
         lines.append(f"Kept {counted(len(kept), 'existing file')}: {first_few(map(str, kept))}.")
     if found is not None:
         if any(path.name == PROJECT_FILE for path in written):
-            lines.append(ONLY_THE_POLICY)
+            lines.append(ONLY_THE_POLICY if found.hosts is None else f"The hosts are in {found.hosts}. {HOW_TO_ADD}")
         lines += ["", *NEXT_STEPS, FOR_THE_WORKFLOW if workflow else OFFER_OF_A_WORKFLOW]
     click.echo("\n".join(map(printable, lines)))
 

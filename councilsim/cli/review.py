@@ -102,6 +102,8 @@ def report(call: "CommandCall", base: str | None, proposed: str | None, output: 
     made.save(output)
     call.say_if_built_in("reports on")
     call.say(f"{made.headline}. Wrote {output}.")
+    if made.reason:
+        call.say(made.reason)
 
 
 COMMANDS = (diff, check, report)

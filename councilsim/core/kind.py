@@ -5,6 +5,7 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from councilsim.core.command import Command, Group
@@ -64,7 +65,8 @@ class Kind:
 
     `built_in` gives the policy that stands in where a user names none. `draft_type` gives its subclass of `Draft`, and
     `edit` makes the edits that the options of `councilsim edit` ask for in such a draft. `grid_of` gives the grid of a
-    frame that is one of its own.
+    frame that is one of its own. `find_hosts` is given a repository's files, and yields the paths that may hold its
+    hosts, the likeliest first.
     """
 
     name: str
@@ -76,6 +78,7 @@ class Kind:
     draft_type: Callable[[], type] | None = None
     grid_of: "Callable[[pd.DataFrame], Grid | None] | None" = None
     edit: Callable[[Any, Options], Any] | None = None
+    find_hosts: Callable[[Iterable[Path]], Iterable[Path]] | None = None
 
 
 def options_by_name(kinds: Iterable[Kind]) -> Mapping[str, Option]:

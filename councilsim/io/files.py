@@ -1,10 +1,11 @@
 """Reading and writing bytes: within limits, with clear errors, and never half a file."""
 
 import os
+import re
 import secrets
 import stat
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -16,6 +17,7 @@ from councilsim.io.examples import is_an_example, shown_name
 
 BYTE_ORDER_MARK = b"\xef\xbb\xbf"
 PIPE_BYTES = 16_384
+LOOKED_AT_BYTES = 200_000
 MOST_BYTES = {**dict.fromkeys(TABLES, limits.TABLE_BYTES), ".ts": limits.TYPESCRIPT_BYTES, ".toml": limits.TOML_BYTES}
 
 
@@ -45,6 +47,15 @@ def read_file(path: str, name: str | None = None) -> File:
             os.close(descriptor)
     except OSError as error:
         raise cannot("read", name, error) from None
+
+
+def has_near_its_start(path: Path, patterns: Sequence[bytes]) -> bool:
+    """Whether a file has one of some patterns near its start. One that cannot be read has none."""
+    if patterns and path.is_file():
+        with suppress(OSError), path.open("rb") as stream:
+            opening = stream.read(LOOKED_AT_BYTES)
+            return any(re.search(pattern, opening) for pattern in patterns)
+    return False
 
 
 def _read_to_end(descriptor: int, name: str, path: str) -> bytes:

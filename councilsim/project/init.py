@@ -13,9 +13,10 @@ from councilsim.core.errors import InputError
 from councilsim.core.file import PathLike, as_path
 from councilsim.core.policy import Policy
 from councilsim.io import kit
-from councilsim.io.files import read_file
+from councilsim.io.files import has_near_its_start, read_file
 from councilsim.io.git import Repository, run_git
-from councilsim.loading import PROJECT_FILE, load_policy, read_policy
+from councilsim.io.sources import loaded_cases
+from councilsim.loading import PROJECT_FILE, kind_of, load_policy, read_policy
 from councilsim.policies import KINDS
 from councilsim.project.examples import NEEDS
 from councilsim.project.file import stated_project
@@ -26,7 +27,6 @@ from councilsim.project.workflow import workflow_for
 SKIPPED_FOLDERS = ("node_modules", "site-packages", "venv", "__pycache__", "dist", "build")
 # Files in these are more likely to be copies than the real thing.
 SIDE_FOLDERS = re.compile(r"test|fixture|example|sample|docs?/|old|backup|proposed", re.IGNORECASE)
-LOOKED_AT_BYTES = 200_000
 
 
 class Copied(NamedTuple):
@@ -37,11 +37,15 @@ class Copied(NamedTuple):
 
 
 class Found(NamedTuple):
-    """The routing file that a project is for, and the `others` that might have been meant."""
+    """The routing file that a project is for, and the `others` that might have been meant.
+
+    `hosts` is where the hosts' settings are, within the project's folder.
+    """
 
     path: Path
     policy: Policy
     others: list[Path]
+    hosts: Path | None = None
 
 
 def init(folder: PathLike = os.curdir, policy: PathLike | None = None, *, workflow: bool = False) -> Copied:
@@ -94,7 +98,8 @@ def routing_file(folder: PathLike, given: PathLike | None, is_needed: bool = Fal
             f"{folder}: this is a file. Name a folder, which need not exist. A routing file goes with --policy."
         )
     if given is not None:
-        return Found(Path(as_path(given)), load_policy(given, None, {}), [])
+        policy = load_policy(given, None, {})
+        return Found(Path(as_path(given)), policy, [], _hosts_in(top, policy))
     if (top / PROJECT_FILE).exists():
         inputs = Inputs(stated_project(str(top / PROJECT_FILE)))
         return Found(Path(inputs.value("policy") or ""), inputs.policy, [])
@@ -111,7 +116,25 @@ def routing_file(folder: PathLike, given: PathLike | None, is_needed: bool = Fal
     if not policies and errors and (is_needed or likely[0].suffix != ".csv"):
         # It is their routing file, and it has a fault. The examples would be no answer to that.
         raise errors[0]
-    return next((Found(path, policy, list(policies)[1:]) for path, policy in policies.items()), None)
+    if not policies:
+        return None
+    path, *others = policies
+    return Found(path, policies[path], others, _hosts_in(top, policies[path]))
+
+
+def _hosts_in(top: Path, policy: Policy) -> Path | None:
+    """Where the hosts are, if they can be read from there. A gate cannot see a host that it was not told of."""
+    find_hosts = kind_of(policy).find_hosts
+    if find_hosts is None:
+        return None
+    top = top.absolute()
+    own_files = (path for path in _files_in(top) if not SIDE_FOLDERS.search(f"{path.parent.relative_to(top)}/"))
+    for place in find_hosts(own_files):
+        if top in place.parents:
+            with suppress(InputError), warnings.catch_warnings(action="ignore"):
+                loaded_cases(place, policy)
+                return place.relative_to(top)
+    return None
 
 
 def _files_in(top: Path) -> Iterator[Path]:
@@ -143,11 +166,7 @@ def _looks_like_a_policy(path: Path) -> bool:
         for reader in kind.readers
         if path.suffix.lower() in reader.suffixes and reader.sign
     ]
-    if signs and path.is_file():
-        with suppress(OSError), path.open("rb") as stream:
-            opening = stream.read(LOOKED_AT_BYTES)
-            return any(re.search(sign, opening) for sign in signs)
-    return False
+    return has_near_its_start(path, signs)
 
 
 def _unlikeliness(relative: Path) -> tuple[bool, bool, int, str]:
@@ -161,13 +180,16 @@ def _project_text(found: Found, top: Path) -> str:
     for kind in KINDS:
         if kind.name == found.policy.kind:
             own.update(option.name for option in kind.options)
+    paths = {"policy": relative}
+    if found.hosts is not None:
+        paths[found.policy.cases_name] = found.hosts.as_posix()
     lines = [
         "# What councilsim's commands and notebooks are about. Paths start at this file.",
-        f"policy = {json.dumps(relative, ensure_ascii=False)}",
+        *(f"{name} = {json.dumps(path, ensure_ascii=False)}" for name, path in paths.items()),
         "",
         "# Each of these adds to what they can tell you:",
         '# expect = "routing-rules.yaml"  # for the team\'s rules, which every change is held to',
-        *(f"# {need.line.replace(', for', '  # for')}" for name, need in NEEDS.items() if name in own),
+        *(f"# {need.line.replace(', for', '  # for')}" for name, need in NEEDS.items() if name in own - paths.keys()),
         "# as_of = 2027-01-01  # for the day of prices and retirements, so that stored outputs do not age",
     ]
     return "\n".join(lines) + "\n"

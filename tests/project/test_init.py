@@ -1,10 +1,12 @@
 import json
 import shutil
+import tomllib
+from pathlib import Path
 
 import pytest
 
 import councilsim as cs
-from tests.support import DATA, refusal
+from tests.support import DATA, TABLES, host, refusal
 
 
 @pytest.mark.parametrize(
@@ -69,3 +71,25 @@ def test_a_project_file_that_was_deleted_is_written_again(git, write, cli):
     git.commit()
     project.unlink()
     assert cli("init").code == 0 and 'policy = "models.csv"' in project.read_text()
+
+
+@pytest.mark.parametrize(
+    ("files", "expected"),
+    [
+        (["ops/hosts/a.json"], "ops/hosts"),
+        (["hosts/a/client-settings.json"], "hosts"),
+        (["hosts/eu/a/.rennet/client-settings.json", "hosts/us/b/client-settings.json"], "hosts"),
+        (["config/client-settings.json"], "config/client-settings.json"),
+        (["client-settings.json", "tests/fixtures/a/client-settings.json"], "client-settings.json"),
+        (["eu/a.json", "us/b.json"], None),
+    ],
+)
+def test_it_finds_the_hosts(files, expected, git, write, cli):
+    write("model-council.ts", TABLES)
+    write("tsconfig.base.json", {"compilerOptions": {}})
+    for name in files:
+        write(name, host(lens_draft={"dual": {"model": "haiku"}}))
+    ran = cli("init")
+    assert tomllib.loads(Path("councilsim.toml").read_text()).get("overrides") == expected
+    assert (f"The hosts are in {expected}." in ran.out) != ("Only that file is read" in ran.out)
+    assert cli("check").code != 2

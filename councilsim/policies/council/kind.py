@@ -1,5 +1,7 @@
 """The council as a kind of policy: its files, options and commands. Whatever needs pandas is imported late."""
 
+from collections.abc import Iterable
+from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
 from councilsim.core.errors import InputError
@@ -30,6 +32,12 @@ def _grid_of(frame: "pd.DataFrame") -> "Grid | None":
 
     is_ours = {"scenario", "model", "effort", "source"} <= set(frame) and ("job" in frame or "seat" in frame)
     return grid_of(frame) if is_ours else None
+
+
+def _find_hosts(files: Iterable[Path]) -> Iterable[Path]:
+    from councilsim.policies.council.read.hosts import places_of_hosts
+
+    return places_of_hosts(files)
 
 
 def _read(source: Source, options: Options) -> "Council":
@@ -123,4 +131,5 @@ COUNCIL = Kind(
     draft_type=_draft_type,
     grid_of=_grid_of,
     edit=tables.edit,
+    find_hosts=_find_hosts,
 )

@@ -89,6 +89,13 @@ class RouterDraft(Draft[Router]):
             edit, router, overrides, lambda: self._config_without(retirement), retired=retired
         )
 
+    def without_job(self, job: str) -> Self:
+        draft = super().without_job(job)
+        if self.obstacle or not self._is_a_config:
+            return draft
+        obstacle = f"{self.policy.name}: councilsim does not take a group out. Delete {job} by hand."
+        return replace(draft, obstacle=obstacle)
+
     def _then_in_the_config(
         self, edit: Edit, router: Router, overrides: Any, edit_config: Callable[[], _Config], **more: Any
     ) -> Self:
@@ -150,18 +157,20 @@ class RouterDraft(Draft[Router]):
     def _are_alike(self, some_overrides: OverrideSets | None, others: OverrideSets | None) -> bool:
         return some_overrides == others
 
+    def _checked_policy_rewrites(self) -> list[Rewrite]:
+        if not self._is_a_config:
+            return super()._checked_policy_rewrites()
+        if self.obstacle:
+            raise InputError(self.obstacle)
+        # The draft is what these files were read as, so they need not be read back again.
+        return list(self.configs)
+
     def _policy_rewrites(self, file: File) -> list[Rewrite]:
         before = self.start.side.policy
         assert isinstance(before, Router)
         if file.suffix in TABLES:
             return [table_rewrite(file, before, self.policy)]
-        if before.is_native:
-            return [native_rewrite(file, before, self.policy)]
-        if self.obstacle:
-            raise InputError(self.obstacle)
-        if gone := before.jobs.keys() - self.policy.jobs.keys():
-            raise InputError(f"{file.name}: councilsim does not take a group out. Delete {min(gone)} by hand.")
-        return list(self.configs)
+        return [native_rewrite(file, before, self.policy)]
 
     def _override_rewrites(self, path: str) -> list[Rewrite]:
         side: Any = self.start.side

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from councilsim.core.blocks import Block, Fold, Heading, Items, Table, Text, Verdict
+from councilsim.core.blocks import GOOD, Block, Fold, Heading, Items, Table, Text, Verdict
 from councilsim.core.errors import InputError
 from councilsim.core.file import Origin, PathLike, as_path, suffix_of
 from councilsim.core.frames import from_rows
@@ -42,7 +42,16 @@ class Report(Result):
     @property
     def headline(self) -> str:
         """Its verdict, in a few words."""
-        return next(block.text for block in self.summary if isinstance(block, Verdict))
+        return self._verdict.text
+
+    @property
+    def reason(self) -> str:
+        """The chief cause of its verdict, or "" if nothing is wrong."""
+        return "" if self._verdict.tone == GOOD else self._verdict.lines[0]
+
+    @property
+    def _verdict(self) -> Verdict:
+        return next(block for block in self.summary if isinstance(block, Verdict))
 
     def frame(self) -> pd.DataFrame:
         """Each `input` that the report was made from, with its `sha256`."""

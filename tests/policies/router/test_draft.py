@@ -98,6 +98,12 @@ def test_what_a_config_cannot_say_is_refused_and_can_be_written_out(config, tmp_
     assert cs.load(tmp_path / "draft.yaml") == draft.policy
 
 
+def test_a_group_that_was_removed_stays_the_reason_after_later_edits(config):
+    draft = cs.draft(config).without_job("embed").retire("gpt-5.6-luna", "gpt-5.6-terra")
+    assert "embed" not in draft.policy.jobs
+    assert "Delete embed by hand" in refusal(draft.patch)
+
+
 def test_the_explorer_reorders_adds_and_switches_off(tmp_path):
     explorer = cs.widgets.Explorer(shutil.copy(DATA / "router/fallbacks.csv", tmp_path))
     explorer.use("Move gpt-5.6-terra on openai up")
