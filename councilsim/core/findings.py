@@ -33,6 +33,7 @@ class Finding(NamedTuple):
         shape: For a finding about rules, which dimensions they select on. A long list is summed up by shape.
         scenario: The scenario that has it, if it belongs to one.
         certain: False for an error about something that could not be seen. That makes a diff unknown, not unsafe.
+        expectation: The name of the team's rule that it is about, if any.
     """
 
     code: str
@@ -46,6 +47,7 @@ class Finding(NamedTuple):
     shape: str | None = None
     scenario: str | None = None
     certain: bool = True
+    expectation: str | None = None
 
     @property
     def identity(self) -> tuple[str, str, str | None]:

@@ -191,6 +191,10 @@ class Change(ABC):
     def summary(self) -> str | None:
         """What those rows amount to, in a phrase, or None when there are none."""
 
+    def telling_rows(self) -> pd.DataFrame:
+        """The rows that a person needs in order to see what moves."""
+        return self.frame()
+
     def moved_jobs(self) -> Collection[str] | None:
         """The jobs that get another pick somewhere, or come or go. None for a kind that has no jobs."""
         return None

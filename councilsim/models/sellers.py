@@ -2,12 +2,15 @@
 
 from functools import lru_cache
 
+from councilsim.models.facts import listed
 from councilsim.models.providers import SAME_PROVIDER, VENDOR_OF_HOST, litellm_table, vendor_of
 from councilsim.models.spelling import spelling_of, without_prefix
 
 # These give each customer a host of their own. Any other prefix may only name the API that some server speaks.
 WITH_CUSTOMER_HOSTS = ("azure", "azure_ai", "bedrock", "databricks", "snowflake", "vertex_ai", "watsonx")
 AZURE_HOSTS = (".openai.azure.com", ".cognitiveservices.azure.com")
+# These sell no other maker's models.
+WITH_OWN_MODELS_ALONE = ("anthropic", "deepseek", "gemini", "mistral", "openai", "xai")
 # Names that stand for a maker where a harness or an engine is meant.
 MAKER_OF_HARNESS = {"claude": "anthropic", "codex": "openai", "openai-codex": "openai", "kimi": "moonshot"}
 
@@ -41,3 +44,15 @@ def seller_of(model: str) -> str | None:
 def maker_of(model: str) -> str | None:
     """Who made a model, whoever sells it. None if its name does not tell."""
     return seller_of(without_prefix(model))
+
+
+@lru_cache(maxsize=4096)
+def rightful_seller(model: str, provider: str) -> str | None:
+    """A known model's maker, if the provider is another maker that does not sell it."""
+    seller = seller_named(provider)
+    # People say `Google` for Vertex too, which sells many makers' models.
+    if seller not in WITH_OWN_MODELS_ALONE or provider.casefold() == "google":
+        return None
+    sellers = {each for _, each in listed(spelling_of(model).model)}
+    maker = maker_of(model)
+    return maker if maker in sellers and seller not in sellers else None

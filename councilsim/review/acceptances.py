@@ -11,19 +11,26 @@ from councilsim.core.nodes import Node
 
 # A finding about several jobs lists them in its subject.
 SUBJECT_SEPARATOR = ", "
+REQUIRED_KEYS = ("code", "subject", "reason")
 EXAMPLE_REASON = "Say why this is intended."
 
 
 class Acceptance(NamedTuple):
-    """One `[[accept]]` entry of the project file."""
+    """One `[[accept]]` entry of the project file. With an `expectation`, it is about that rule alone."""
 
     code: str
     subject: str
     reason: str
+    expectation: str | None = None
 
     @property
     def subjects(self) -> set[str]:
         return set(self.subject.split(SUBJECT_SEPARATOR))
+
+    def is_about(self, finding: Finding) -> bool:
+        """Whether it covers at least one of a finding's subjects."""
+        is_its_rule = self.expectation in (None, finding.expectation)
+        return finding.code == self.code and is_its_rule and not self.subjects.isdisjoint(subjects_of(finding))
 
 
 class Accepted(NamedTuple):
@@ -39,9 +46,13 @@ def subjects_of(finding: Finding) -> list[str]:
 
 
 def read_acceptances(node: Node) -> tuple[Acceptance, ...]:
-    """A list of entries, each of which needs all three keys."""
-    entries = (item.fields(Acceptance._fields) for item in node.items())
-    return tuple(Acceptance(*(entry[key].name().strip() for key in Acceptance._fields)) for entry in entries)
+    """A list of entries, each of which needs a code, a subject and a reason."""
+    acceptances = []
+    for item in node.items():
+        entry = item.fields(REQUIRED_KEYS, ["expectation"])
+        code, subject, reason = (entry[key].name().strip() for key in REQUIRED_KEYS)
+        acceptances.append(Acceptance(code, subject, reason, entry["expectation"].text() or None))
+    return tuple(acceptances)
 
 
 AcceptancesLike = Iterable[Acceptance | Mapping[str, str]] | Mapping[str, str] | None
@@ -64,13 +75,18 @@ def set_apart(findings: Iterable[Finding], acceptances: Sequence[Acceptance]) ->
     """The findings that no entry covers, and those that one does."""
     if not acceptances:
         return list(findings), []
-    reasons = {(entry.code, subject): entry.reason for entry in acceptances for subject in entry.subjects}
+    reasons = {
+        (entry.code, subject, entry.expectation): entry.reason for entry in acceptances for subject in entry.subjects
+    }
     remaining = []
     accepted = []
     for finding in findings:
-        keys = [(finding.code, subject) for subject in subjects_of(finding)]
-        if all(key in reasons for key in keys):
-            accepted.append(Accepted(finding, " ".join(dict.fromkeys(reasons[key] for key in keys))))
+        own_reasons = [
+            reasons.get((finding.code, subject, finding.expectation), reasons.get((finding.code, subject, None)))
+            for subject in subjects_of(finding)
+        ]
+        if None not in own_reasons:
+            accepted.append(Accepted(finding, " ".join(filter(None, dict.fromkeys(own_reasons)))))
         else:
             remaining.append(finding)
     return remaining, accepted
@@ -78,10 +94,12 @@ def set_apart(findings: Iterable[Finding], acceptances: Sequence[Acceptance]) ->
 
 def entries_to_paste(findings: Iterable[Finding]) -> list[str]:
     """The project file's lines that would accept each of these findings."""
-    return [
-        f"[[accept]]\ncode = {_quoted(code)}\nsubject = {_quoted(subject)}\nreason = {_quoted(EXAMPLE_REASON)}"
-        for code, subject in dict.fromkeys((finding.code, finding.subject) for finding in findings)
-    ]
+    entries = []
+    for code, subject, expectation in dict.fromkeys((each.code, each.subject, each.expectation) for each in findings):
+        values = {"code": code, "subject": subject, "expectation": expectation, "reason": EXAMPLE_REASON}
+        lines = (f"{key} = {_quoted(value)}" for key, value in values.items() if value is not None)
+        entries.append("\n".join(["[[accept]]", *lines]))
+    return entries
 
 
 def _quoted(text: str) -> str:

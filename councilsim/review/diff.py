@@ -16,7 +16,7 @@ from councilsim.core.options import Options
 from councilsim.core.policy import Change
 from councilsim.core.words import counted
 from councilsim.render.result import Gate
-from councilsim.review.acceptances import Acceptance, subjects_of
+from councilsim.review.acceptances import Acceptance
 from councilsim.review.cost.change import CostChange
 from councilsim.review.diff_view import (
     MOST_MOVES,
@@ -174,7 +174,7 @@ class Diff(Gate):
     @cached_property
     def moves(self) -> list[Move]:
         """The changed rows, with like ones folded together."""
-        frame = self.frame()
+        frame = self.change.telling_rows()
         return moves_in(frame) if {"model_old", "model_new"}.issubset(frame.columns) else []
 
     @cached_property
@@ -329,6 +329,6 @@ def _added_acceptances(diff: Diff) -> Iterator[list[str]]:
     accepted = [finding for finding, _ in (*diff.introduced.accepted, *diff.existing.accepted)]
     for entry in diff.added_acceptances:
         lines = [f"{entry.code} for {entry.subject}: {entry.reason}"]
-        if not any(finding.code == entry.code and entry.subjects & set(subjects_of(finding)) for finding in accepted):
+        if not any(map(entry.is_about, accepted)):
             lines.append("It matches no finding.")
         yield lines

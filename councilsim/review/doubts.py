@@ -35,6 +35,7 @@ def _broken_on_side_routes(rule: Expectation, subject: Subject) -> Iterator[Find
                 example="No outage leads there, so no sweep shows it.",
                 remedy="Remove that fallback, or add the job to the expectation's except.",
                 certain=False,
+                expectation=rule.name,
             )
 
 

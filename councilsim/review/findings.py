@@ -81,7 +81,7 @@ class Findings(Gate):
 
         Returns:
             `code`, `severity`, `message`, `where`, `subject`, `example`, `remedy`, `override_set`, `shape`,
-            `scenario` and `certain`.
+            `scenario`, `certain` and `expectation`.
         """
         return from_rows(self.items, Finding._fields)
 

@@ -89,15 +89,23 @@ class ModelCheck:
 
 
 def doubtful_names(old: ModelCheck, new: ModelCheck) -> Iterator[str]:
-    """A sentence for each model that a change brings in, of which nothing is known, and that looks misspelt.
+    """Sentences about the models that a change brings in, of which nothing is known.
 
-    It may be a model that is newer than the facts, so it is no finding.
+    Such a model may be newer than the facts, so it is no finding.
     """
     were_there = {offer.model for offer in old.offers}
     arrivals = {offer.model: offer for offer in new.offers if offer.model not in were_there}
+    unchecked = []
     for offer in list(arrivals.values())[:MOST_ARRIVALS_JUDGED]:
-        if not new.known.names_for(offer) and (meant := likely_model(offer.vendor_id or offer.model)):
+        name = offer.vendor_id or offer.model
+        if new.known.names_for(offer) or listed(identity_of(name).model) or "*" in name:
+            continue
+        if meant := likely_model(name):
             yield f"Check the name {offer.model}: no such model is known, and it is very like {meant}."
+        elif offer.seller is not None and maker_of(name) is not None:
+            unchecked.append(offer.model)
+    if unchecked:
+        yield f"Nothing is known of {first_few(unchecked)}, so a wrong name or a retirement would not show."
 
 
 def model_changes(old: ModelCheck, new: ModelCheck) -> FindingsByChange:

@@ -108,4 +108,4 @@ class Expectation:
         first = ", ".join(f"{key}={value}" for key, value in records(rows.head(1))[0].items() if value is not None)
         remedy = "Change what those rows resolve to, or add them to the expectation's except."
         subject = SUBJECT_SEPARATOR.join(names) or self.name
-        return [Finding("expectation", ERROR, message, self.where, subject, first, remedy)]
+        return [Finding("expectation", ERROR, message, self.where, subject, first, remedy, expectation=self.name)]

@@ -51,7 +51,7 @@ def check(
 
     Returns:
         The findings, with `ok`. Their frame has `code`, `severity`, `message`, `where`, `subject`, `example`,
-        `remedy`, `override_set`, `shape`, `scenario` and `certain`.
+        `remedy`, `override_set`, `shape`, `scenario`, `certain` and `expectation`.
 
     Example:
         >>> findings = cs.check("data/model-council-proposed.ts")

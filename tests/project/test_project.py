@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import tomllib
 
 import pytest
 
@@ -114,6 +115,18 @@ def test_an_accepted_expectation_covers_its_own_jobs_alone(council):
     one = council.with_pick("chunk-titles", "both", "opus-4.8")
     assert cs.diff(council, one, expect=rule, accept=accept).ok
     assert not cs.diff(council, one.with_pick("pr-body-draft", "both", "opus-4.8"), expect=rule, accept=accept).ok
+
+
+def test_the_printed_lines_accept_one_rule_alone(council):
+    rules = [
+        {"name": f"no {model}", "where": {"job": "chunk-titles"}, "expect": {"model": {"not": model}}}
+        for model in ("opus-4.8", "gpt-5.5")
+    ]
+    one, other = (council.with_pick("chunk-titles", "both", model) for model in ("opus-4.8", "gpt-5.5"))
+    printed = re.search(r"\[\[accept]].*?reason = .*?\n", str(cs.diff(council, one, expect=rules)), re.DOTALL)[0]
+    accept = tomllib.loads(printed)["accept"]
+    assert cs.diff(council, one, expect=rules, accept=accept).ok
+    assert not cs.diff(council, other, expect=rules, accept=accept).ok
 
 
 def test_the_project_has_the_last_word_on_what_is_live(project, git, write, cli):

@@ -38,9 +38,12 @@ def cells_of(name, entry, table):
     retires = entry.get("deprecation_date", "")
     # A government region may be all that is left of a model, and its successor there is of no use to others.
     successor = entry.get("successor_model", "")
+    # Moving to another seller is no swap of one name.
+    prefix = spelling_of(successor).prefix
+    is_elsewhere = bool(prefix) and SAME_PROVIDER.get(prefix, prefix) != seller_of(entry)
     return {
         "retires": retires if re.fullmatch(r"\d{4}-\d\d-\d\d", retires) else "",
-        "successor": successor if retires and "/us-gov" not in successor else "",
+        "successor": successor if retires and "/us-gov" not in successor and not is_elsewhere else "",
         "context": int(entry.get("max_input_tokens") or 0) or "",
         "tools": WORDS[entry.get("supports_function_calling")],
         "images": WORDS[entry.get("supports_vision")],

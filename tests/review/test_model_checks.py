@@ -276,9 +276,17 @@ def test_a_diff_points_out_a_new_name_that_looks_misspelt(name, meant):
     diff = cs.diff(router(chat=["gpt-6-luna"]), new)
     assert diff.ok and not len(diff.introduced)
     assert diff.notes == (f"Check the name {name}: no such model is known, and it is very like {meant}.",)
-    assert cs.diff(new, router(chat=[name, "claude-sonnet-9"], other=["local/house-llama"])).notes == ()
+    assert cs.diff(new, router(chat=[name, "claude-sonnet-9"], other=["local/house-llama"])).notes == (
+        "Nothing is known of claude-sonnet-9, so a wrong name or a retirement would not show.",
+    )
 
 
 def test_a_model_under_another_makers_provider():
     council = policy_from(TABLES.replace('"gpt-5.5": "codex"', '"gpt-5.5": "claude"'), "council.ts")
     assert found(cs.check(council), "wrong-provider") == ["gpt-5.5"]
+
+
+def test_a_job_that_moves_to_a_model_under_the_wrong_provider_is_not_safe(council):
+    listed = council.with_model("gpt-5.4", "claude")
+    assert cs.diff(council, listed).ok
+    assert cs.diff(listed, listed.with_pick("lens-draft", "both", "gpt-5.4")).outcome == "unknown"

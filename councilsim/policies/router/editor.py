@@ -99,7 +99,7 @@ class RouterEditor(Editor[RouterDraft]):
         assert isinstance(run, RouterRun)
         # A column may be about a provider that the edits have taken out of every list.
         providers = providers_in([*run.sets.values(), *run.rival.sets.values()])
-        return Sweeper(run.sets).sweep(as_scenarios(columns, providers, ()))
+        return Sweeper(run.sets).sweep(as_scenarios(columns, providers))
 
 
 def _moved(candidates: Candidates, place: int, step: int) -> Candidates:

@@ -43,7 +43,8 @@ class Retirement:
                 raise InputError(unknown_name("model", self.model, models))
             raise InputError(
                 f"{deployment.where}: {deployment.model} is a deployment of {self.model}, under a name of its own. "
-                "Retire it by that name, and give the new deployment's name as its successor."
+                "Retire it by that name, and give the new deployment's name as its successor. "
+                "If that is no model's name either, edit its model and base_model by hand."
             )
         if any(self.heir(candidate) != candidate for candidate in named):
             return

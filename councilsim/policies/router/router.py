@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import pandas as pd
@@ -19,6 +19,7 @@ from councilsim.core.policy import Policy, Reassignment, ReportPart, Run
 from councilsim.core.stated import Stated
 from councilsim.core.words import counted, first_few
 from councilsim.io.sources import loaded_cases
+from councilsim.models.known import Known
 from councilsim.models.providers import vendor_of
 from councilsim.policies.router.read.native import as_items, native_document, written_in
 from councilsim.policies.router.read.overrides import override_files, override_sets_in
@@ -30,8 +31,10 @@ from councilsim.policies.router.review.run import RouterRun
 from councilsim.policies.router.rules.candidates import Candidate, Outage
 from councilsim.policies.router.rules.explain import RouterExplanation, explain
 from councilsim.policies.router.rules.lists import Jobs, Lists, OverrideSets, providers_in, with_providers_merged
+from councilsim.policies.router.rules.offers import retired_among
 from councilsim.policies.router.rules.outages import (
     Down,
+    RunBy,
     Scenarios,
     ScenariosLike,
     as_outage,
@@ -138,13 +141,16 @@ class Router(Lists, Policy):
         sweeper = Sweeper(applied) if len(applied) > 1 else self._sweeper
         if scenarios is None:
             return sweeper.sweep(outages_of(self._providers_with(applied), 1))
-        return sweeper.sweep(as_scenarios(scenarios, self._providers_with(applied), self.idle_providers))
+        return sweeper.sweep(as_scenarios(scenarios, self._providers_with(applied), self._vendors_of(applied)))
 
     def _providers_with(self, applied: Mapping[str, Jobs]) -> tuple[str, ...]:
         return providers_in(applied.values()) if len(applied) > 1 else self.providers
 
+    def _vendors_of(self, applied: Mapping[str, Jobs]) -> RunBy:
+        return partial(self.run_by, sets=applied.values())
+
     def _outage(self, down: Down, applied: Mapping[str, Jobs]) -> Outage:
-        return as_outage(down, self._providers_with(applied), self.idle_providers)
+        return as_outage(down, self._providers_with(applied), self._vendors_of(applied))
 
     @cached_property
     def _sweeper(self) -> Sweeper:
@@ -161,7 +167,7 @@ class Router(Lists, Policy):
 
         Args:
             job: The job.
-            down: The providers that are down.
+            down: The providers that are down, or a scenario's name. A vendor stands for all its servers and regions.
             overrides: Override sets.
             override_set: The one of them to use. It need not be named if there is only one.
 
@@ -177,7 +183,8 @@ class Router(Lists, Policy):
         if override_set is None and len(applied) > 2:
             raise InputError(f"there are several override sets. Name one of: {first_few(applied, 8)}.")
         jobs = applied[known_name("override set", override_set or list(applied)[-1], applied)]
-        return explain(job, jobs[known_name("job", job, jobs)], self._outage(down, applied))
+        candidates = jobs[known_name("job", job, jobs)]
+        return explain(job, candidates, self._outage(down, applied), retired_among(candidates, Known(self.stated)))
 
     def resilience(self, availability: Availability = None) -> pd.DataFrame:
         """Find what it takes to stop each job, and how likely it is to be served.
@@ -189,6 +196,7 @@ class Router(Lists, Policy):
         Returns:
             `job`, its `providers`, and `outages_to_break`, which is how many those are. With availabilities, also
             `p_served` and `p_first_choice`. A chance is missing if it rests on a provider that has no figure.
+            Retired models count as if they answered, so if there are any, the column `retired` names them.
 
         Example:
             >>> chat = cs.load("data/router/litellm.yaml").resilience(0.9).set_index("job").loc["chat"]
@@ -336,7 +344,7 @@ class Router(Lists, Policy):
 
     def sweep_frames(self, cases: OverridesLike, options: Options) -> Iterator[pd.DataFrame]:
         applied = self._sets(cases).applied_to(self)
-        scenarios = scenarios_asked_for(options, self._providers_with(applied), self.idle_providers)
+        scenarios = scenarios_asked_for(options, self._providers_with(applied), self._vendors_of(applied))
         if (chosen := options.get("override_set")) is not None:
             applied = {chosen: applied[known_name("override set", chosen, applied)]}
         yield Sweeper(applied).sweep(scenarios)

@@ -173,3 +173,8 @@ def test_settings_are_saved_on_windows_which_has_no_fcntl(write):
     script += f"edited = cs.load_settings({str(path)!r}).set('orchestrator', 'dual', 'haiku')\n"
     subprocess.run([sys.executable, "-c", script + "sys.platform = 'win32'\nedited.save()"], check=True)
     assert cs.load_settings(path).roles().pick("orchestrator-chat", "both").model == "haiku"
+
+
+def test_a_misspelt_routing_key_is_a_finding(council, write):
+    path = write("hosts/a.json", {"version": 1, "routng": {"task": {"lens-draft": {"dual": {"model": "haiku"}}}}})
+    assert [(each.code, each.subject) for each in cs.check(council, path)] == [("ignored-override", "routng")]

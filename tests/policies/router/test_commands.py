@@ -17,7 +17,7 @@ def test_sweep_takes_one_outage_or_all_up_to_a_size(cli):
     assert len({row["scenario"] for row in rows}) == 1 + 4 + 6
 
 
-@pytest.mark.parametrize("name", ["opnai", "bedrock", "vllm"])
+@pytest.mark.parametrize("name", ["opnai", "bedrok/us-east-1", "vllm"])
 def test_a_provider_that_may_be_a_slip_is_refused(cli, name):
     ran = cli("explain", EXAMPLE, "chat", "--down", name)
     assert (ran.code, "Did you mean" in ran.err) == (2, True)

@@ -351,3 +351,32 @@ BARE = deployment("a", "gpt-5.4")
 def test_a_rule_goes_by_what_a_deployment_really_is(entry, column, banned, is_broken):
     findings = cs.check(config_from(entry), expect={"expect": {column: {"not": banned}}})
     assert ("expectation" in codes(findings)) == is_broken
+
+
+def test_a_vendor_goes_down_with_all_its_servers_and_regions():
+    router = config_from(
+        deployment("chat", "azure/east", api_base="os.environ/EAST", order=1),
+        deployment("chat", "azure/west", api_base="https://west.openai.azure.com", order=2),
+        deployment("chat", "bedrock/x", aws_region_name="us-east-1", order=3),
+        deployment("chat", "openai/y", api_base="http://vllm:8000", order=4),
+    )
+    assert router.explain("chat", "azure").down == ("EAST", "west.openai.azure.com")
+    assert router.explain("chat", "no-azure+bedrock").provider == "vllm:8000"
+    assert router.sweep(scenarios="no-azure")["provider"].tolist() == ["bedrock/us-east-1"]
+    # A server of one's own only speaks OpenAI's API.
+    assert "openai" in refusal(router.explain, "chat", "openai")
+
+
+def test_replacing_one_of_a_group_shows_no_move_for_the_others():
+    old, new = (
+        config_from(deployment("chat", model), deployment("chat", "groq/stays")) for model in ("xai/a", "xai/b")
+    )
+    assert [(move.old, move.new) for move in cs.diff(old, new).moves if not move.in_outage] == [("a", "b")]
+
+
+def test_explain_and_resilience_name_retired_models():
+    router = config_from(deployment("old", "openai/gpt-4"), B)
+    assert "Retired, and counted here as if it still answered: openai/gpt-4." in str(router.explain("old"))
+    assert "Retired" not in str(router.explain("b"))
+    assert router.resilience().set_index("job")["retired"].to_dict() == {"old": ("openai/gpt-4",), "b": ()}
+    assert "retired" not in config_from(B).resilience()

@@ -68,7 +68,10 @@ def _refuse_other_files(root: Node) -> None:
         return
     has_a_set = isinstance(document, dict) and any(isinstance(value, dict | None) for value in document.values())
     if not has_a_set:
-        raise InputError(f"{root.source}: this is not a file of override sets, which maps each name to tier or task.")
+        raise InputError(
+            f"{root.source}: this is not a file of override sets, which maps each name to tier or task. "
+            "If it is something else, keep it apart from the overrides."
+        )
     if "council" in document and "jobs" in document:
         raise InputError(f"{root.source}: this is a council, not override sets. Give it as the policy.")
 

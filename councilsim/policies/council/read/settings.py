@@ -6,7 +6,7 @@ An override is a *cell*, at `routing.task.JOB.COLUMN`, where a *column* is the h
 
 from collections.abc import Mapping
 
-from councilsim.core.errors import InputError
+from councilsim.core.errors import NEAR_MISS, InputError, nearest
 from councilsim.core.file import File
 from councilsim.core.findings import DEFAULTS
 from councilsim.core.nodes import Keyed
@@ -65,6 +65,11 @@ class Fleet:
         self.sets.append(name)
         if "routing" in document:
             _RoutingReader(self, name, file).read(document)
+            return
+        for key, value in document.items():
+            if isinstance(value, dict) and "task" in value and nearest(key.casefold(), ["routing"], NEAR_MISS):
+                reason = f"the key {key!r}, which is not spelt 'routing'"
+                self.ignored.append(Ignored(name, f"{file.name} ({key})", key, reason))
 
 
 class _RoutingReader:

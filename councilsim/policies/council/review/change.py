@@ -19,7 +19,7 @@ from councilsim.policies.council.review.unseen_code import unseen_code
 from councilsim.policies.council.rules.layers import Cases, Layers, with_defaults
 from councilsim.policies.council.rules.names import with_stale_names
 from councilsim.policies.council.rules.overrides import as_overrides
-from councilsim.policies.council.rules.spec import Spec
+from councilsim.policies.council.rules.spec import DEGRADED, Spec
 from councilsim.policies.council.rules.tables import Tables, Vocabulary
 
 FORMATS: dict[str, Format] = {
@@ -151,7 +151,10 @@ class CouncilSides:
         changed_jobs = self._jobs_with("changed")
         if changed_jobs:
             live_count = len(changed_jobs & self.live_jobs)
-            phrases.append(f"{counted(len(changed_jobs), 'job')} changed ({live_count} live)")
+            rows = self.pick_changes
+            is_only_degraded = (rows["scenario"][rows["change"] == "changed"] == DEGRADED).all()
+            where = f", only in {DEGRADED}" if is_only_degraded else ""
+            phrases.append(f"{counted(len(changed_jobs), 'job')} changed ({live_count} live){where}")
         flipped_jobs = self._jobs_with("flag")
         if flipped_jobs:
             phrases.append(f"the cross-harness flag of {counted(len(flipped_jobs), 'job')} flipped")

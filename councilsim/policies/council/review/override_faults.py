@@ -141,7 +141,7 @@ def missing_from_the_role_view(override: Written) -> Fault:
     return Fault(
         code="hidden-override",
         severity=WARNING,
-        message=f"{override} takes effect, but the role view shows an em dash there.",
+        message=f"{override} takes effect, but the host's view of its roles shows only a dash there.",
         example=f"In the scenario {override.scenario}, {override.target} gets {override.pick}.",
         remedy=f"Clear it with councilsim roles reset SETTINGS {override.target} {override.scenario}.",
     )

@@ -48,14 +48,17 @@ def _can_run(spec: Spec, model: str, scenario: str) -> bool:
 
 
 def _wrong_provider(spec: Spec, model: str) -> Finding:
+    is_picked = any(pick.model == model for pick in spec.picks.values())
+    state = "picked, and listed" if is_picked else "listed"
     return Finding(
         code="wrong-provider",
-        severity=WARNING,
-        message=f"{model} is listed under {spec.models[model]}, which runs another maker's models.",
+        severity=ERROR if is_picked else WARNING,
+        message=f"{model} is {state} under {spec.models[model]}, which runs another maker's models.",
         where=spec.name,
         subject=model,
         example=f"Its jobs are sent to {spec.harness_of(model)}.",
-        remedy="List it under its own maker's provider.",
+        remedy="List it under its own maker's provider. If that harness is set up to reach it, accept this.",
+        certain=not is_picked,
     )
 
 

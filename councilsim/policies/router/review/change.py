@@ -22,6 +22,7 @@ from councilsim.core.words import counted, percent
 from councilsim.io.ledger.batches import tallied
 from councilsim.policies.router.ledger.compare import KEYS as LEDGER_KEYS
 from councilsim.policies.router.ledger.moves import moved_calls
+from councilsim.policies.router.review.misfits import changed_purpose, fit_for_purpose
 from councilsim.policies.router.review.proof import Move, moves
 from councilsim.policies.router.review.run import RouterRun
 from councilsim.policies.router.rules.candidates import (
@@ -138,6 +139,15 @@ class RouterChange(Change):
     def frame(self) -> pd.DataFrame:
         return with_formats(from_rows(self._rows, COLUMNS), {"model_old": "model", "model_new": "model"})
 
+    def telling_rows(self) -> pd.DataFrame:
+        """Where one of a rank's candidates is replaced, the others keep their calls, so their pairs tell nothing."""
+        sides = [
+            ((name, job, down, *picks[:3]), (name, job, down, *picks[3:])) for name, job, _, *picks, down in self._rows
+        ]
+        bystanders = {old for old, _ in sides} & {new for _, new in sides}
+        frame = self.frame()
+        return frame[[bystanders.isdisjoint(pair) for pair in sides]] if bystanders else frame
+
     def summary(self) -> str | None:
         jobs: dict[str, set[object]] = {"added": set(), "removed": set(), "at once": set(), "in an outage": set()}
         for _, job, change, *_, down in self._rows:
@@ -215,7 +225,11 @@ class RouterChange(Change):
                 example=f"Its list was {list_in_words(old)}.",
                 remedy="Keep it until nothing asks for it. If nothing does, accept this.",
             )
-        elif old and new and len(providers_of(old)) > 1 and len(providers_of(new)) == 1:
+        if not old or not new:
+            return
+        set_name = None if name == DEFAULTS else name
+        yield from (finding._replace(override_set=set_name) for finding in changed_purpose(job, old, new))
+        if _loses_its_fallback(old, new) or _loses_its_fallback(fit_for_purpose(old), fit_for_purpose(new)):
             is_overridden = job in self.after.overrides.sets.get(name, ())
             yield Finding(
                 "lost-fallback",
@@ -227,7 +241,7 @@ class RouterChange(Change):
                 subject=job,
                 example=f"Its list goes from {list_in_words(old)}, to {list_in_words(new)}.",
                 remedy="Keep a fallback on another provider.",
-                override_set=None if name == DEFAULTS else name,
+                override_set=set_name,
             )
 
     def _unseen_settings(self) -> Iterator[Finding]:
@@ -264,7 +278,11 @@ class RouterChange(Change):
         return Weighing({"traffic": moved_calls(self.before, self.after, calls)})
 
     def blocks(self) -> list[Block]:
-        return change_blocks(self.frame())
+        return change_blocks(self.telling_rows())
+
+
+def _loses_its_fallback(old: Candidates, new: Candidates) -> bool:
+    return len(providers_of(old)) > 1 and len(providers_of(new)) == 1
 
 
 def _distinct_picks(candidates: Candidates | None) -> int:

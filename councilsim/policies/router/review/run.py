@@ -1,7 +1,7 @@
 """A router together with its override sets, and what is wrong with them."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 from typing import Self
 
 from councilsim.core.errors import InputError
@@ -16,6 +16,7 @@ from councilsim.models.facts import Facts
 from councilsim.models.known import Known
 from councilsim.policies.router.ledger.compare import ledger_rules
 from councilsim.policies.router.review.every_outage import every_outage
+from councilsim.policies.router.review.misfits import misfits
 from councilsim.policies.router.review.weaker import weaker_fallbacks
 from councilsim.policies.router.rules import offers
 from councilsim.policies.router.rules.candidates import (
@@ -117,8 +118,8 @@ class RouterRun(Run):
         if list(self.rival.sets) != names:
             names = [DEFAULTS, *sorted({*self.overrides.sets, *self.rival.overrides.sets})]
         sets = {name: self.sets.get(name, self.lists.jobs) for name in names}
-        providers = providers_in([*self.sets.values(), *self.rival.sets.values()])
-        scenarios = scenarios_asked_for(options, providers, self.lists.idle_providers)
+        both_sides = [*self.sets.values(), *self.rival.sets.values()]
+        scenarios = scenarios_asked_for(options, providers_in(both_sides), partial(self.lists.run_by, sets=both_sides))
         return offers.service(sets, jobs, {ALL_UP_NAME: (), **scenarios})
 
     def place_of_override(self, name: str, job: str) -> str:
@@ -135,6 +136,7 @@ class RouterRun(Run):
 
 
 def _list_findings(job: str, candidates: Candidates, where: str) -> Iterator[Finding]:
+    yield from misfits(job, candidates)
     providers = providers_of(candidates)
     if not candidates:
         yield Finding(

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
-from councilsim.core.findings import NOTE, WARNING, Finding
+from councilsim.core.findings import NOTE, Finding
 from councilsim.models.facts import Facts
+from councilsim.policies.router.review.misfits import fit_for_purpose
 from councilsim.policies.router.rules.candidates import Candidate, Candidates
 
 # Vendors count a window in different ways, so one that is nearly as large is as large.
@@ -13,20 +14,8 @@ NEARLY_AS_LARGE = 0.9
 def weaker_fallbacks(job: str, candidates: Candidates, facts_of: Callable[[Candidate], Facts]) -> Iterator[Finding]:
     """A finding for each fallback that is known to lack something which every first choice is known to have."""
     first_choices = [each for each in candidates if each.rank == 1]
-    fallbacks = {each.pick: each for each in reversed(candidates) if each.rank > 1}
+    fallbacks = {each.pick: each for each in reversed(fit_for_purpose(candidates)) if each.rank > 1}
     for fallback in reversed(fallbacks.values()):
-        if all(_are_of_other_kinds(fallback, each, facts_of) for each in first_choices):
-            yield Finding(
-                "useless-fallback",
-                WARNING,
-                message=f"{job} falls back from {first_choices[0].model} to {fallback.model}, "
-                "and only one of them makes embeddings.",
-                where=fallback.where,
-                subject=job,
-                example="Every call that reaches the fallback fails.",
-                remedy="Give it a fallback of its own kind.",
-            )
-            continue
         lacks_by_choice = [_lacks(facts_of(fallback), facts_of(each)) for each in first_choices]
         lacks = [text for what, text in lacks_by_choice[0].items() if all(what in each for each in lacks_by_choice)]
         if lacks:
@@ -40,15 +29,6 @@ def weaker_fallbacks(job: str, candidates: Candidates, facts_of: Callable[[Candi
                 example="A call that needs more fails there.",
                 remedy="If calls need that, choose another fallback.",
             )
-
-
-def _are_of_other_kinds(one: Candidate, other: Candidate, facts_of: Callable[[Candidate], Facts]) -> bool:
-    """Whether one is an embedding model by its name, and the other is known to chat."""
-
-    def embeds(candidate: Candidate) -> bool:
-        return "embed" in (candidate.same_as or candidate.model).casefold()
-
-    return any(embeds(first) and facts_of(second).tools for first, second in ((one, other), (other, one)))
 
 
 def _lacks(fallback: Facts, first: Facts) -> dict[str, str]:

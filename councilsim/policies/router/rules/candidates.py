@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from councilsim.core.tokens import Rates
 from councilsim.core.words import pick_text
+from councilsim.models.sellers import seller_on
 
 Outage = frozenset[str]
 ALL_UP: Outage = frozenset()
@@ -56,6 +57,11 @@ class Candidate:
     @property
     def pick(self) -> Pick:
         return Pick(self.provider, self.model, self.effort)
+
+    @property
+    def seller(self) -> str | None:
+        """Who sells it. A server that the project file merges into a vendor is taken to resell that vendor."""
+        return seller_on(self.written_provider or self.provider, self.model) or seller_on(self.provider, self.model)
 
 
 # A job's list, best first.

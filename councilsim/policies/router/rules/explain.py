@@ -6,7 +6,7 @@ import pandas as pd
 
 from councilsim.core.blocks import BAD, GOOD, Block, Table, Text, with_formats
 from councilsim.core.frames import from_rows, with_numbers
-from councilsim.core.words import percent
+from councilsim.core.words import first_few, percent
 from councilsim.policies.router.rules.candidates import Candidate, Candidates, Outage
 from councilsim.policies.router.rules.outages import outage_in_words
 from councilsim.policies.router.rules.serving import who_serves
@@ -25,12 +25,14 @@ class RouterExplanation(Result):
         down: The providers that are down.
         candidates: Its list.
         shares: For each candidate, its part of the calls, or None if it does not serve.
+        retired: The models in the list that are retired. They are counted as if they still answered.
     """
 
     job: str
     down: tuple[str, ...]
     candidates: Candidates
     shares: tuple[float | None, ...]
+    retired: tuple[str, ...]
 
     @property
     def _serving(self) -> list[tuple[Candidate, float]]:
@@ -77,15 +79,25 @@ class RouterExplanation(Result):
         return "waits" if share is None else "serves"
 
     def blocks(self) -> list[Block]:
-        return [Text(self.summary, GOOD if self.runnable else BAD), Table(self.frame().dropna(axis=1, how="all"), 200)]
+        blocks: list[Block] = [Text(self.summary, GOOD if self.runnable else BAD)]
+        if self.retired:
+            blocks.append(Text(f"Retired, and counted here as if it still answered: {first_few(self.retired)}.", BAD))
+        return [*blocks, Table(self.frame().dropna(axis=1, how="all"), 200)]
 
     def details(self) -> dict[str, object]:
-        return {"summary": self.summary, "job": self.job, "down": list(self.down), "runnable": self.runnable}
+        return {
+            "summary": self.summary,
+            "job": self.job,
+            "down": list(self.down),
+            "runnable": self.runnable,
+            "retired": list(self.retired),
+        }
 
 
-def explain(job: str, candidates: Candidates, down: Outage) -> RouterExplanation:
+def explain(job: str, candidates: Candidates, down: Outage, retired: tuple[str, ...] = ()) -> RouterExplanation:
     """The explanation of one list."""
     (serving,) = who_serves(candidates, [down])
     # By identity, since a list may hold two candidates that are equal.
     share_of = {id(candidate): share for candidate, share in serving}
-    return RouterExplanation(job, tuple(sorted(down)), candidates, tuple(share_of.get(id(each)) for each in candidates))
+    shares = tuple(share_of.get(id(each)) for each in candidates)
+    return RouterExplanation(job, tuple(sorted(down)), candidates, shares, retired)

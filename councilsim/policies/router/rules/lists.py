@@ -1,6 +1,6 @@
 """Everything that a router's file says, and the override sets that replace some of it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from councilsim.core.file import Origin
 from councilsim.core.findings import DEFAULTS, Finding
 from councilsim.core.frozen import FrozenDict
 from councilsim.core.stated import NOTHING_STATED, Stated
-from councilsim.models.providers import litellm_table
+from councilsim.models.providers import covers_provider, litellm_table
 from councilsim.policies.router.rules.candidates import Candidate, Candidates, providers_of
 
 Jobs = Mapping[str, Candidates]
@@ -80,12 +80,15 @@ class Lists:
         """The providers that its jobs use, in the order of their names."""
         return providers_in([self.jobs])
 
-    @cached_property
-    def idle_providers(self) -> list[str]:
-        """Vendors that the router has nothing to do with. They may be said to be down, and that changes nothing.
+    def run_by(self, vendor: str, sets: Iterable[Jobs]) -> Collection[str]:
+        """The servers and regions that a vendor runs, in some lists. One that runs none stands for itself."""
+        candidates = (each for jobs in sets for own in jobs.values() for each in own)
+        providers = {each.provider for each in candidates if covers_provider(vendor, each.seller or each.provider)}
+        return providers or [name for name in self._idle_providers if name == vendor]
 
-        `bedrock` is not one of them if there is a `bedrock/us-east-1`, since the user may mean that.
-        """
+    @cached_property
+    def _idle_providers(self) -> list[str]:
+        """Vendors that the router has nothing to do with. They may be said to be down, and that changes nothing."""
         models = {candidate.model.casefold() for candidates in self.jobs.values() for candidate in candidates}
         openings = {model.partition("/")[0] for model in models}
         related = " ".join((*self.providers, *self.merged, *openings)).casefold()

@@ -9,7 +9,7 @@ from councilsim.core.findings import ERROR
 from councilsim.core.frames import positions, text_type
 from councilsim.core.offers import Judge, Offer, Reliance, Service, Use
 from councilsim.core.precedence import ABSENT
-from councilsim.models.sellers import seller_on
+from councilsim.models.known import Known
 from councilsim.policies.router.rules.candidates import Candidate, Candidates, providers_of
 from councilsim.policies.router.rules.lists import Jobs
 from councilsim.policies.router.rules.outages import ScenarioOutages, outage_in_words
@@ -21,10 +21,13 @@ WHOLE_MONTH = "Each outage is priced as if it lasted the whole month."
 
 
 def offer_of(candidate: Candidate) -> Offer:
-    """A candidate's model. A server that the project file merges into a vendor is taken to resell that vendor."""
-    model = candidate.model
-    seller = seller_on(candidate.written_provider or candidate.provider, model) or seller_on(candidate.provider, model)
-    return Offer(model, seller, candidate.provider, candidate.same_as, candidate.rates)
+    """A candidate's model."""
+    return Offer(candidate.model, candidate.seller, candidate.provider, candidate.same_as, candidate.rates)
+
+
+def retired_among(candidates: Candidates, known: Known) -> tuple[str, ...]:
+    """The models of a list whose retirement date has come."""
+    return tuple(dict.fromkeys(each.model for each in candidates if known.is_retired(offer_of(each))))
 
 
 def faulty_uses(job: str, candidates: Candidates, judge: Judge, override_set: str | None = None) -> Iterator[Use]:

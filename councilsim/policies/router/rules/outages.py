@@ -1,6 +1,6 @@
 """Outages, and their names as scenarios: `all-up`, `no-openai`, `no-anthropic+openai`."""
 
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import combinations
 from math import comb
 
@@ -21,6 +21,12 @@ Down = str | Iterable[str]
 ScenariosLike = Mapping[str, Down] | Iterable[str] | str
 Scenarios = dict[str, tuple[str, ...]]
 ScenarioOutages = Mapping[str, Collection[str]]
+# Given a vendor's name, the providers that go down with it.
+RunBy = Callable[[str], Collection[str]]
+
+
+def _no_vendors(name: str) -> Collection[str]:
+    return ()
 
 
 def scenario_name(down: Iterable[str]) -> str:
@@ -47,34 +53,38 @@ def outages_of(providers: Sequence[str], most: int) -> Scenarios:
     return {scenario_name(down): down for size in sizes for down in combinations(providers, size)}
 
 
-def as_outage(down: Down, providers: Collection[str], idle: Collection[str] = ()) -> Outage:
-    """The providers that a user says are down: a list of names, or names joined by commas. Any may be `idle`."""
+def as_outage(down: Down, providers: Collection[str], run_by: RunBy = _no_vendors) -> Outage:
+    """The providers that a user says are down: a list of names, names joined by commas, or a scenario's name."""
     if isinstance(down, str) and down not in providers:
+        if down == ALL_UP_NAME or down.startswith(DOWN):
+            return outage_named(down, providers, run_by)
         down = [name.strip() for name in down.split(",") if name.strip()]
-    return frozenset(name if name in idle else _provider_called(name, providers) for name in as_list(down))
+    return frozenset(each for name in as_list(down) for each in _providers_called(name, providers, run_by))
 
 
-def _provider_called(name: str, providers: Collection[str]) -> str:
+def _providers_called(name: str, providers: Collection[str], run_by: RunBy) -> Collection[str]:
     if isinstance(name, str) and name not in providers:
+        if of_that_vendor := run_by(name):
+            return of_that_vendor
         name = next((each for each in providers if provider_key(each) == provider_key(name)), name)
-    return known_name("provider", name, providers)
+    return [known_name("provider", name, providers)]
 
 
-def outage_named(name: str, providers: Collection[str], idle: Collection[str] = ()) -> Outage:
+def outage_named(name: str, providers: Collection[str], run_by: RunBy = _no_vendors) -> Outage:
     """The outage that a scenario's name stands for."""
     if name == ALL_UP_NAME:
         return frozenset()
     if not isinstance(name, str) or not name.startswith(DOWN):
         raise InputError(unknown_name("scenario", name, outages_of(list(providers), 1)))
     down = name.removeprefix(DOWN)
-    return as_outage([down] if down in providers else down.split(AND), providers, idle)
+    return as_outage([down] if down in providers else down.split(AND), providers, run_by)
 
 
-def as_scenarios(given: ScenariosLike, providers: Sequence[str], idle: Collection[str]) -> ScenarioOutages:
+def as_scenarios(given: ScenariosLike, providers: Sequence[str], run_by: RunBy = _no_vendors) -> ScenarioOutages:
     """The scenarios that a user asks for, by name or as a mapping."""
     known = dict.fromkeys(providers)
     if not isinstance(given, Mapping):
-        return {name: outage_named(name, known, idle) for name in as_list(given)}
+        return {name: outage_named(name, known, run_by) for name in as_list(given)}
     known_set = frozenset(providers)
     scenarios: dict[str, Collection[str]] = {}
     for name, down in given.items():
@@ -82,18 +92,18 @@ def as_scenarios(given: ScenariosLike, providers: Sequence[str], idle: Collectio
         if isinstance(down, tuple) and known_set.issuperset(down):
             scenarios[str(name)] = down
         else:
-            scenarios[str(name)] = as_outage(down, known, idle)
+            scenarios[str(name)] = as_outage(down, known, run_by)
     return scenarios
 
 
-def scenarios_asked_for(options: Options, providers: Sequence[str], idle: Collection[str]) -> ScenarioOutages:
+def scenarios_asked_for(options: Options, providers: Sequence[str], run_by: RunBy) -> ScenarioOutages:
     """The scenarios that `--down`, `--outages` or Python's `scenarios` ask for. By default, each single outage."""
     if options.get("scenarios") is not None:
-        return as_scenarios(options.get("scenarios"), providers, idle)
+        return as_scenarios(options.get("scenarios"), providers, run_by)
     most = options.get("outages")
     if options.get("down") is None:
         return outages_of(providers, 1 if most is None else most)
     if most is not None:
         raise InputError("give --down or --outages, not both.")
-    down = as_outage(options.get("down"), providers, idle)
+    down = as_outage(options.get("down"), providers, run_by)
     return {scenario_name(down): tuple(down)}

@@ -11,8 +11,10 @@ from councilsim.core.errors import InputError, known_name
 from councilsim.core.frames import from_rows, with_numbers
 from councilsim.core.numbers import as_probability, as_share
 from councilsim.core.words import clipped
+from councilsim.models.known import Known
 from councilsim.policies.router.rules.candidates import providers_of
 from councilsim.policies.router.rules.lists import Lists
+from councilsim.policies.router.rules.offers import retired_among
 
 Chance = float | str
 Availability = Mapping[str, Chance] | Chance | None
@@ -21,16 +23,20 @@ Availability = Mapping[str, Chance] | Chance | None
 def resilience(lists: Lists, given: Availability) -> pd.DataFrame:
     """A row for each job. The chances are there only if some availability is known."""
     availability = {**lists.availability, **_checked(given, lists.providers)}
+    known = Known(lists.stated)
     rows = []
     for job, candidates in lists.jobs.items():
         providers = providers_of(candidates)
         first_choices = providers_of(candidate for candidate in candidates if candidate.rank == 1)
         p_served = _chance_that_any_is_up(providers, availability)
-        rows.append((job, providers, len(providers), p_served, _chance_that_any_is_up(first_choices, availability)))
-    frame = from_rows(rows, ("job", "providers", "outages_to_break", "p_served", "p_first_choice"))
+        p_first_choice = _chance_that_any_is_up(first_choices, availability)
+        rows.append((job, providers, len(providers), p_served, p_first_choice, retired_among(candidates, known)))
+    frame = from_rows(rows, ("job", "providers", "outages_to_break", "p_served", "p_first_choice", "retired"))
     frame = with_numbers(frame, outages_to_break="int64", p_served="float64", p_first_choice="float64")
     if not availability:
         frame = frame.drop(columns=["p_served", "p_first_choice"])
+    if not any(frame["retired"]):
+        frame = frame.drop(columns="retired")
     return with_formats(frame, {"p_served": "uptime", "p_first_choice": "uptime"})
 
 

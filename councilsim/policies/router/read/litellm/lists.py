@@ -15,6 +15,7 @@ from councilsim.policies.router.read.litellm.deployments import (
     unknown_provider,
 )
 from councilsim.policies.router.read.litellm.fallbacks import ANY, Fallbacks, chosen, lists_in
+from councilsim.policies.router.read.litellm.ids import misspelt_ids
 from councilsim.policies.router.read.litellm.unmodelled import unmodelled_settings
 from councilsim.policies.router.read.litellm.walk import Names, Walk, Walker
 from councilsim.policies.router.rules.lists import Jobs, Lists
@@ -57,6 +58,7 @@ def read_litellm(file: File, files: FileSource) -> Lists:
     found = (
         *repeats,
         *(unknown_provider(deployment) for deployment in deployments if deployment.provider is None),
+        *misspelt_ids(deployments),
         *faults.dropped_settings(config),
         *faults.misplaced_parameters(deployments),
         *faults.broken_targets(config, fallbacks, names),

@@ -62,7 +62,7 @@ def _default_places(deployments: Sequence[Deployment]) -> Iterator[tuple[str, Un
         unplaced = [each for each in own if each.provider == prefix]
         if unplaced and len(unplaced) < len(own):
             groups = sorted({each.group for each in unplaced})
-            yield f"{prefix}'s default server or region", Unmodelled(digest_of(groups), unplaced[0].entry.where)
+            yield f"'no api_base or region' on {prefix}", Unmodelled(digest_of(groups), unplaced[0].entry.where)
 
 
 def _variables_set(setting: Setting) -> Iterator[tuple[str, Setting]]:
