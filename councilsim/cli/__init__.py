@@ -45,6 +45,8 @@ def main() -> None:
     gc.set_threshold(200_000)
     # Arrow's allocator reserves a gigabyte at a time, which a job's memory cap would count as used.
     os.environ.setdefault("MIMALLOC_ARENA_RESERVE", "128MiB")
+    # NumPy's linear algebra starts a thread for each core, which spins for a tenth of a second and is never used.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     try:
         code = run(sys.argv[1:])
     except Exception:

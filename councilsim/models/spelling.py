@@ -62,6 +62,7 @@ def spelling_of(name: str) -> Spelling:
     return Spelling(prefix, _with_one_form_of_version(model), snapshot)
 
 
+@lru_cache(maxsize=4096)
 def cloud_in(name: str) -> str | None:
     """The cloud that a name such as `Claude Haiku 4.5 on Bedrock` says it runs on, if it does."""
     match = CLOUD_IN_WORDS.search(name.strip())

@@ -14,8 +14,8 @@ from councilsim.io.tables import reading_parquet
 
 T = TypeVar("T")
 
-BATCH_ROWS = 2**19
-PARTS_AT_ONCE = 8
+BATCH_ROWS = 2**20
+PARTS_AT_ONCE = 16
 
 
 class _Part(NamedTuple):

@@ -1,6 +1,7 @@
 """Candidates as people write them, in a table, a document or Python, and the lists that they make."""
 
 from collections.abc import Mapping, Sequence
+from functools import cache, partial
 from typing import NamedTuple
 
 from councilsim.core.errors import Problems
@@ -37,7 +38,9 @@ class Providers:
     def __init__(self, written: Sequence[Written], existing: Sequence[Candidate] = ()) -> None:
         own = [candidate.provider for candidate in existing]
         stated = [*own, *filter(None, map(_stated, written))]
-        self._in_use = list(dict.fromkeys(name.casefold() for name in stated))
+        in_use = list(dict.fromkeys(name.casefold() for name in stated))
+        # A long file names a few models many times.
+        self._vendor_of = cache(partial(vendor_of, preferred=in_use))
         self._names = one_name_each([*stated, *filter(None, (self._vendor(each) for each in written))])
         # The router's own names stand, whichever spelling is shorter.
         kept = {self._names[name]: name for name in own}
@@ -62,7 +65,7 @@ class Providers:
         return self._names[name]
 
     def _vendor(self, written: Written) -> str | None:
-        return None if _stated(written) else vendor_of(written.model, preferred=self._in_use)
+        return None if _stated(written) else self._vendor_of(written.model)
 
 
 def _stated(written: Written) -> str | None:

@@ -140,6 +140,10 @@ class RouterChange(Change):
         return with_formats(from_rows(self._rows, COLUMNS), {"model_old": "model", "model_new": "model"})
 
     def telling_rows(self) -> pd.DataFrame:
+        return self._telling_rows
+
+    @cached_property
+    def _telling_rows(self) -> pd.DataFrame:
         """Where one of a rank's candidates is replaced, the others keep their calls, so their pairs tell nothing."""
         sides = [
             ((name, job, down, *picks[:3]), (name, job, down, *picks[3:])) for name, job, _, *picks, down in self._rows
