@@ -21,10 +21,12 @@ COLUMNS = ["override_set", "tier", "job", "scenario", "model", "effort"]
 
 
 def rows_of(frame):
-    return [
-        {key: None if pd.api.types.is_scalar(value) and pd.isna(value) else value for key, value in row.items()}
-        for row in frame.astype(object).to_dict("records")
+    columns = [
+        [None if is_missing else value for value, is_missing in zip(column.tolist(), pd.isna(column.array).tolist())]
+        for _, column in frame.items()
     ]
+    names = frame.columns.tolist()
+    return [dict(zip(names, row)) for row in zip(*columns)]
 
 
 def sets(*rows):

@@ -1,5 +1,6 @@
 """The shared commands and those of every kind, put together as one click application."""
 
+from collections import Counter
 from typing import Any
 
 import click
@@ -58,6 +59,17 @@ class _GroupedByTask(click.Group):
                     formatter.write_dl([(name.ljust(max(map(len, self.commands))), text) for name, text in rows])
 
 
+class _EachOptionOnce(click.Command):
+    """Left to itself, click keeps the last of a repeated option, so `--overrides A --overrides B` would drop A."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        _, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, count in Counter(given).items():
+            if count > 1 and isinstance(option, click.Option) and not (option.multiple or option.is_flag):
+                raise InputError(f"{option.opts[-1]} is given {count} times, and takes one value. Give it once.")
+        return super().parse_args(ctx, args)
+
+
 def build_app() -> click.Group:
     """The whole command line."""
     own = [*questions.COMMANDS, *edit.COMMANDS, *review.COMMANDS, *cost.COMMANDS, *ledgers.COMMANDS, *kit.COMMANDS]
@@ -87,9 +99,11 @@ def _as_click_command(command: Command) -> click.Command:
         from councilsim.cli.call import CommandCall
 
         own = {parameter.name: values.pop(parameter.name) for parameter in command.parameters if parameter.name}
+        call = CommandCall(command, values, own)
         try:
-            command.run(CommandCall(command, values, own), **own)
+            command.run(call, **own)
         except InputError as error:
+            call.say_if_the_project_lacks_a_policy()
             if values.get("format") == "github":
                 from councilsim.cli.github import on_bad_input
 
@@ -97,7 +111,7 @@ def _as_click_command(command: Command) -> click.Command:
             raise
 
     parameters = [*command.parameters, *shared, *map(_as_click_option, options.values())]
-    return click.Command(command.name, params=parameters, callback=callback, help=command.run.__doc__)
+    return _EachOptionOnce(command.name, params=parameters, callback=callback, help=command.run.__doc__)
 
 
 def _as_click_option(option: Option) -> click.Option:

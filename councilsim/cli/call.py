@@ -99,6 +99,12 @@ class CommandCall(Call):
         if self.inputs.value("policy") is None:
             self.say(f"No policy was given, so this {verb} the built-in {self.policy().kind}.")
 
+    def say_if_the_project_lacks_a_policy(self) -> None:
+        """An error about the names of the built-in policy would puzzle a team that forgot to name its own."""
+        inputs = vars(self).get("inputs")
+        if inputs and "policy" in vars(inputs) and inputs.project.file and inputs.value("policy") is None:
+            self.say(f"{inputs.project.name} names no policy, so the built-in {inputs.policy.kind} was used.")
+
     def fail(self) -> None:
         click.get_current_context().exit(FAILED_GATE)
 

@@ -1,12 +1,16 @@
 """Commands about the notebooks."""
 
 import os
+from typing import TYPE_CHECKING
 
 import click
 
 from councilsim.core.command import Call, Takes, command, switch
 from councilsim.core.errors import InputError
 from councilsim.core.words import counted, first_few, printable
+
+if TYPE_CHECKING:
+    from councilsim.project.hosts import Hosts
 
 NEXT_STEPS = (
     "Next:",
@@ -55,9 +59,20 @@ def init(call: Call, folder: str | None, routing: str | None, workflow: bool) ->
         lines.append(f"Kept {counted(len(kept), 'existing file')}: {first_few(map(str, kept))}.")
     if found is not None:
         if any(path.name == PROJECT_FILE for path in written):
-            lines.append(ONLY_THE_POLICY if found.hosts is None else f"The hosts are in {found.hosts}. {HOW_TO_ADD}")
+            lines.append(_about(found.hosts))
         lines += ["", *NEXT_STEPS, FOR_THE_WORKFLOW if workflow else OFFER_OF_A_WORKFLOW]
     click.echo("\n".join(map(printable, lines)))
+
+
+def _about(hosts: "Hosts") -> str:
+    if hosts.place is not None:
+        return f"The hosts are in {hosts.place}, and only those are read. {HOW_TO_ADD}"
+    if hosts.files:
+        return (
+            f"No host is read yet, since no one folder holds {first_few(map(str, hosts.files))} and only sound hosts. "
+            "Make a folder of links to them, and name it as overrides in councilsim.toml."
+        )
+    return ONLY_THE_POLICY
 
 
 @command(Takes.NOTHING, click.Argument(["path"], default="notebooks"))

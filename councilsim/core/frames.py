@@ -16,6 +16,7 @@ import pandas as pd
 import pyarrow as pa
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 from pandas.api.extensions import ExtensionArray
+from pandas.api.types import pandas_dtype
 
 from councilsim.core.errors import InputError
 from councilsim.core.precedence import ABSENT, Codes
@@ -147,7 +148,10 @@ def from_rows(rows: Iterable[Sequence[object]], columns: Sequence[str]) -> pd.Da
 
 def with_numbers(frame: pd.DataFrame, **types: str) -> pd.DataFrame:
     """Give some columns from `from_rows` their types. One with no value in it would otherwise pass for text."""
-    return frame.astype(dict.fromkeys(types, object)).astype(types)
+    # `frame.astype` would take the whole frame apart, and takes three times as long.
+    return frame.assign(
+        **{name: pd.array(frame[name].to_numpy(object), pandas_dtype(dtype)) for name, dtype in types.items()}
+    )
 
 
 def _column(values: Sequence[Any]) -> pd.Categorical | list[Any]:

@@ -65,8 +65,8 @@ class Kind:
 
     `built_in` gives the policy that stands in where a user names none. `draft_type` gives its subclass of `Draft`, and
     `edit` makes the edits that the options of `councilsim edit` ask for in such a draft. `grid_of` gives the grid of a
-    frame that is one of its own. `find_hosts` is given a repository's files, and yields the paths that may hold its
-    hosts, the likeliest first.
+    frame that is one of its own. `fleet_of` is given a file of a repository. If that is a host's settings, it gives
+    the folder in which the other hosts' would be.
     """
 
     name: str
@@ -78,7 +78,7 @@ class Kind:
     draft_type: Callable[[], type] | None = None
     grid_of: "Callable[[pd.DataFrame], Grid | None] | None" = None
     edit: Callable[[Any, Options], Any] | None = None
-    find_hosts: Callable[[Iterable[Path]], Iterable[Path]] | None = None
+    fleet_of: Callable[[Path], Path | None] | None = None
 
 
 def options_by_name(kinds: Iterable[Kind]) -> Mapping[str, Option]:

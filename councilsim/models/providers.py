@@ -50,6 +50,8 @@ SAME_PROVIDER = {
     "vertex_ai_beta": "vertex_ai",
     "watsonx_text": "watsonx",
 }
+# A company's name stands for these other APIs of its own too.
+ALSO_RUNS = {("google", "vertex_ai"), ("azure", "azure_ai"), ("aws", "sagemaker"), ("aws", "bedrock_mantle")}
 VENDOR_OF_HOST = {
     "api.anthropic.com": "anthropic",
     "api.cerebras.ai": "cerebras",
@@ -109,8 +111,7 @@ def covers_provider(written: str, name: str) -> bool:
     """Whether a provider that a team wrote in a rule takes in this one, in any of its regions unless it names one."""
     key = provider_key(name)
     vendor, _, _ = key.partition("/")
-    # `google` is both of Google's APIs.
-    return provider_key(written) in (key, vendor) or (written.casefold(), vendor) == ("google", "vertex_ai")
+    return provider_key(written) in (key, vendor) or (written.casefold(), vendor) in ALSO_RUNS
 
 
 def one_name_each(providers: Iterable[str]) -> dict[str, str]:

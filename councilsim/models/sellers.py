@@ -9,6 +9,7 @@ from councilsim.models.spelling import spelling_of, without_prefix
 # These give each customer a host of their own. Any other prefix may only name the API that some server speaks.
 WITH_CUSTOMER_HOSTS = ("azure", "azure_ai", "bedrock", "databricks", "snowflake", "vertex_ai", "watsonx")
 AZURE_HOSTS = (".openai.azure.com", ".cognitiveservices.azure.com")
+OPENAI_REGIONS = ".api.openai.com"
 # These sell no other maker's models.
 WITH_OWN_MODELS_ALONE = ("anthropic", "deepseek", "gemini", "mistral", "openai", "xai")
 # Names that stand for a maker where a harness or an engine is meant.
@@ -20,6 +21,8 @@ def seller_named(provider: str) -> str | None:
     name = provider.casefold().replace(" ", "").partition("/")[0]
     if name.endswith(AZURE_HOSTS):
         return "azure"
+    if name.endswith(OPENAI_REGIONS):
+        return "openai"
     name = SAME_PROVIDER.get(name) or VENDOR_OF_HOST.get(name) or MAKER_OF_HARNESS.get(name, name)
     return name if name in litellm_table().prefixes else None
 
@@ -47,12 +50,14 @@ def maker_of(model: str) -> str | None:
 
 
 @lru_cache(maxsize=4096)
-def rightful_seller(model: str, provider: str) -> str | None:
+def foreign_maker(model: str, provider: str) -> str | None:
     """A known model's maker, if the provider is another maker that does not sell it."""
     seller = seller_named(provider)
     # People say `Google` for Vertex too, which sells many makers' models.
     if seller not in WITH_OWN_MODELS_ALONE or provider.casefold() == "google":
         return None
     sellers = {each for _, each in listed(spelling_of(model).model)}
-    maker = maker_of(model)
-    return maker if maker in sellers and seller not in sellers else None
+    maker = vendor_of(without_prefix(model), preferred=[seller])
+    if not sellers or seller in sellers or maker is None or seller_named(maker) == seller:
+        return None
+    return maker

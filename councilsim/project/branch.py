@@ -10,10 +10,12 @@ from typing import Any
 
 from councilsim.core.errors import InputError
 from councilsim.core.file import CaseFiles, File, as_path
+from councilsim.core.findings import Finding
 from councilsim.core.kind import options_by_name
 from councilsim.core.options import Options
 from councilsim.core.policy import Policy
 from councilsim.core.thresholds import Thresholds
+from councilsim.core.words import first_few
 from councilsim.io.base import Base
 from councilsim.io.folders import same_bytes
 from councilsim.io.git import NotInGit, Repository, Unreadable
@@ -21,6 +23,7 @@ from councilsim.io.sources import BUILT_IN_NAME, DISK, case_files, split_revisio
 from councilsim.loading import PROJECT_FILE, built_in, kind_of, options_of, policy_suffixes, read_policy
 from councilsim.project.base_files import BaseFiles
 from councilsim.project.file import ProjectFile, project_edits, read_project, stated_at_base
+from councilsim.project.hosts import host_not_read, unread_hosts
 from councilsim.project.inputs import Inputs
 from councilsim.review.comparison import Side, compare, require_one_kind
 from councilsim.review.diff import Compared, Diff
@@ -54,9 +57,10 @@ def _review(branch: "_Branch", old: Side, thresholds: Thresholds, new: Side) -> 
         diff,
         compared=tuple(compared),
         added_acceptances=tuple(entry for entry in after.accept if entry not in before.accept),
+        old_acceptances=tuple(entry for entry in after.accept if entry in before.accept),
         gate_edits=(*diff.gate_edits, *branch.gate_edits, *(project_edits(before, after) if before.file else ())),
         base_notes=tuple(dict.fromkeys(branch.base.notes)),
-        other_findings=(*unseen, *diff.other_findings),
+        other_findings=(*unseen, *branch.unread_hosts, *diff.other_findings),
         saw_old_side=not unseen,
     )
 
@@ -74,6 +78,7 @@ class _Branch:
         self.base = Base(rev, self._anchors())
         self.files = BaseFiles(self.base)
         self.gate_edits: list[str] = []
+        self.unread_hosts: list[Finding] = []
         self.old_project = self._read_old_project()
 
     def _anchors(self) -> list[str]:
@@ -96,9 +101,24 @@ class _Branch:
         old_cases, cases = self._cases(old, new)
         if not self.base.is_used and self.base.revision_for(os.curdir) is None:
             raise NotInGit("--base needs a git repository, and none of the inputs is in one. Compare two files.")
+        self._seek_unread_hosts(new)
         inputs.check_names([(new, cases), (old, old_cases)], self.old_project)
         after = Side(new, cases, inputs.expectations, inputs.options)
         return Side(old, old_cases, self._old_expectations(), old_options), after
+
+    def _seek_unread_hosts(self, policy: Policy) -> None:
+        """A project's gate is meant to see every host. With arguments, a user may have chosen to look at some."""
+        inputs = self.inputs
+        revision = self.base.revision_for(self.policy_path)
+        if revision is None:
+            return
+        project_file = inputs.project.file
+        top = os.path.dirname(os.path.abspath(project_file.path)) if project_file else str(revision.repository.root)
+        unread = unread_hosts(revision, top, policy, inputs.value(inputs.cases_key))
+        if project_file and inputs.is_the_projects("policy") and inputs.cases_key not in inputs.given:
+            self.unread_hosts = [host_not_read(file, top) for file in unread]
+        elif unread:
+            self.base.notes.append(f"Changed, and not among the overrides: {first_few(map(str, unread))}.")
 
     def _old_value(self, key: str) -> Any:
         """What an input was at the base. The project file of that time knows, unless an argument gives another."""

@@ -5,7 +5,6 @@ import os
 import re
 import warnings
 from collections.abc import Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,18 +14,18 @@ from councilsim.core.policy import Policy
 from councilsim.io import kit
 from councilsim.io.files import has_near_its_start, read_file
 from councilsim.io.git import Repository, run_git
-from councilsim.io.sources import loaded_cases
-from councilsim.loading import PROJECT_FILE, kind_of, load_policy, read_policy
+from councilsim.loading import PROJECT_FILE, load_policy, read_policy
 from councilsim.policies import KINDS
 from councilsim.project.examples import NEEDS
 from councilsim.project.file import stated_project
+from councilsim.project.hosts import SIDE_FOLDERS, Hosts, hosts_among
 from councilsim.project.inputs import Inputs
 from councilsim.project.workflow import workflow_for
 
 # Files in these are not a team's own.
 SKIPPED_FOLDERS = ("node_modules", "site-packages", "venv", "__pycache__", "dist", "build")
-# Files in these are more likely to be copies than the real thing.
-SIDE_FOLDERS = re.compile(r"test|fixture|example|sample|docs?/|old|backup|proposed", re.IGNORECASE)
+# A team gates what it ships.
+BEFORE_PRODUCTION = re.compile(r"\b(dev|development|local|staging)\b", re.IGNORECASE)
 
 
 class Copied(NamedTuple):
@@ -37,15 +36,12 @@ class Copied(NamedTuple):
 
 
 class Found(NamedTuple):
-    """The routing file that a project is for, and the `others` that might have been meant.
-
-    `hosts` is where the hosts' settings are, within the project's folder.
-    """
+    """The routing file that a project is for, the `others` that might have been meant, and its `hosts`."""
 
     path: Path
     policy: Policy
     others: list[Path]
-    hosts: Path | None = None
+    hosts: Hosts = Hosts()
 
 
 def init(folder: PathLike = os.curdir, policy: PathLike | None = None, *, workflow: bool = False) -> Copied:
@@ -122,19 +118,9 @@ def routing_file(folder: PathLike, given: PathLike | None, is_needed: bool = Fal
     return Found(path, policies[path], others, _hosts_in(top, policies[path]))
 
 
-def _hosts_in(top: Path, policy: Policy) -> Path | None:
-    """Where the hosts are, if they can be read from there. A gate cannot see a host that it was not told of."""
-    find_hosts = kind_of(policy).find_hosts
-    if find_hosts is None:
-        return None
-    top = top.absolute()
-    own_files = (path for path in _files_in(top) if not SIDE_FOLDERS.search(f"{path.parent.relative_to(top)}/"))
-    for place in find_hosts(own_files):
-        if top in place.parents:
-            with suppress(InputError), warnings.catch_warnings(action="ignore"):
-                loaded_cases(place, policy)
-                return place.relative_to(top)
-    return None
+def _hosts_in(folder: Path, policy: Policy) -> Hosts:
+    top = folder.absolute()
+    return hosts_among((path.relative_to(top) for path in _files_in(top)), top, policy)
 
 
 def _files_in(top: Path) -> Iterator[Path]:
@@ -169,9 +155,11 @@ def _looks_like_a_policy(path: Path) -> bool:
     return has_near_its_start(path, signs)
 
 
-def _unlikeliness(relative: Path) -> tuple[bool, bool, int, str]:
+def _unlikeliness(relative: Path) -> tuple[bool, bool, bool, int, str]:
     """A table with a job and a model may be a log, so it comes after any other kind of file."""
-    return bool(SIDE_FOLDERS.search(relative.as_posix())), relative.suffix == ".csv", len(relative.parts), str(relative)
+    name = relative.as_posix()
+    is_a_copy = bool(SIDE_FOLDERS.search(name))
+    return is_a_copy, relative.suffix == ".csv", bool(BEFORE_PRODUCTION.search(name)), len(relative.parts), name
 
 
 def _project_text(found: Found, top: Path) -> str:
@@ -181,8 +169,8 @@ def _project_text(found: Found, top: Path) -> str:
         if kind.name == found.policy.kind:
             own.update(option.name for option in kind.options)
     paths = {"policy": relative}
-    if found.hosts is not None:
-        paths[found.policy.cases_name] = found.hosts.as_posix()
+    if found.hosts.place is not None:
+        paths[found.policy.cases_name] = found.hosts.place.as_posix()
     lines = [
         "# What councilsim's commands and notebooks are about. Paths start at this file.",
         *(f"{name} = {json.dumps(path, ensure_ascii=False)}" for name, path in paths.items()),

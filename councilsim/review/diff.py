@@ -78,6 +78,7 @@ class Diff(Gate):
         sections: Further answers that the kind's options ask for, such as `budget`.
         accept: The entries that let errors through.
         added_acceptances: Those of them that the change adds.
+        old_acceptances: Those of them that the base had already.
         gate_edits: How the change alters what it is itself judged by.
         base_notes: How the old side was read.
     """
@@ -89,6 +90,7 @@ class Diff(Gate):
     sections: Mapping[str, Answer] = field(default_factory=dict)
     accept: tuple[Acceptance, ...] = ()
     added_acceptances: tuple[Acceptance, ...] = ()
+    old_acceptances: tuple[Acceptance, ...] = ()
     gate_edits: tuple[str, ...] = ()
     base_notes: tuple[str, ...] = ()
     # Findings about more than the two policies, such as a passed threshold or an input that could not be read.
@@ -126,8 +128,8 @@ class Diff(Gate):
 
     @cached_property
     def notes(self) -> tuple[str, ...]:
-        """What else a reviewer should know: a new name that looks misspelt, and how the old side was read."""
-        return *doubtful_names(*self._model_checks), *self.base_notes
+        """What else a reviewer should know: doubtful names and acceptances, and how the old side was read."""
+        return *doubtful_names(*self._model_checks), *self._about_old_acceptances(), *self.base_notes
 
     @cached_property
     def _rule_changes(self) -> RuleChanges:
@@ -159,7 +161,21 @@ class Diff(Gate):
     @cached_property
     def introduced(self) -> Findings:
         """What the change brings. Those that the team has let through are in its `accepted`."""
-        return Findings.of(self._sorted.introduced, self.accept)
+        return Findings.of(self._sorted.introduced, [entry for entry in self.accept if entry not in self._spent])
+
+    @cached_property
+    def _spent(self) -> list[Acceptance]:
+        """The old entries that were written for a fault of the old side. They do not let it get worse."""
+        needed = [entry for entry in self.old_acceptances if any(map(entry.is_about, self._sorted.introduced))]
+        return [entry for entry in needed if any(map(entry.is_about, (*self._sorted.existing, *self.fixed)))]
+
+    def _about_old_acceptances(self) -> Iterator[str]:
+        for entry in self.old_acceptances:
+            opening = f"The acceptance of {entry.code} for {entry.subject} is older than this change"
+            if entry in self._spent and any(map(entry.is_about, self.introduced)):
+                yield f"{opening}, and covers only what was there. To accept more, give it a new reason."
+            elif entry not in self._spent and any(map(entry.is_about, self._sorted.introduced)):
+                yield f"{opening}. Check that its reason still holds."
 
     @cached_property
     def existing(self) -> Findings:

@@ -106,6 +106,6 @@ class Expectation:
         message = f"The expectation {self.name!r} is broken by {counted(len(rows), 'row')}"
         message += f", for {first_few(names)}." if names else "."
         first = ", ".join(f"{key}={value}" for key, value in records(rows.head(1))[0].items() if value is not None)
-        remedy = "Change what those rows resolve to, or add them to the expectation's except."
+        remedy = f"Change what those rows of the {self.over} resolve to, or add them to the expectation's except."
         subject = SUBJECT_SEPARATOR.join(names) or self.name
         return [Finding("expectation", ERROR, message, self.where, subject, first, remedy, expectation=self.name)]

@@ -211,3 +211,8 @@ def test_progress_shows_on_a_terminal_and_nowhere_else(cli, monkeypatch):
     assert cli("replay", LEDGER).err == ""
     monkeypatch.setattr(sys.stderr, "isatty", lambda: True)
     assert "bytes" in cli("replay", LEDGER).err
+
+
+def test_an_option_that_takes_one_value_is_not_given_twice(cli):
+    ran = cli("check", "--overrides", DATA / "hosts", f"--overrides={DATA / 'overrides'}")
+    assert ran.code == 2 and "--overrides is given 2 times" in ran.err

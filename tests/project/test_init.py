@@ -91,5 +91,38 @@ def test_it_finds_the_hosts(files, expected, git, write, cli):
         write(name, host(lens_draft={"dual": {"model": "haiku"}}))
     ran = cli("init")
     assert tomllib.loads(Path("councilsim.toml").read_text()).get("overrides") == expected
-    assert (f"The hosts are in {expected}." in ran.out) != ("Only that file is read" in ran.out)
+    assert (f"The hosts are in {expected}," if expected else "eu/a.json, us/b.json") in ran.out
     assert cli("check").code != 2
+
+
+def test_it_finds_hosts_that_have_no_overrides_yet(git, write):
+    write("model-council.ts", TABLES)
+    write("hosts/a.json", {"version": 1})
+    write("cache/lock.json", {"version": 1})
+    cs.init()
+    assert 'overrides = "hosts"' in Path("councilsim.toml").read_text().splitlines()
+
+
+def test_it_prefers_production_and_knows_a_sheet_by_any_of_its_headers(git, write):
+    for stage in ("dev", "prod"):
+        write(f"{stage}/routing.csv", "Use case,Primary,Backup\nchat,gpt-5.6-terra,claude-haiku-4-5\n")
+    cs.init()
+    assert 'policy = "prod/routing.csv"' in Path("councilsim.toml").read_text()
+
+
+def test_a_host_that_is_not_read_is_named_until_a_folder_of_links_has_it(git, write, cli):
+    write("model-council.ts", TABLES)
+    write("councilsim.toml", 'policy = "model-council.ts"\noverrides = "all"\n')
+    for folder in ("laptops", "servers"):
+        write(f"{folder}/a.json", {"version": 1})
+    Path("all").mkdir()
+    Path("all/laptops").symlink_to("../laptops")
+    git.commit()
+    write("servers/a.json", host(lens_draft={"claudeOnly": {"model": "gpt-5.5"}}))
+    ran = cli("diff", "--base", "main")
+    assert ran.code == 1 and ran.out.startswith("Unknown") and "servers/a.json holds a host's settings" in ran.out
+    ran = cli("diff", "--base", "main", "--overrides", "laptops")
+    assert ran.code == 0 and "Changed, and not among the overrides: servers/a.json." in ran.out
+    Path("all/servers").symlink_to("../servers")
+    ran = cli("diff", "--base", "main")
+    assert ran.out.startswith("Not safe") and "not among the overrides" not in ran.out

@@ -129,6 +129,22 @@ def test_the_printed_lines_accept_one_rule_alone(council):
     assert not cs.diff(council, other, expect=rules, accept=accept).ok
 
 
+def test_an_old_acceptance_does_not_let_its_fault_get_worse(git, write, cli):
+    entry = '[[accept]]\ncode = "expectation"\nsubject = "pii"\nreason = "As a last resort."\n'
+    project = f'policy = "lists.csv"\nexpect = "rules.yaml"\n{entry}'
+    write("councilsim.toml", project)
+    write("rules.yaml", "- expect: {provider: [a, b]}\n")
+    write("lists.csv", "job,model,fallback,fallback 2\npii,a/x,b/x,c/x\n")
+    git.commit()
+    write("lists.csv", "job,model,fallback,fallback 2\npii,b/x,a/x,c/x\n")
+    assert cli(*GATE).code == 0
+    write("lists.csv", "job,model,fallback,fallback 2\npii,c/x,a/x,b/x\n")
+    ran = cli(*GATE)
+    assert ran.code == 1 and "give it a new reason" in ran.out
+    write("councilsim.toml", project.replace("As a last resort", "As the first choice too"))
+    assert cli(*GATE).code == 0
+
+
 def test_the_project_has_the_last_word_on_what_is_live(project, git, write, cli):
     write("councilsim.toml", PROJECT + "[jobs.adjudication]\nlive = true\n[jobs.project-scout]\nlive = false\n")
     live = cs.load_project().policy.live_jobs
@@ -219,3 +235,11 @@ def test_a_chains_options(git, write, cli, tmp_path):
     git.commit()
     assert cli(*GATE).out.startswith("No change")
     assert {(f.code, f.severity) for f in cs.load_project().check()} >= {("engine-mismatch", "error")}
+
+
+def test_an_error_says_when_the_project_names_no_policy(write, cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    write("councilsim.toml", 'expect = "rules.yaml"\n')
+    write("rules.yaml", "- {where: {job: pii}, expect: {model: haiku}}\n")
+    ran = cli("check")
+    assert ran.code == 2 and "councilsim.toml names no policy" in ran.err

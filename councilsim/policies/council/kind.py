@@ -1,6 +1,5 @@
 """The council as a kind of policy: its files, options and commands. Whatever needs pandas is imported late."""
 
-from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING, NoReturn
 
@@ -34,10 +33,10 @@ def _grid_of(frame: "pd.DataFrame") -> "Grid | None":
     return grid_of(frame) if is_ours else None
 
 
-def _find_hosts(files: Iterable[Path]) -> Iterable[Path]:
-    from councilsim.policies.council.read.hosts import places_of_hosts
+def _fleet_of(file: Path) -> Path | None:
+    from councilsim.policies.council.read.hosts import fleet_of
 
-    return places_of_hosts(files)
+    return fleet_of(file)
 
 
 def _read(source: Source, options: Options) -> "Council":
@@ -131,5 +130,5 @@ COUNCIL = Kind(
     draft_type=_draft_type,
     grid_of=_grid_of,
     edit=tables.edit,
-    find_hosts=_find_hosts,
+    fleet_of=_fleet_of,
 )

@@ -28,7 +28,10 @@ LITELLM_KEY = re.compile(
     re.MULTILINE,
 )
 # A header with a job and a model or a fallback, and no tokens or times, which a log would have.
-TABLE_SIGN = rb"(?i)\A(?:sep=.\r?\n)?(?!.*(?:token|time|\{))(?=.*(?:job|task|use.case))(?=.*(?:model|fallback))"
+TABLE_SIGN = (
+    rb"(?i)\A(?:sep=.\r?\n)?(?!.*(?:token|time|\{))(?=.*(?:job|task|use.case|feature))"
+    rb"(?=.*(?:model|fallback|primary|1st.choice))"
+)
 
 
 def _is_litellm(source: Source) -> bool:

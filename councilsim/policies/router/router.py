@@ -31,7 +31,7 @@ from councilsim.policies.router.review.run import RouterRun
 from councilsim.policies.router.rules.candidates import Candidate, Outage
 from councilsim.policies.router.rules.explain import RouterExplanation, explain
 from councilsim.policies.router.rules.lists import Jobs, Lists, OverrideSets, providers_in, with_providers_merged
-from councilsim.policies.router.rules.offers import retired_among
+from councilsim.policies.router.rules.offers import failing_among
 from councilsim.policies.router.rules.outages import (
     Down,
     RunBy,
@@ -184,7 +184,7 @@ class Router(Lists, Policy):
             raise InputError(f"there are several override sets. Name one of: {first_few(applied, 8)}.")
         jobs = applied[known_name("override set", override_set or list(applied)[-1], applied)]
         candidates = jobs[known_name("job", job, jobs)]
-        return explain(job, candidates, self._outage(down, applied), retired_among(candidates, Known(self.stated)))
+        return explain(job, candidates, self._outage(down, applied), failing_among(candidates, Known(self.stated)))
 
     def resilience(self, availability: Availability = None) -> pd.DataFrame:
         """Find what it takes to stop each job, and how likely it is to be served.
@@ -196,7 +196,7 @@ class Router(Lists, Policy):
         Returns:
             `job`, its `providers`, and `outages_to_break`, which is how many those are. With availabilities, also
             `p_served` and `p_first_choice`. A chance is missing if it rests on a provider that has no figure.
-            Retired models count as if they answered, so if there are any, the column `retired` names them.
+            Models that are retired or for another purpose count too, so if there are any, `failing` names them.
 
         Example:
             >>> chat = cs.load("data/router/litellm.yaml").resilience(0.9).set_index("job").loc["chat"]

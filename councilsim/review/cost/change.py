@@ -142,7 +142,9 @@ class CostChange(Result):
             rest = "" if change == "the same" else f", and the rest cost {change}"
             change = f"{calls_in_words(stopped)} are no longer served{rest}"
         elif started and scenario:
-            change = f"{calls_in_words(started)} are newly served, and the same work costs {change}"
+            change = (
+                f"{calls_in_words(started)} are newly served; counting them at their usual cost before, it is {change}"
+            )
         return before, after, change
 
     def tile(self, host: str, scenario: str | None) -> Tile:

@@ -26,6 +26,7 @@ def difference_in_words(old: float, new: float, period: str = "") -> str:
         return "the same"
     word, sign = ("more", "+") if new > old else ("less", "-")
     share = f" ({sign}{percent_of(abs(new - old) / old)})" if old else ""
+    share = share.replace(f"{sign}<", "under ")
     return f"{round_dollars(abs(new - old))}{period} {word}{share}"
 
 

@@ -374,9 +374,29 @@ def test_replacing_one_of_a_group_shows_no_move_for_the_others():
     assert [(move.old, move.new) for move in cs.diff(old, new).moves if not move.in_outage] == [("a", "b")]
 
 
-def test_explain_and_resilience_name_retired_models():
-    router = config_from(deployment("old", "openai/gpt-4"), B)
-    assert "Retired, and counted here as if it still answered: openai/gpt-4." in str(router.explain("old"))
-    assert "Retired" not in str(router.explain("b"))
-    assert router.resilience().set_index("job")["retired"].to_dict() == {"old": ("openai/gpt-4",), "b": ()}
-    assert "retired" not in config_from(B).resilience()
+def test_a_provider_with_its_vendors_name_is_one_provider_and_says_so():
+    router = config_from(deployment("chat", "bedrock/x"), deployment("chat", "bedrock/y", aws_region_name="eu-west-1"))
+    with pytest.warns(cs.InputWarning, match=r"bedrock/eu-west-1 stayed up. For all of them, say bedrock/\*"):
+        assert router.explain("chat", "bedrock").runnable
+    assert not router.explain("chat", "bedrock/*").runnable
+
+
+@pytest.mark.parametrize(
+    ("vendor", "model", "server"),
+    [("azure", "azure_ai/x", "https://a.services.ai.azure.com"), ("openai", "openai/x", "https://eu.api.openai.com")],
+)
+def test_a_vendor_has_other_apis_and_regions(vendor, model, server):
+    assert not config_from(deployment("chat", model, api_base=server)).explain("chat", vendor).runnable
+
+
+def test_explain_and_resilience_name_the_models_that_would_fail():
+    embed = deployment("e", "openai/text-embedding-3-small")
+    router = config_from(deployment("old", "openai/gpt-4"), B, embed, router_settings={"fallbacks": [{"e": ["b"]}]})
+    assert "Counted here, though its calls would fail: openai/gpt-4 (retired)." in str(router.explain("old"))
+    assert "would fail" not in str(router.explain("b"))
+    assert router.resilience().set_index("job")["failing"].to_dict() == {
+        "old": ("openai/gpt-4 (retired)",),
+        "b": (),
+        "e": ("openai/gpt-5.6-terra (for chat)",),
+    }
+    assert "failing" not in config_from(B).resilience()

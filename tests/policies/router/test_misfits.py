@@ -15,7 +15,17 @@ def sheet(*models):
     return policy_from("job,model\n" + "".join(f"chat,{model}\n" for model in models), "lists.csv")
 
 
-@pytest.mark.parametrize("other", [EMBEDDING, "openai/gpt-image-2", "openai/whisper-1", "cohere/rerank-v3.5"])
+@pytest.mark.parametrize(
+    "other",
+    [
+        EMBEDDING,
+        "openai/gpt-image-2",
+        "openai/whisper-1",
+        "cohere/rerank-v3.5",
+        "voyage/voyage-3-large",
+        "deepgram/nova-3",
+    ],
+)
 def test_a_job_keeps_its_purpose(other):
     for old, new in ((HAIKU, other), (other, HAIKU)):
         diff = cs.diff(sheet(old), sheet(new))
@@ -38,7 +48,10 @@ def test_a_group_has_one_purpose():
     assert cs.diff(config_from(deployment("fast", EMBEDDING)), mixed).outcome == "unsafe"
 
 
-@pytest.mark.parametrize("model", ["openai/claude-haiku-4-5", "anthropic/gpt-5.4", "gemini/gpt-5.4"])
+@pytest.mark.parametrize(
+    "model",
+    ["openai/claude-haiku-4-5", "anthropic/gpt-5.4", "gemini/gpt-5.4", "openai/meta-llama/Llama-3.3-70B-Instruct"],
+)
 def test_a_maker_sells_no_other_makers_model(model):
     old = config_from(deployment("chat", HAIKU))
     diff = cs.diff(old, config_from(deployment("chat", model)))
@@ -80,3 +93,17 @@ def test_litellm_sends_an_id_as_it_is_written(right, wrong):
 )
 def test_an_id_that_may_be_right_is_not_called_misspelt(model):
     assert "misspelt-model" not in codes(cs.check(config_from(deployment("chat", model))))
+
+
+def test_a_mode_tells_the_purpose_of_an_unknown_model():
+    old, new = (
+        config_from(deployment("job", f"ollama/house-{mode[0]}") | {"model_info": {"mode": mode}})
+        for mode in ("embedding", "chat")
+    )
+    assert codes(cs.diff(old, new).introduced) == ["changed-purpose"]
+
+
+def test_an_id_that_a_wildcard_passes_on_is_checked_too():
+    fallbacks = {"fallbacks": [{"chat": ["anthropic/claude-sonnet-4.6"]}]}
+    router = config_from(deployment("chat", TERRA), deployment("anthropic/*", "anthropic/*"), router_settings=fallbacks)
+    assert found(cs.check(router), "misspelt-model") == ["anthropic/claude-sonnet-4.6"]

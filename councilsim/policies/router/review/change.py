@@ -22,12 +22,13 @@ from councilsim.core.words import counted, percent
 from councilsim.io.ledger.batches import tallied
 from councilsim.policies.router.ledger.compare import KEYS as LEDGER_KEYS
 from councilsim.policies.router.ledger.moves import moved_calls
-from councilsim.policies.router.review.misfits import changed_purpose, fit_for_purpose
+from councilsim.policies.router.review.misfits import changed_purpose
 from councilsim.policies.router.review.proof import Move, moves
 from councilsim.policies.router.review.run import RouterRun
 from councilsim.policies.router.rules.candidates import (
     Candidates,
     Pick,
+    fit_for_purpose,
     list_in_words,
     providers_of,
     turns_of,
@@ -312,7 +313,7 @@ def _edits_that_no_row_shows(subject: str, old: Candidates | None, new: Candidat
             yield f"{subject} says that {pick} is really {is_really}, where it was {was_really}."
     if waiting_picks(old) != waiting_picks(new):
         yield (
-            f"{subject} has other fallbacks on a provider that is already in its list. They help when one model "
+            f"{subject} changes the fallbacks that wait on a provider already in its list. Those help when one model "
             f"fails, and never in an outage. Its list is now {list_in_words(new)}."
         )
     for was in (turn.shares() for turn in turns_of(old) if len(turn.candidates) > 1):

@@ -3,62 +3,38 @@
 from collections.abc import Iterator
 
 from councilsim.core.findings import ERROR, WARNING, Finding
-from councilsim.models.purposes import purpose_of
-from councilsim.models.sellers import rightful_seller
-from councilsim.policies.router.rules.candidates import Candidate, Candidates
+from councilsim.models.sellers import foreign_maker
+from councilsim.policies.router.rules.candidates import Candidate, Candidates, leader_of
 
 
 def misfits(job: str, candidates: Candidates) -> Iterator[Finding]:
     """A finding for each candidate of a list on which the job's calls would fail."""
-    leader = _leader(candidates)
+    leader = leader_of(candidates)
     for candidate in {each.pick: each for each in reversed(candidates)}.values():
-        if leader is not None and not _can_stand_in(candidate, leader):
+        if leader is not None and candidate.purpose not in (None, leader.purpose):
             yield _other_purpose(job, leader, candidate)
-        if maker := rightful_seller(candidate.model, candidate.written_provider or candidate.provider):
+        if maker := foreign_maker(candidate.model, candidate.written_provider or candidate.provider):
             yield _wrong_provider(candidate, maker)
-
-
-def fit_for_purpose(candidates: Candidates) -> Candidates:
-    """A list without the candidates that are known to be for another purpose than its first choice."""
-    leader = _leader(candidates)
-    return tuple(each for each in candidates if leader is None or _can_stand_in(each, leader))
 
 
 def changed_purpose(job: str, old: Candidates, new: Candidates) -> Iterator[Finding]:
     """A finding if a job's first choice is now for another purpose. Its callers still ask for the old one."""
-    was = _leader(old)
-    now = _leader(new)
-    if was is not None and now is not None and _purpose(was) not in map(_purpose, _first_choices(new)):
+    was = leader_of(old)
+    now = leader_of(new)
+    if was is not None and now is not None and all(each.purpose != was.purpose for each in new if each.rank == 1):
         yield Finding(
             "changed-purpose",
             ERROR,
-            message=f"{job} goes from a model for {_purpose(was)} to one for {_purpose(now)}, so its calls will fail.",
+            message=f"{job} goes from a model for {was.purpose} to one for {now.purpose}, so its calls will fail.",
             where=now.where,
             subject=job,
             example=f"It had {was.model}, and has {now.model}.",
-            remedy=f"Give it a model for {_purpose(was)}. If its callers change too, accept this.",
+            remedy=f"Give it a model for {was.purpose}. If its callers change too, accept this.",
         )
 
 
-def _purpose(candidate: Candidate) -> str | None:
-    return purpose_of(candidate.same_as or candidate.model)
-
-
-def _first_choices(candidates: Candidates) -> Iterator[Candidate]:
-    return (candidate for candidate in candidates if candidate.rank == 1)
-
-
-def _leader(candidates: Candidates) -> Candidate | None:
-    """The first of the first choices whose purpose is known."""
-    return next(filter(_purpose, _first_choices(candidates)), None)
-
-
-def _can_stand_in(candidate: Candidate, leader: Candidate) -> bool:
-    return _purpose(candidate) in (None, _purpose(leader))
-
-
 def _other_purpose(job: str, leader: Candidate, misfit: Candidate) -> Finding:
-    one, other = (f"{each.model}, which is for {_purpose(each)}" for each in (leader, misfit))
+    one, other = (f"{each.model}, which is for {each.purpose}" for each in (leader, misfit))
     if misfit.rank == 1:
         return Finding(
             "mixed-purposes",
@@ -76,7 +52,7 @@ def _other_purpose(job: str, leader: Candidate, misfit: Candidate) -> Finding:
         where=misfit.where,
         subject=job,
         example="Every call that reaches the fallback fails.",
-        remedy=f"Give it a fallback for {_purpose(leader)}.",
+        remedy=f"Give it a fallback for {leader.purpose}.",
     )
 
 
@@ -88,6 +64,6 @@ def _wrong_provider(candidate: Candidate, maker: str) -> Finding:
         where=candidate.where,
         subject=candidate.model,
         example=f"Its calls fail, unless a setting that councilsim cannot see sends {candidate.provider}'s elsewhere.",
-        remedy=f"Make its provider {maker}. If a server of yours answers, name that server.",
+        remedy="Give it the provider that runs it. If that is a server of yours, name the server.",
         certain=False,
     )

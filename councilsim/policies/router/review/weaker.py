@@ -4,8 +4,7 @@ from collections.abc import Callable, Iterator
 
 from councilsim.core.findings import NOTE, Finding
 from councilsim.models.facts import Facts
-from councilsim.policies.router.review.misfits import fit_for_purpose
-from councilsim.policies.router.rules.candidates import Candidate, Candidates
+from councilsim.policies.router.rules.candidates import Candidate, Candidates, fit_for_purpose
 
 # Vendors count a window in different ways, so one that is nearly as large is as large.
 NEARLY_AS_LARGE = 0.9

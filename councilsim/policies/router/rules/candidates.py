@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from councilsim.core.tokens import Rates
 from councilsim.core.words import pick_text
+from councilsim.models.purposes import purpose_of
 from councilsim.models.sellers import seller_on
 
 Outage = frozenset[str]
@@ -41,6 +42,7 @@ class Candidate:
         rates: Its price, where the file gives one.
         same_as: The model that it really is, where its own name is a deployment's.
         written_provider: Its provider as the file has it, if the project file merges that into another.
+        stated_purpose: What the file says that it is for.
     """
 
     rank: int
@@ -53,10 +55,16 @@ class Candidate:
     rates: Rates | None = None
     same_as: str | None = None
     written_provider: str | None = field(default=None, compare=False)
+    stated_purpose: str | None = field(default=None, compare=False)
 
     @property
     def pick(self) -> Pick:
         return Pick(self.provider, self.model, self.effort)
+
+    @property
+    def purpose(self) -> str | None:
+        """What it is for, if that is known. Its name comes first, since a `mode` is easily left as it was."""
+        return purpose_of(self.same_as or self.model) or self.stated_purpose
 
     @property
     def seller(self) -> str | None:
@@ -113,6 +121,17 @@ def _place(candidate: Candidate) -> tuple[int, bool]:
 def providers_of(candidates: Iterable[Candidate]) -> tuple[str, ...]:
     """The distinct providers, in the order in which they first come."""
     return tuple(dict.fromkeys(candidate.provider for candidate in candidates))
+
+
+def leader_of(candidates: Candidates) -> Candidate | None:
+    """The first of a list's first choices whose purpose is known."""
+    return next((each for each in candidates if each.rank == 1 and each.purpose), None)
+
+
+def fit_for_purpose(candidates: Candidates) -> Candidates:
+    """A list without the candidates that are known to be for another purpose than its leader."""
+    leader = leader_of(candidates)
+    return tuple(each for each in candidates if leader is None or each.purpose in (None, leader.purpose))
 
 
 def has_fallbacks(candidates: Candidates) -> bool:

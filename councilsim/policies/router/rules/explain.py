@@ -25,14 +25,14 @@ class RouterExplanation(Result):
         down: The providers that are down.
         candidates: Its list.
         shares: For each candidate, its part of the calls, or None if it does not serve.
-        retired: The models in the list that are retired. They are counted as if they still answered.
+        failing: The models in the list that cannot answer, each with the reason. They are counted as if they could.
     """
 
     job: str
     down: tuple[str, ...]
     candidates: Candidates
     shares: tuple[float | None, ...]
-    retired: tuple[str, ...]
+    failing: tuple[str, ...]
 
     @property
     def _serving(self) -> list[tuple[Candidate, float]]:
@@ -80,8 +80,8 @@ class RouterExplanation(Result):
 
     def blocks(self) -> list[Block]:
         blocks: list[Block] = [Text(self.summary, GOOD if self.runnable else BAD)]
-        if self.retired:
-            blocks.append(Text(f"Retired, and counted here as if it still answered: {first_few(self.retired)}.", BAD))
+        if self.failing:
+            blocks.append(Text(f"Counted here, though its calls would fail: {first_few(self.failing)}.", BAD))
         return [*blocks, Table(self.frame().dropna(axis=1, how="all"), 200)]
 
     def details(self) -> dict[str, object]:
@@ -90,14 +90,14 @@ class RouterExplanation(Result):
             "job": self.job,
             "down": list(self.down),
             "runnable": self.runnable,
-            "retired": list(self.retired),
+            "failing": list(self.failing),
         }
 
 
-def explain(job: str, candidates: Candidates, down: Outage, retired: tuple[str, ...] = ()) -> RouterExplanation:
+def explain(job: str, candidates: Candidates, down: Outage, failing: tuple[str, ...] = ()) -> RouterExplanation:
     """The explanation of one list."""
     (serving,) = who_serves(candidates, [down])
     # By identity, since a list may hold two candidates that are equal.
     share_of = {id(candidate): share for candidate, share in serving}
     shares = tuple(share_of.get(id(each)) for each in candidates)
-    return RouterExplanation(job, tuple(sorted(down)), candidates, shares, retired)
+    return RouterExplanation(job, tuple(sorted(down)), candidates, shares, failing)

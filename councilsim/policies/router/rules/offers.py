@@ -10,7 +10,7 @@ from councilsim.core.frames import positions, text_type
 from councilsim.core.offers import Judge, Offer, Reliance, Service, Use
 from councilsim.core.precedence import ABSENT
 from councilsim.models.known import Known
-from councilsim.policies.router.rules.candidates import Candidate, Candidates, providers_of
+from councilsim.policies.router.rules.candidates import Candidate, Candidates, fit_for_purpose, providers_of
 from councilsim.policies.router.rules.lists import Jobs
 from councilsim.policies.router.rules.outages import ScenarioOutages, outage_in_words
 from councilsim.policies.router.rules.serving import Packed
@@ -25,9 +25,16 @@ def offer_of(candidate: Candidate) -> Offer:
     return Offer(candidate.model, candidate.seller, candidate.provider, candidate.same_as, candidate.rates)
 
 
-def retired_among(candidates: Candidates, known: Known) -> tuple[str, ...]:
-    """The models of a list whose retirement date has come."""
-    return tuple(dict.fromkeys(each.model for each in candidates if known.is_retired(offer_of(each))))
+def failing_among(candidates: Candidates, known: Known) -> tuple[str, ...]:
+    """The models of a list that cannot answer though their provider is up, each with the reason."""
+    fit = {candidate.model for candidate in fit_for_purpose(candidates)}
+    failing = []
+    for candidate in candidates:
+        if known.is_retired(offer_of(candidate)):
+            failing.append(f"{candidate.model} (retired)")
+        elif candidate.model not in fit:
+            failing.append(f"{candidate.model} (for {candidate.purpose})")
+    return tuple(dict.fromkeys(failing))
 
 
 def faulty_uses(job: str, candidates: Candidates, judge: Judge, override_set: str | None = None) -> Iterator[Use]:

@@ -1,15 +1,16 @@
 """Outages, and their names as scenarios: `all-up`, `no-openai`, `no-anthropic+openai`."""
 
+import warnings
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from itertools import combinations
 from math import comb
 
 from councilsim.core import limits
 from councilsim.core.cases import as_list
-from councilsim.core.errors import InputError, known_name, unknown_name
+from councilsim.core.errors import InputError, InputWarning, known_name, unknown_name
 from councilsim.core.numbers import is_whole_number
 from councilsim.core.options import Options
-from councilsim.core.words import with_and
+from councilsim.core.words import first_few, with_and
 from councilsim.models.providers import provider_key
 from councilsim.policies.router.rules.candidates import Outage
 
@@ -55,16 +56,22 @@ def outages_of(providers: Sequence[str], most: int) -> Scenarios:
 
 def as_outage(down: Down, providers: Collection[str], run_by: RunBy = _no_vendors) -> Outage:
     """The providers that a user says are down: a list of names, names joined by commas, or a scenario's name."""
-    if isinstance(down, str) and down not in providers:
-        if down == ALL_UP_NAME or down.startswith(DOWN):
-            return outage_named(down, providers, run_by)
-        down = [name.strip() for name in down.split(",") if name.strip()]
-    return frozenset(each for name in as_list(down) for each in _providers_called(name, providers, run_by))
+    if not isinstance(down, str):
+        return frozenset(each for name in as_list(down) for each in _providers_called(name, providers, run_by))
+    if down not in providers and (down == ALL_UP_NAME or down.startswith(DOWN)):
+        return outage_named(down, providers, run_by)
+    names = [down] if down in providers else [name.strip() for name in down.split(",") if name.strip()]
+    outage = as_outage(names, providers, run_by)
+    for name in names:
+        if still_up := sorted(set(run_by(name)) - outage):
+            message = f"{name} is one provider here, so {first_few(still_up)} stayed up. For all of them, say {name}/*."
+            warnings.warn(message, InputWarning, stacklevel=2)
+    return outage
 
 
 def _providers_called(name: str, providers: Collection[str], run_by: RunBy) -> Collection[str]:
     if isinstance(name, str) and name not in providers:
-        if of_that_vendor := run_by(name):
+        if of_that_vendor := run_by(name.removesuffix("/*")):
             return of_that_vendor
         name = next((each for each in providers if provider_key(each) == provider_key(name)), name)
     return [known_name("provider", name, providers)]

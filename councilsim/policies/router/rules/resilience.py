@@ -14,7 +14,7 @@ from councilsim.core.words import clipped
 from councilsim.models.known import Known
 from councilsim.policies.router.rules.candidates import providers_of
 from councilsim.policies.router.rules.lists import Lists
-from councilsim.policies.router.rules.offers import retired_among
+from councilsim.policies.router.rules.offers import failing_among
 
 Chance = float | str
 Availability = Mapping[str, Chance] | Chance | None
@@ -30,13 +30,13 @@ def resilience(lists: Lists, given: Availability) -> pd.DataFrame:
         first_choices = providers_of(candidate for candidate in candidates if candidate.rank == 1)
         p_served = _chance_that_any_is_up(providers, availability)
         p_first_choice = _chance_that_any_is_up(first_choices, availability)
-        rows.append((job, providers, len(providers), p_served, p_first_choice, retired_among(candidates, known)))
-    frame = from_rows(rows, ("job", "providers", "outages_to_break", "p_served", "p_first_choice", "retired"))
+        rows.append((job, providers, len(providers), p_served, p_first_choice, failing_among(candidates, known)))
+    frame = from_rows(rows, ("job", "providers", "outages_to_break", "p_served", "p_first_choice", "failing"))
     frame = with_numbers(frame, outages_to_break="int64", p_served="float64", p_first_choice="float64")
     if not availability:
         frame = frame.drop(columns=["p_served", "p_first_choice"])
-    if not any(frame["retired"]):
-        frame = frame.drop(columns="retired")
+    if not any(frame["failing"]):
+        frame = frame.drop(columns="failing")
     return with_formats(frame, {"p_served": "uptime", "p_first_choice": "uptime"})
 
 

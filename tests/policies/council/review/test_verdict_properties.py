@@ -4,6 +4,7 @@ import json
 import re
 from collections import Counter
 from copy import deepcopy
+from functools import cache
 from random import Random
 
 import pytest
@@ -125,9 +126,14 @@ def running_seats(council, overrides):
 def hold(sides):
     """Hold the verdict to both properties. Returns what kinds of edit were met."""
     met = Counter()
+    # Many edits start from the same objects. They are kept too, so that no id is used again.
+    starts = {}
     for old, new, old_overrides, overrides, label in sides:
         diff = cs.diff(old, new, overrides, old_overrides=old_overrides)
-        before = answers(old, old_overrides)
+        key = (id(old), id(old_overrides))
+        if key not in starts:
+            starts[key] = (answers(old, old_overrides), old, old_overrides)
+        before = starts[key][0]
         after = answers(new, overrides)
         if before != after:
             met["differs"] += 1
@@ -155,12 +161,13 @@ def loadable(make):
 @pytest.mark.parametrize(("seed", "document"), [(0, TEAM), (1, TEAM), (2, TEAM), (3, BUILT_IN)], ids=range(4))
 def test_edits_to_a_native_council(seed, document):
     random = Random(seed)
+    loaded = cache(policy_from)
 
     def make():
         # Half of the time main has a fault or an oddity of its own.
         old = mutated(random, document) if random.random() < 0.5 else document
         new = mutated(random, old)
-        return policy_from(old), policy_from(new), None, None, json.dumps([old, new])
+        return loaded(json.dumps(old)), policy_from(new), None, None, json.dumps([old, new])
 
     met = hold(loadable(make))
     assert met["differs"] > 20 and met["stops"] > 0 and met["safe"] > 10
@@ -170,12 +177,16 @@ def test_edits_to_a_native_council(seed, document):
 def test_edits_to_a_hosts_file(council, write, seed):
     random = Random(seed)
 
+    @cache
+    def loaded(text):
+        return cs.load_overrides(write("host.json", json.loads(text)))
+
     def make():
         old = random.choice([document for document in HOSTS if "routing" in document])
         new = old
         for _ in range(random.randint(1, 3)):
             new = old | mutated(random, {"routing": new.get("routing") or old["routing"]}, HOST_WORDS * 3)
-        before, after = (cs.load_overrides(write("host.json", document)) for document in (old, new))
+        before, after = (loaded(json.dumps(document)) for document in (old, new))
         return council, council, before, after, json.dumps([old, new])
 
     met = hold(loadable(make))

@@ -9,6 +9,7 @@ from councilsim.core.findings import WARNING, Finding
 from councilsim.core.tokens import HIGHEST_RATE, MILLION, Rates
 from councilsim.io.editing.rewrite import LOOKS_SECRET
 from councilsim.models.providers import litellm_prefix, litellm_table, one_name_each
+from councilsim.models.purposes import PURPOSE_OF_MODE
 from councilsim.policies.router.read.litellm.config import Config
 from councilsim.policies.router.read.litellm.providers import provider_of, server_of, variable_in
 from councilsim.policies.router.read.litellm.setting import Setting
@@ -35,6 +36,7 @@ class Deployment:
         weight_key: The position in `WEIGHT_KEYS` of the key that gave its `weight`.
         rates: Its own price.
         base_model: The model that it really is, where its name is one that its owner chose, as on Azure.
+        purpose: What its `mode` says that it is for.
         entry: All of it, as it is written.
     """
 
@@ -48,6 +50,7 @@ class Deployment:
     id: str | None
     rates: Rates | None
     base_model: str | None
+    purpose: str | None
     entry: Setting
 
 
@@ -91,6 +94,7 @@ def _deployment(entry: Setting, custom: Collection[str | None], credentials: dic
         id=entry["model_info"]["id"].text(),
         rates=_rates(params, model) or _rates(entry["model_info"], model),
         base_model=name_in(entry["model_info"]["base_model"]) or name_in(params["base_model"]),
+        purpose=PURPOSE_OF_MODE.get(entry["model_info"]["mode"].text() or ""),
         entry=entry,
     )
 

@@ -10,7 +10,7 @@ from councilsim.models.facts import listed
 from councilsim.models.providers import litellm_table
 from councilsim.models.sellers import seller_named
 from councilsim.models.spelling import spelling_of, without_prefix
-from councilsim.policies.router.read.litellm.deployments import Deployment
+from councilsim.policies.router.rules.candidates import Candidate
 
 # The sellers whose ids LiteLLM's table has, each with the prefix that it lists them under.
 LISTED_UNDER = {
@@ -24,18 +24,18 @@ LISTED_UNDER = {
 OPTIONAL_PARTS = re.compile(r"^[a-z-]+\.(?=[a-z0-9]+\.[a-z])|[-@](latest|default)$")
 
 
-def misspelt_ids(deployments: Iterable[Deployment]) -> Iterator[Finding]:
-    """A finding for each deployment of a known model, under an id that its seller is not known to take."""
-    for deployment in deployments:
-        seller = seller_named(deployment.provider or "")
-        if seller in LISTED_UNDER and (meant := _id_meant(without_prefix(deployment.model), LISTED_UNDER[seller])):
+def misspelt_ids(candidates: Iterable[Candidate]) -> Iterator[Finding]:
+    """A finding for each candidate that is a known model, under an id that its seller is not known to take."""
+    for candidate in candidates:
+        seller = seller_named(candidate.provider)
+        if seller in LISTED_UNDER and (meant := _id_meant(without_prefix(candidate.model), LISTED_UNDER[seller])):
             yield Finding(
                 "misspelt-model",
                 ERROR,
-                message=f"LiteLLM sends {deployment.model} as it is written, and {seller} calls that model {meant}.",
-                where=deployment.entry["litellm_params"]["model"].where,
-                subject=deployment.model,
-                example=f"If {seller} does not take this spelling too, every call to the deployment fails.",
+                message=f"LiteLLM sends {candidate.model} as it is written, and {seller} calls that model {meant}.",
+                where=candidate.where,
+                subject=candidate.model,
+                example=f"If {seller} does not take this spelling too, every call to it fails.",
                 remedy=f"Write it as {meant}.",
                 certain=False,
             )

@@ -58,7 +58,7 @@ def read_litellm(file: File, files: FileSource) -> Lists:
     found = (
         *repeats,
         *(unknown_provider(deployment) for deployment in deployments if deployment.provider is None),
-        *misspelt_ids(deployments),
+        *misspelt_ids(candidate for walk in walks.values() for candidate in walk.candidates),
         *faults.dropped_settings(config),
         *faults.misplaced_parameters(deployments),
         *faults.broken_targets(config, fallbacks, names),

@@ -191,6 +191,7 @@ class Walker:
             why,
             deployment.rates,
             deployment.base_model,
+            stated_purpose=deployment.purpose,
         )
 
     def _count(self, steps: int) -> None:
