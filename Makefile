@@ -11,6 +11,8 @@ IN_PARALLEL := --numprocesses auto --maxprocesses 8 --dist loadfile
 
 # Many tests start a new Python, which takes a second longer each time if it may keep no bytecode.
 export PYTHONDONTWRITEBYTECODE :=
+# Each of them would also start threads for NumPy's linear algebra, which only spin.
+test oldest-test: export OPENBLAS_NUM_THREADS := 1
 
 OLDEST := build/oldest
 LITELLM := build/litellm

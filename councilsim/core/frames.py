@@ -148,10 +148,8 @@ def from_rows(rows: Iterable[Sequence[object]], columns: Sequence[str]) -> pd.Da
 
 def with_numbers(frame: pd.DataFrame, **types: str) -> pd.DataFrame:
     """Give some columns from `from_rows` their types. One with no value in it would otherwise pass for text."""
-    # `frame.astype` would take the whole frame apart, and takes three times as long.
-    return frame.assign(
-        **{name: pd.array(frame[name].to_numpy(object), pandas_dtype(dtype)) for name, dtype in types.items()}
-    )
+    # `frame.astype` would take the whole frame apart, and takes several times as long.
+    return frame.assign(**{name: frame[name].astype(object).astype(pandas_dtype(kind)) for name, kind in types.items()})
 
 
 def _column(values: Sequence[Any]) -> pd.Categorical | list[Any]:
