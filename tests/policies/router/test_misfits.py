@@ -30,6 +30,7 @@ def test_a_job_keeps_its_purpose(other):
     for old, new in ((HAIKU, other), (other, HAIKU)):
         diff = cs.diff(sheet(old), sheet(new))
         assert diff.outcome == "unsafe" and found(diff.introduced, "changed-purpose") == ["chat"]
+        assert diff.change.stopped_jobs() == {"chat": "everywhere"}
     assert cs.diff(sheet(other), sheet("house/model-7")).ok
 
 

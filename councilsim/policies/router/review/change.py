@@ -172,7 +172,11 @@ class RouterChange(Change):
         return {str(job) for _, job, *_ in self._rows}
 
     def stopped_jobs(self) -> dict[str, str]:
-        stopped: dict[str, str] = {}
+        stopped = {
+            edit.job: "everywhere" if edit.override_set == DEFAULTS else f"in {edit.override_set}"
+            for edit in reversed(self._written)
+            if any(changed_purpose(edit.job, edit.old or (), edit.new or ()))
+        }
         for name, job, change, *_, down in sorted(self._rows, key=lambda row: len(cast("tuple[str]", row[-1]))):
             if self._is_more_fragile(str(name), str(job), str(change)):
                 where = "everywhere" if change == "removed" else f"with {outage_in_words(cast('tuple[str]', down))}"
