@@ -12,7 +12,7 @@ IN_PARALLEL := --numprocesses auto --maxprocesses 8 --dist loadfile
 # Many tests start a new Python, which takes a second longer each time if it may keep no bytecode.
 export PYTHONDONTWRITEBYTECODE :=
 # Each of them would also start threads for NumPy's linear algebra, which only spin.
-test oldest-test: export OPENBLAS_NUM_THREADS := 1
+test fuzz-test oldest-test: export OPENBLAS_NUM_THREADS := 1
 
 OLDEST := build/oldest
 LITELLM := build/litellm
@@ -21,7 +21,7 @@ LITELLM_VERSION := 1.115.1
 FACTS_VERSIONS := $(foreach minor,60 70 80 85 90 95 98 99 100 101 102 103 104 105 106 108 109 110 111 112,1.$(minor).0) \
 	$(LITELLM_VERSION)
 
-.PHONY: demo test oldest-test lint lab refresh browser-test wheel-test litellm-test providers facts bench pin
+.PHONY: demo test fuzz-test oldest-test lint lab refresh browser-test wheel-test litellm-test providers facts bench pin
 
 demo: $(READY)
 	@$(BIN)/councilsim sweep data/model-council.ts --overrides data/overrides -o build/sweep.csv
@@ -32,7 +32,10 @@ demo: $(READY)
 	@$(BIN)/councilsim report data/model-council.ts --overrides data/hosts --workload data/review.yaml -o build/report.html
 
 test: $(READY) $(NODE_READY)
-	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -q $(IN_PARALLEL)
+	PATH="$(CURDIR)/$(BIN):$$PATH" $(BIN)/pytest -q $(IN_PARALLEL) -m "not fuzz"
+
+fuzz-test: $(READY) $(NODE_READY)
+	$(BIN)/pytest -q $(IN_PARALLEL) -m fuzz
 
 # Stored outputs are from the pinned versions, so here the notebooks need only run.
 oldest-test: $(READY) $(NODE_READY)

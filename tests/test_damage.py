@@ -99,6 +99,7 @@ def damaged(data, edits):
     return b"".join(tokens)
 
 
+@pytest.mark.fuzz
 @pytest.mark.parametrize("name", READERS)
 def test_damaged_files(tmp_path, name):
     data, use = READERS[name]

@@ -13,6 +13,8 @@ import yaml
 import councilsim as cs
 from tests.support import DATA, ROOT, TABLES, policy_from, rows_of, workload_from
 
+pytestmark = pytest.mark.fuzz
+
 ROUNDS = 60
 TEAM = yaml.safe_load((DATA / "team-council.yaml").read_text())
 TEAM["providers"]["cloud"]["vendor_ids"] = {"big": "claude-opus-4-8", "small": "claude-haiku-4-5"}

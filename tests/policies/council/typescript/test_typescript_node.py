@@ -6,6 +6,8 @@ import subprocess
 from collections import Counter
 from random import Random
 
+import pytest
+
 import councilsim as cs
 from tests.node.edits import READ, READ_OR_REFUSED, SOURCE, edited
 from tests.support import ROOT, TABLES, policy_from
@@ -120,6 +122,7 @@ def test_the_rest_is_never_misread():
     assert [edit for edit, outcome in zip(READ_OR_REFUSED, outcomes) if outcome == "never builds"] == []
 
 
+@pytest.mark.fuzz
 def test_combined_edits_are_never_misread():
     random = Random(1)
     choices = READ * 6 + READ_OR_REFUSED
@@ -127,6 +130,7 @@ def test_combined_edits_are_never_misread():
     assert outcomes.count("read") > 150
 
 
+@pytest.mark.fuzz
 def test_mutated_tokens_are_never_misread():
     random = Random(2)
     outcomes = outcomes_of([mutated(random, edited(*random.sample(READ, 2))) for _ in range(1200)])
