@@ -82,7 +82,8 @@ def refuse_a_slip(new: str, in_use: Iterable[str]) -> None:
 def likely_model(name: str) -> str | None:
     """The known model that an unknown name is a letter or two away from, if there is one."""
     model = identity_of(name).model
-    if listed(model):
+    # A tag, as in `llama3.1:8b`, is Ollama's own way to name a model.
+    if listed(model) or ":" in name:
         return None
     # `claude-` is often left out.
     forms = (model, f"claude-{model}")

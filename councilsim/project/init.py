@@ -4,7 +4,7 @@ import json
 import os
 import re
 import warnings
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
@@ -95,12 +95,13 @@ def routing_file(folder: PathLike, given: PathLike | None, is_needed: bool = Fal
         )
     if given is not None:
         policy = load_policy(given, None, {})
-        return Found(Path(as_path(given)), policy, [], _hosts_in(top, policy))
+        return Found(Path(as_path(given)), policy, [], _hosts_in(_files_in(top), top, policy))
     if (top / PROJECT_FILE).exists():
         inputs = Inputs(stated_project(str(top / PROJECT_FILE)))
         return Found(Path(inputs.value("policy") or ""), inputs.policy, [])
 
-    likely = sorted(filter(_looks_like_a_policy, _files_in(top)), key=lambda path: _unlikeliness(path.relative_to(top)))
+    files = list(_files_in(top))
+    likely = sorted(filter(_looks_like_a_policy, files), key=lambda path: _unlikeliness(path.relative_to(top)))
     policies: dict[Path, Policy] = {}
     errors = []
     for path in likely:
@@ -115,12 +116,11 @@ def routing_file(folder: PathLike, given: PathLike | None, is_needed: bool = Fal
     if not policies:
         return None
     path, *others = policies
-    return Found(path, policies[path], others, _hosts_in(top, policies[path]))
+    return Found(path, policies[path], others, _hosts_in(files, top, policies[path]))
 
 
-def _hosts_in(folder: Path, policy: Policy) -> Hosts:
-    top = folder.absolute()
-    return hosts_among((path.relative_to(top) for path in _files_in(top)), top, policy)
+def _hosts_in(files: Iterable[Path], top: Path, policy: Policy) -> Hosts:
+    return hosts_among((path.relative_to(top) for path in files), top.absolute(), policy)
 
 
 def _files_in(top: Path) -> Iterator[Path]:

@@ -164,18 +164,22 @@ class Diff(Gate):
         return Findings.of(self._sorted.introduced, [entry for entry in self.accept if entry not in self._spent])
 
     @cached_property
+    def _reused(self) -> list[Acceptance]:
+        """The old entries that are about something which this change brings."""
+        return [entry for entry in self.old_acceptances if any(map(entry.is_about, self._sorted.introduced))]
+
+    @cached_property
     def _spent(self) -> list[Acceptance]:
-        """The old entries that were written for a fault of the old side. They do not let it get worse."""
-        needed = [entry for entry in self.old_acceptances if any(map(entry.is_about, self._sorted.introduced))]
-        return [entry for entry in needed if any(map(entry.is_about, (*self._sorted.existing, *self.fixed)))]
+        """Those of them that were written for a fault of the old side. They do not let it get worse."""
+        return [entry for entry in self._reused if any(map(entry.is_about, (*self._sorted.existing, *self.fixed)))]
 
     def _about_old_acceptances(self) -> Iterator[str]:
-        for entry in self.old_acceptances:
+        for entry in self._reused:
             opening = f"The acceptance of {entry.code} for {entry.subject} is older than this change"
-            if entry in self._spent and any(map(entry.is_about, self.introduced)):
-                yield f"{opening}, and covers only what was there. To accept more, give it a new reason."
-            elif entry not in self._spent and any(map(entry.is_about, self._sorted.introduced)):
+            if entry not in self._spent:
                 yield f"{opening}. Check that its reason still holds."
+            elif any(map(entry.is_about, self.introduced)):
+                yield f"{opening}, and covers only what was there. To accept more, give it a new reason."
 
     @cached_property
     def existing(self) -> Findings:

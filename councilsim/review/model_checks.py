@@ -100,8 +100,7 @@ def doubtful_names(old: ModelCheck, new: ModelCheck) -> Iterator[str]:
         name = offer.vendor_id or offer.model
         if new.known.names_for(offer) or listed(identity_of(name).model) or "*" in name:
             continue
-        # A tag, as in `llama3.1:8b`, is Ollama's own way to name a model.
-        if meant := ":" not in name and likely_model(name):
+        if meant := likely_model(name):
             yield f"Check the name {offer.model}: no such model is known, and it is very like {meant}."
         elif offer.seller is not None and maker_of(name) is not None:
             unchecked.append(offer.model)

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields, replace
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Self
 
 import pandas as pd
@@ -34,7 +34,6 @@ from councilsim.policies.router.rules.lists import Jobs, Lists, OverrideSets, pr
 from councilsim.policies.router.rules.offers import failing_among
 from councilsim.policies.router.rules.outages import (
     Down,
-    RunBy,
     Scenarios,
     ScenariosLike,
     as_outage,
@@ -141,16 +140,13 @@ class Router(Lists, Policy):
         sweeper = Sweeper(applied) if len(applied) > 1 else self._sweeper
         if scenarios is None:
             return sweeper.sweep(outages_of(self._providers_with(applied), 1))
-        return sweeper.sweep(as_scenarios(scenarios, self._providers_with(applied), self._vendors_of(applied)))
+        return sweeper.sweep(as_scenarios(scenarios, self._providers_with(applied), self.run_by(applied.values())))
 
     def _providers_with(self, applied: Mapping[str, Jobs]) -> tuple[str, ...]:
         return providers_in(applied.values()) if len(applied) > 1 else self.providers
 
-    def _vendors_of(self, applied: Mapping[str, Jobs]) -> RunBy:
-        return partial(self.run_by, sets=applied.values())
-
     def _outage(self, down: Down, applied: Mapping[str, Jobs]) -> Outage:
-        return as_outage(down, self._providers_with(applied), self._vendors_of(applied))
+        return as_outage(down, self._providers_with(applied), self.run_by(applied.values()))
 
     @cached_property
     def _sweeper(self) -> Sweeper:
@@ -344,7 +340,7 @@ class Router(Lists, Policy):
 
     def sweep_frames(self, cases: OverridesLike, options: Options) -> Iterator[pd.DataFrame]:
         applied = self._sets(cases).applied_to(self)
-        scenarios = scenarios_asked_for(options, self._providers_with(applied), self._vendors_of(applied))
+        scenarios = scenarios_asked_for(options, self._providers_with(applied), self.run_by(applied.values()))
         if (chosen := options.get("override_set")) is not None:
             applied = {chosen: applied[known_name("override set", chosen, applied)]}
         yield Sweeper(applied).sweep(scenarios)

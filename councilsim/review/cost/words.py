@@ -25,9 +25,11 @@ def difference_in_words(old: float, new: float, period: str = "") -> str:
     if math.isclose(old, new, rel_tol=TOLERANCE):
         return "the same"
     word, sign = ("more", "+") if new > old else ("less", "-")
-    share = f" ({sign}{percent_of(abs(new - old) / old)})" if old else ""
-    share = share.replace(f"{sign}<", "under ")
-    return f"{round_dollars(abs(new - old))}{period} {word}{share}"
+    words = f"{round_dollars(abs(new - old))}{period} {word}"
+    if not old:
+        return words
+    share = percent_of(abs(new - old) / old)
+    return f"{words} (under {share.removeprefix('<')})" if share.startswith("<") else f"{words} ({sign}{share})"
 
 
 def percent_of(share: float) -> str:

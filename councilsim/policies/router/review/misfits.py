@@ -11,7 +11,7 @@ def misfits(job: str, candidates: Candidates) -> Iterator[Finding]:
     """A finding for each candidate of a list on which the job's calls would fail."""
     leader = leader_of(candidates)
     for candidate in {each.pick: each for each in reversed(candidates)}.values():
-        if leader is not None and candidate.purpose not in (None, leader.purpose):
+        if leader is not None and not candidate.can_stand_in_for(leader):
             yield _other_purpose(job, leader, candidate)
         if maker := foreign_maker(candidate.model, candidate.written_provider or candidate.provider):
             yield _wrong_provider(candidate, maker)

@@ -1,7 +1,7 @@
 """A router together with its override sets, and what is wrong with them."""
 
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from functools import cache, cached_property, partial
+from functools import cache, cached_property
 from typing import Self
 
 from councilsim.core.errors import InputError
@@ -119,7 +119,7 @@ class RouterRun(Run):
             names = [DEFAULTS, *sorted({*self.overrides.sets, *self.rival.overrides.sets})]
         sets = {name: self.sets.get(name, self.lists.jobs) for name in names}
         both_sides = [*self.sets.values(), *self.rival.sets.values()]
-        scenarios = scenarios_asked_for(options, providers_in(both_sides), partial(self.lists.run_by, sets=both_sides))
+        scenarios = scenarios_asked_for(options, providers_in(both_sides), self.lists.run_by(both_sides))
         return offers.service(sets, jobs, {ALL_UP_NAME: (), **scenarios})
 
     def place_of_override(self, name: str, job: str) -> str:

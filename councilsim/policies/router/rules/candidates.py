@@ -66,6 +66,10 @@ class Candidate:
         """What it is for, if that is known. Its name comes first, since a `mode` is easily left as it was."""
         return purpose_of(self.same_as or self.model) or self.stated_purpose
 
+    def can_stand_in_for(self, other: "Candidate") -> bool:
+        """Whether it is for the same purpose as another, as far as is known."""
+        return self.purpose in (None, other.purpose)
+
     @property
     def seller(self) -> str | None:
         """Who sells it. A server that the project file merges into a vendor is taken to resell that vendor."""
@@ -131,7 +135,7 @@ def leader_of(candidates: Candidates) -> Candidate | None:
 def fit_for_purpose(candidates: Candidates) -> Candidates:
     """A list without the candidates that are known to be for another purpose than its leader."""
     leader = leader_of(candidates)
-    return tuple(each for each in candidates if leader is None or each.purpose in (None, leader.purpose))
+    return tuple(each for each in candidates if leader is None or each.can_stand_in_for(leader))
 
 
 def has_fallbacks(candidates: Candidates) -> bool:

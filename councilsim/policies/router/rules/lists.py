@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import NamedTuple
 
 from councilsim.core import limits
@@ -12,6 +12,7 @@ from councilsim.core.frozen import FrozenDict
 from councilsim.core.stated import NOTHING_STATED, Stated
 from councilsim.models.providers import covers_provider, litellm_table
 from councilsim.policies.router.rules.candidates import Candidate, Candidates, providers_of
+from councilsim.policies.router.rules.outages import RunBy
 
 Jobs = Mapping[str, Candidates]
 
@@ -80,11 +81,19 @@ class Lists:
         """The providers that its jobs use, in the order of their names."""
         return providers_in([self.jobs])
 
-    def run_by(self, vendor: str, sets: Iterable[Jobs]) -> Collection[str]:
-        """The servers and regions that a vendor runs, in some lists. One that runs none stands for itself."""
-        candidates = (each for jobs in sets for own in jobs.values() for each in own)
-        providers = {each.provider for each in candidates if covers_provider(vendor, each.seller or each.provider)}
-        return providers or [name for name in self._idle_providers if name == vendor]
+    def run_by(self, sets: Collection[Jobs]) -> RunBy:
+        """A function that gives a vendor's servers and regions in some lists. One that runs none stands for itself."""
+
+        @cache
+        def sellers_and_providers() -> set[tuple[str, str]]:
+            candidates = (each for jobs in sets for own in jobs.values() for each in own)
+            return {(each.seller or each.provider, each.provider) for each in candidates}
+
+        def of_vendor(vendor: str) -> Collection[str]:
+            providers = {provider for seller, provider in sellers_and_providers() if covers_provider(vendor, seller)}
+            return providers or [name for name in self._idle_providers if name == vendor]
+
+        return of_vendor
 
     @cached_property
     def _idle_providers(self) -> list[str]:
