@@ -223,6 +223,29 @@ def test_the_real_router_counts_a_second_order_as_a_fallback(most, last):
     assert providers(config_from(*orders, B, C, router_settings=settings), "a")[-1] == last
 
 
+@pytest.mark.parametrize(
+    ("target", "last"),
+    [
+        *((name, "openai") for name in ("a", "to-a", "xai/y")),
+        *((name, "groq") for name in ("mistral/x", "to-a-model", "to-a-wildcard")),
+    ],
+)
+def test_the_real_router_counts_orders_only_for_a_name_that_it_lists(target, last):
+    groups = {"a": "mistral/x", "xai/*": "xai/*"}
+    orders = [deployment(name, model, order=order) for name, model in groups.items() for order in (1, 2)]
+    settings = {
+        "fallbacks": [{"job": [target]}, {target: ["b"]}, {"b": ["c"]}],
+        "max_fallbacks": 3,
+        "model_group_alias": {"to-a": "a", "to-a-model": "mistral/x", "to-a-wildcard": "xai/y"},
+    }
+    config = config_from(deployment("job", "gemini/x"), *orders, B, C, router_settings=settings)
+    assert providers(config, "job")[-1] == last
+
+
+def test_a_provider_that_is_new_in_litellm_is_known():
+    assert providers(config_from(deployment("a", "bivia/x")), "a") == ["bivia"]
+
+
 def test_the_list_of_a_name_that_only_a_wildcard_serves_is_not_passed_over():
     def with_targets(*targets):
         return config_from(

@@ -15,10 +15,14 @@ from councilsim.policies.router.rules.candidates import Candidate
 
 
 class Found(NamedTuple):
-    """The deployments that a name stands for, and how, if they are not simply its group."""
+    """The deployments that a name stands for, and how, if they are not simply its group.
+
+    The name `is_listed` in LiteLLM's router if it finds them by a group's name, by a group's alias or by a wildcard.
+    """
 
     deployments: Sequence[Deployment]
     how: str = ""
+    is_listed: bool = False
 
 
 class Names:
@@ -53,19 +57,20 @@ class Names:
     def _look_up(self, name: str) -> Found:
         if name in self.aliases:
             target = self.alias_target(name)
-            return Found(self._without_alias(target).deployments if target else (), f"an alias of {target}")
+            deployments = self._without_alias(target).deployments if target else ()
+            return Found(deployments, f"an alias of {target}", is_listed=target in self.groups)
         return self._without_alias(name)
 
     def _without_alias(self, name: str) -> Found:
         if name in self.groups:
-            return Found(self.groups[name])
+            return Found(self.groups[name], is_listed=True)
         if name in self._by_id:
             return Found([self._by_id[name]], "a deployment's id")
         for spelling in (name, f"{litellm_prefix(name)}/{name}"):
             for pattern, group in self.wildcards:
                 if match := pattern.match(spelling):
                     matched = [replace(each, model=_filled_in(each.model, match)) for each in self.groups[group]]
-                    return Found(matched, f"matched by {group}")
+                    return Found(matched, f"matched by {group}", is_listed=True)
         if name in self._by_model:
             return Found(self._by_model[name], "a deployment's model")
         return Found(())
@@ -140,9 +145,10 @@ class Walker:
                 yield _Visit(name, depth, f"{name} is among {fallback_list.title} (line {setting.line})")
 
     def _later_orders(self, name: str) -> int:
-        """How many orders a name has after its first. LiteLLM counts each as a fallback that comes before its list."""
-        orders = {each.order for each in self._names.find(name).deployments if each.order is not None}
-        return max(len(orders) - 1, 0)
+        """How many orders a listed name has after its first. LiteLLM counts each as a fallback before its list."""
+        found = self._names.find(name)
+        orders = {each.order for each in found.deployments if each.order is not None}
+        return max(len(orders) - 1, 0) if found.is_listed else 0
 
     def _list_for(self, name: str, job: str) -> FallbackList | None:
         for key in (name, self._names.alias_target(name), job, self._names.alias_target(job)):
