@@ -12,16 +12,16 @@ IN_PARALLEL := --numprocesses auto --maxprocesses 8 --dist loadfile
 # Many tests start a new Python, which takes a second longer each time if it may keep no bytecode.
 export PYTHONDONTWRITEBYTECODE :=
 # Each of them would also start threads for NumPy's linear algebra, which only spin.
-test fuzz-test oldest-test: export OPENBLAS_NUM_THREADS := 1
+test fuzz-test: export OPENBLAS_NUM_THREADS := 1
 
-OLDEST := build/oldest
+GITHUB_TOOLS := build/github
 LITELLM := build/litellm
-LITELLM_VERSION := 1.115.1
-# A release drops the models that have retired, so their dates come from earlier ones.
+LITELLM_VERSION := 1.116.0
+# A release drops the models that have retired, so their dates come from earlier ones. Some have no wheel for 3.15, but they are only unzipped.
 FACTS_VERSIONS := $(foreach minor,60 70 80 85 90 95 98 99 100 101 102 103 104 105 106 108 109 110 111 112,1.$(minor).0) \
-	$(LITELLM_VERSION)
+	1.115.1 $(LITELLM_VERSION)
 
-.PHONY: demo test fuzz-test oldest-test lint lab refresh browser-test wheel-test litellm-test providers facts bench pin
+.PHONY: demo test fuzz-test lint lab refresh browser-test wheel-test workflow-test litellm-test providers facts bench pin
 
 demo: $(READY)
 	@$(BIN)/councilsim sweep data/model-council.ts --overrides data/overrides -o build/sweep.csv
@@ -36,15 +36,6 @@ test: $(READY) $(NODE_READY)
 
 fuzz-test: $(READY) $(NODE_READY)
 	$(BIN)/pytest -q $(IN_PARALLEL) -m fuzz
-
-# Stored outputs are from the pinned versions, so here the notebooks need only run.
-oldest-test: $(READY) $(NODE_READY)
-	$(BIN)/uv venv -q --clear --python $(BIN)/python $(OLDEST)
-	grep -vE '^(pandas|numpy|pyarrow|contourpy|dask|distributed|pandas-stubs)==' requirements.txt > $(OLDEST)/pins.txt
-	$(BIN)/uv pip install -q --python $(OLDEST) -c $(OLDEST)/pins.txt pandas==2.2.2 numpy==2.0.0 pyarrow==21.0.0 \
-		".[lab,dask]" hypothesis mypy pytest-xdist simpy
-	PATH="$(CURDIR)/$(OLDEST)/bin:$$PATH" $(OLDEST)/bin/pytest -q -o addopts= --nbval-lax -W error::FutureWarning $(IN_PARALLEL) \
-		--ignore=tests/browser --ignore=tests/install --ignore=tests/real_litellm
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -63,6 +54,9 @@ browser-test: $(READY) $(NODE_READY)
 wheel-test: $(READY)
 	$(BIN)/pytest -q -o addopts= tests/install
 
+workflow-test: $(READY) $(GITHUB_TOOLS)/bin/actionlint
+	PATH="$(CURDIR)/$(GITHUB_TOOLS)/bin:$$PATH" $(BIN)/pytest -q -o addopts= tests/workflow
+
 litellm-test: $(READY) $(LITELLM)/$(LITELLM_VERSION)
 	$(BIN)/pytest -q -s -o addopts= tests/real_litellm
 
@@ -72,7 +66,7 @@ providers: $(LITELLM)/$(LITELLM_VERSION)
 
 facts: $(READY)
 	for version in $(FACTS_VERSIONS); do \
-		$(BIN)/pip download -q --no-deps --only-binary :all: -d build/wheels litellm==$$version || exit 1; \
+		$(BIN)/pip download -q --no-deps --python-version 3.13 --only-binary :all: -d build/wheels litellm==$$version || exit 1; \
 	done
 	$(BIN)/python tests/real_litellm/write_facts.py $(FACTS_VERSIONS:%=build/wheels/litellm-%-*.whl) > build/facts.csv
 	mv build/facts.csv councilsim/models/facts.csv
@@ -81,9 +75,10 @@ bench: $(READY)
 	$(BIN)/python -m benchmarks
 
 pin: $(READY)
-	$(BIN)/uv pip compile -q pyproject.toml --all-extras --universal --python-version 3.11 --no-header --no-annotate -o requirements.txt
+	$(BIN)/uv pip compile -q pyproject.toml --all-extras --universal --upgrade --python-version $$(cat .python-version) --no-header --no-annotate -o requirements.txt
 
 $(READY): requirements.txt pyproject.toml $(SHIPPED)
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 15) or sys.exit("councilsim needs Python 3.15. Name it with PYTHON=.")'
 	test -x $(BIN)/uv || ($(PYTHON) -m venv .venv && $(BIN)/pip install -q -c requirements.txt uv)
 	$(BIN)/uv pip install -q --python $(BIN)/python -r requirements.txt --reinstall-package councilsim -e .
 	touch $@
@@ -94,9 +89,12 @@ $(LITELLM)/$(LITELLM_VERSION): | $(READY)
 	$(BIN)/uv pip install -q --python $(LITELLM) litellm==$(LITELLM_VERSION)
 	touch $@
 
+$(GITHUB_TOOLS)/bin/actionlint:
+	micromamba create -q -y -p $(CURDIR)/$(GITHUB_TOOLS) -c conda-forge actionlint shellcheck gh
+
 # The tests ask Node what TypeScript files really hold. A lock file would name the registry.
 $(NODE_READY): tests/node/package.json
-	cd tests/node && npm install --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel=error
+	cd tests/node && npm install --engine-strict --no-package-lock --ignore-scripts --no-audit --no-fund --loglevel=error
 	touch $@
 
 demo: | build

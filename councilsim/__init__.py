@@ -5,8 +5,40 @@ Start with `load` or `load_project`, and ask with `check`, `diff` and `report`. 
 Names are imported on first use, so that `councilsim --help` loads neither pandas nor matplotlib.
 """
 
-from importlib import import_module
-from typing import TYPE_CHECKING
+lazy from councilsim import figures as figures
+lazy from councilsim import widgets as widgets
+lazy from councilsim.core.errors import InputError, InputWarning
+lazy from councilsim.core.thresholds import Thresholds
+lazy from councilsim.io.ledger.batches import write_ledger
+lazy from councilsim.loading import load
+lazy from councilsim.policies.cases.policy import load_cases
+lazy from councilsim.policies.chain.chain import Chain
+lazy from councilsim.policies.council.budget.budget import Budget
+lazy from councilsim.policies.council.budget.workload import Workload
+lazy from councilsim.policies.council.council import Council
+lazy from councilsim.policies.council.rules.overrides import Overrides
+lazy from councilsim.policies.council.settings.settings import Settings
+lazy from councilsim.policies.council.verbs import budget, load_overrides, load_settings, load_workload, patch, simulate
+lazy from councilsim.policies.matrix.matrix import Matrix
+lazy from councilsim.policies.router.router import Router
+lazy from councilsim.project.drafts import draft
+lazy from councilsim.project.history import history
+lazy from councilsim.project.init import init
+lazy from councilsim.project.project import Project, load_project
+lazy from councilsim.render.result import show
+lazy from councilsim.review.cost.cost import Cost
+lazy from councilsim.review.cost.traffic import Traffic, load_traffic
+lazy from councilsim.review.diff import Diff
+lazy from councilsim.review.draft import Draft
+lazy from councilsim.review.expectations import ExpectationError, load_expectations
+lazy from councilsim.review.findings import Findings
+lazy from councilsim.review.history import History
+lazy from councilsim.review.ledger.replay import Replay
+lazy from councilsim.review.report.report import Report
+lazy from councilsim.verbs.cost import cost
+lazy from councilsim.verbs.ledgers import measure, measure_traffic, replay
+lazy from councilsim.verbs.review import check, diff, expect, report, save
+lazy from councilsim.verbs.views import show_grid
 
 __version__ = "0.1.0"
 __all__ = [
@@ -58,21 +90,3 @@ __all__ = [
     "simulate",
     "write_ledger",
 ]
-_SUBMODULES = ("figures", "widgets")
-
-if TYPE_CHECKING:
-    from councilsim import figures as figures
-    from councilsim import widgets as widgets
-    from councilsim.api import *  # noqa: F403
-else:
-
-    def __getattr__(name: str) -> object:
-        if name in _SUBMODULES:
-            return import_module(f"councilsim.{name}")
-        if name in __all__:
-            return getattr(import_module("councilsim.api"), name)
-        raise AttributeError(f"module 'councilsim' has no attribute {name!r}")
-
-
-def __dir__() -> list[str]:
-    return [*__all__, *_SUBMODULES, "__version__"]

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Mapping
 from functools import cache
-from typing import TYPE_CHECKING, cast, overload
+from typing import cast, overload
 
 from councilsim.core.dates import Moment, as_day
 from councilsim.core.errors import InputError, Problems
@@ -14,15 +14,13 @@ from councilsim.core.policy import Policy
 from councilsim.io.documents import read_document
 from councilsim.io.sources import BUILT_IN_NAME, DISK, AtRevision, file_at, split_revision
 from councilsim.policies import KINDS
-
-if TYPE_CHECKING:
-    from councilsim.policies.types import AnyPolicy, BuiltInPolicy
+lazy from councilsim.policies.types import AnyPolicy, BuiltInPolicy
 
 PROJECT_FILE = "councilsim.toml"
 
 
 @overload
-def load(path: None = None) -> "BuiltInPolicy": ...
+def load(path: None = None) -> BuiltInPolicy: ...
 
 
 @overload
@@ -32,7 +30,7 @@ def load(
     *,
     project: PathLike | None = None,
     capabilities: PathLike | None = None,
-) -> "AnyPolicy": ...
+) -> AnyPolicy: ...
 
 
 def load(
@@ -41,7 +39,7 @@ def load(
     *,
     project: PathLike | None = None,
     capabilities: PathLike | None = None,
-) -> "AnyPolicy":
+) -> AnyPolicy:
     """Read a policy. What the file holds decides its kind.
 
     Args:
@@ -102,7 +100,7 @@ def read_policy(file: File, options: Options | None = None) -> Policy:
 
 def policy_suffixes() -> tuple[str, ...]:
     """The suffixes of the files that some kind reads."""
-    return tuple(dict.fromkeys(suffix for kind in KINDS for reader in kind.readers for suffix in reader.suffixes))
+    return tuple(dict.fromkeys(*reader.suffixes for kind in KINDS for reader in kind.readers))
 
 
 def kind_of(policy: Policy) -> Kind:

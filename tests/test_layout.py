@@ -1,4 +1,4 @@
-"""Imports run downwards only, inside functions too, and shared code names no kind."""
+"""Imports run downwards only, and shared code names no kind."""
 
 import ast
 import re
@@ -13,7 +13,7 @@ PACKAGE = ROOT / "councilsim"
 # From the lowest up. Each may import those before it.
 LAYERS = ["core", "models", "io", "render", "review", "policies", "loading", "verbs", "project", "cli", "__main__"]
 # These only list the public names, so they may name any kind.
-PUBLIC_NAMES = {"councilsim", "councilsim.api", "councilsim.figures", "councilsim.widgets"}
+PUBLIC_NAMES = {"councilsim", "councilsim.figures", "councilsim.widgets"}
 LISTS_OF_KINDS = {"councilsim.policies", "councilsim.policies.types"}
 KIND_NAMES = [kind.name for kind in KINDS]
 SHARED_BY_KINDS = "cases"
@@ -52,7 +52,7 @@ def entries_of(folder):
 
 
 def test_every_folder_and_loose_module_is_known():
-    assert entries_of(PACKAGE) == {*LAYERS, "__init__", "api", "figures", "widgets"}
+    assert entries_of(PACKAGE) == {*LAYERS, "__init__", "figures", "widgets"}
     assert entries_of(PACKAGE / "policies") == {*KIND_NAMES, SHARED_BY_KINDS, "__init__", "types"}
 
 

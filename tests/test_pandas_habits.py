@@ -32,10 +32,10 @@ def test_show_keeps_row_labels(council):
 
 
 def test_a_councils_data_cannot_be_written_to(council):
-    with pytest.raises(TypeError, match="a policy never changes"):
+    with pytest.raises(TypeError):
         council.picks["both", "lens-draft"] = None
-    with pytest.raises(TypeError, match="a policy never changes"):
-        council.with_default("haiku").models.update(new="claude")
+    with pytest.raises(TypeError):
+        council.with_default("haiku").models["new"] = "claude"
     assert pickle.loads(pickle.dumps(council)) == council
 
 

@@ -30,7 +30,7 @@ def run(arguments: list[str]) -> int:
             print(for_a_log(f"error: {error}"), file=sys.stderr)
         except MemoryError:
             print("error: out of memory. Give less input at a time.", file=sys.stderr)
-        except (click.Abort, KeyboardInterrupt):
+        except click.Abort, KeyboardInterrupt:
             return INTERRUPTED
     return BAD_INPUT
 

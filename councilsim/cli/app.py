@@ -10,6 +10,8 @@ from councilsim.core.command import Command, Group, Takes, switch
 from councilsim.core.errors import InputError
 from councilsim.core.options import Option
 from councilsim.policies import KINDS
+lazy from councilsim.cli.call import CommandCall
+lazy from councilsim.cli.github import on_bad_input
 
 # How `--help` groups the commands.
 TASKS = {
@@ -51,7 +53,7 @@ SHARED_PARAMETERS: dict[Takes, list[click.Parameter]] = {
 
 class _GroupedByTask(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        placed = {name for names in TASKS.values() for name in names}
+        placed = {*names for names in TASKS.values()}
         for task, names in {**TASKS, "More": sorted(set(self.commands) - placed)}.items():
             rows = [(name, self.commands[name].get_short_help_str(100)) for name in names if name in self.commands]
             if rows:
@@ -73,7 +75,7 @@ class _EachOptionOnce(click.Command):
 def build_app() -> click.Group:
     """The whole command line."""
     own = [*questions.COMMANDS, *edit.COMMANDS, *review.COMMANDS, *cost.COMMANDS, *ledgers.COMMANDS, *kit.COMMANDS]
-    described = [*own, *(command for kind in KINDS for command in kind.commands)]
+    described = [*own, *(*kind.commands for kind in KINDS)]
     kinds = ", ".join(f"a {kind.name}" for kind in KINDS)
     app = _GroupedByTask(
         commands=[_as_click_group(each) if isinstance(each, Group) else _as_click_command(each) for each in described],
@@ -92,12 +94,10 @@ def _as_click_group(group: Group) -> click.Group:
 
 def _as_click_command(command: Command) -> click.Command:
     """A command's own parameters come first, then the shared ones that it takes, then the kinds' options."""
-    shared = [parameter for group, own in SHARED_PARAMETERS.items() if group in command.takes for parameter in own]
+    shared = [*own for group, own in SHARED_PARAMETERS.items() if group in command.takes]
     options = {option.name: option for kind in KINDS for option in kind.options if command.name in option.commands}
 
     def callback(**values: Any) -> None:
-        from councilsim.cli.call import CommandCall
-
         own = {parameter.name: values.pop(parameter.name) for parameter in command.parameters if parameter.name}
         call = CommandCall(command, values, own)
         try:
@@ -105,8 +105,6 @@ def _as_click_command(command: Command) -> click.Command:
         except InputError as error:
             call.say_if_the_project_lacks_a_policy()
             if values.get("format") == "github":
-                from councilsim.cli.github import on_bad_input
-
                 click.echo(on_bad_input(error), nl=False)
             raise
 

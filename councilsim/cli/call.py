@@ -34,7 +34,7 @@ class CommandCall(Call):
         self._own = own
         self._printer = Printer(shared.get("format"), shared.get("output"), bool(own.get("details")))
 
-    def about(self, policy: str | None) -> "CommandCall":
+    def about(self, policy: str | None) -> CommandCall:
         """The same call, for a command that finds its policy among its own arguments."""
         return self if policy is None else CommandCall(self._command, {**self._shared, "policy": policy}, self._own)
 

@@ -1,14 +1,12 @@
 """The command about money."""
 
-from typing import TYPE_CHECKING
-
 import click
 
 from councilsim.core.command import Takes, command
 from councilsim.core.errors import InputError
-
-if TYPE_CHECKING:
-    from councilsim.cli.call import CommandCall
+lazy from councilsim.cli.call import CommandCall
+lazy from councilsim.review.cost.gate import cost_of, over_the_limit
+lazy from councilsim.review.findings import Findings
 
 
 @command(
@@ -19,11 +17,8 @@ if TYPE_CHECKING:
         help="Print one table, with a row for each of these in every set and scenario.",
     ),
 )
-def cost(call: "CommandCall", by: str | None) -> None:
+def cost(call: CommandCall, by: str | None) -> None:
     """What a month of traffic costs, by job, model, host and outage."""
-    from councilsim.review.cost.gate import cost_of, over_the_limit
-    from councilsim.review.findings import Findings
-
     inputs = call.inputs
     priced = cost_of(inputs.policy.run(inputs.cases), inputs.options)
     if priced is None:

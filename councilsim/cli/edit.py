@@ -1,15 +1,19 @@
 """The command that makes what-if edits, and writes them out."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from councilsim.core.command import Takes, command, switch
 from councilsim.core.errors import InputError
 from councilsim.core.file import suffix_of
-
-if TYPE_CHECKING:
-    from councilsim.cli.call import CommandCall
+lazy from councilsim.cli.call import CommandCall
+lazy from councilsim.cli.output import terminal
+lazy from councilsim.io.documents import write_document
+lazy from councilsim.loading import kind_of
+lazy from councilsim.project.drafts import draft_of_inputs
+lazy from councilsim.render.terminal import as_text
+lazy from councilsim.review.draft import PATCH_SUFFIXES
 
 
 @command(
@@ -18,15 +22,8 @@ if TYPE_CHECKING:
     switch("--apply", "Make the edits in the files themselves."),
     writes=("output",),
 )
-def edit(call: "CommandCall", output: str | None, apply: bool) -> None:
+def edit(call: CommandCall, output: str | None, apply: bool) -> None:
     """Make what-if edits, and show what they do. With neither -o nor --apply, nothing is written."""
-    from councilsim.cli.output import terminal
-    from councilsim.io.documents import write_document
-    from councilsim.loading import kind_of
-    from councilsim.project.drafts import draft_of_inputs
-    from councilsim.render.terminal import as_text
-    from councilsim.review.draft import PATCH_SUFFIXES
-
     if apply and output is not None:
         raise InputError("give -o or --apply, not both.")
     if call.options().get("retire") and call.options().get("override_set"):

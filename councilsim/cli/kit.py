@@ -1,28 +1,25 @@
 """Commands about the notebooks."""
 
 import os
-from typing import TYPE_CHECKING
 
 import click
 
 from councilsim.core.command import Call, Takes, command, switch
 from councilsim.core.errors import InputError
 from councilsim.core.words import counted, first_few, printable
-
-if TYPE_CHECKING:
-    from councilsim.project.hosts import Hosts
+lazy from councilsim.io import kit
+lazy from councilsim.loading import PROJECT_FILE
+lazy from councilsim.project.hosts import Hosts
+lazy from councilsim.project.init import routing_file, set_up
 
 NEXT_STEPS = (
     "Next:",
     "  councilsim check              what is wrong with it now",
     "  councilsim diff --base main   whether your edits are safe to merge",
+)
+NEXT_WITH_NOTEBOOKS = (
     "  councilsim refresh            run the notebooks, and store their outputs",
     "  jupyter lab notebooks         take the tour, and try a change",
-)
-OFFER_OF_A_WORKFLOW = "  councilsim init --workflow    gate pull requests on GitHub"
-FOR_THE_WORKFLOW = (
-    "On GitHub, set the repository variable COUNCILSIM_URL to where councilsim is installed from. "
-    "The workflow also checks the notebooks' outputs, so run councilsim refresh with each change."
 )
 HOW_TO_ADD = "The comments in councilsim.toml show how to add rules and more."
 ONLY_THE_POLICY = (
@@ -35,21 +32,28 @@ ONLY_THE_POLICY = (
     click.Argument(["folder"], required=False),
     click.Option(["--policy", "routing"], metavar="FILE", help="The routing file. By default it is sought."),
     switch("--workflow", "Also write a GitHub Actions workflow that gates pull requests."),
+    click.Option(
+        ["--install-from"],
+        metavar="URL",
+        help="Where the workflow installs councilsim from. By default, where this copy came from.",
+    ),
+    switch("--no-notebooks", "Write no notebooks."),
 )
-def init(call: Call, folder: str | None, routing: str | None, workflow: bool) -> None:
+def init(
+    call: Call, folder: str | None, routing: str | None, workflow: bool, install_from: str | None, no_notebooks: bool
+) -> None:
     """Write a project file and notebooks for your routing file. Nothing is overwritten.
 
     FOLDER is where to look and to write: by default, here. One that is named and has no routing file gets the examples.
     """
-    from councilsim.loading import PROJECT_FILE
-    from councilsim.project.init import routing_file, set_up
-
     found = routing_file(folder or os.curdir, routing, is_needed=folder is None)
     if found is None and folder is None:
         raise InputError("found no routing file here. Name it with --policy FILE. For the examples, name a new folder.")
-    written, kept = set_up(folder or os.curdir, found, workflow)
+    written, kept = set_up(folder or os.curdir, found, workflow, not no_notebooks, install_from)
     if found is None:
-        lines = [f"Wrote {counted(len(written), 'file')} to {folder}. There, run jupyter lab or pytest."]
+        lines = [f"Wrote {counted(len(written), 'file')} to {folder}."]
+        if not no_notebooks:
+            lines[0] += " There, run jupyter lab or pytest."
     else:
         lines = [f"The routing is {found.path}, a {found.policy.kind}."]
         if found.others:
@@ -60,11 +64,13 @@ def init(call: Call, folder: str | None, routing: str | None, workflow: bool) ->
     if found is not None:
         if any(path.name == PROJECT_FILE for path in written):
             lines.append(_about(found.hosts))
-        lines += ["", *NEXT_STEPS, FOR_THE_WORKFLOW if workflow else OFFER_OF_A_WORKFLOW]
+        lines += ["", *NEXT_STEPS, *(() if no_notebooks else NEXT_WITH_NOTEBOOKS)]
+        if not workflow:
+            lines.append("To gate pull requests on GitHub, run this command again with --workflow.")
     click.echo("\n".join(map(printable, lines)))
 
 
-def _about(hosts: "Hosts") -> str:
+def _about(hosts: Hosts) -> str:
     if hosts.place is not None:
         return f"The hosts are in {hosts.place}, and only those are read. {HOW_TO_ADD}"
     if hosts.files:
@@ -78,8 +84,6 @@ def _about(hosts: "Hosts") -> str:
 @command(Takes.NOTHING, click.Argument(["path"], default="notebooks"))
 def refresh(call: Call, path: str) -> None:
     """Run a notebook, or those in a folder, and store the outputs."""
-    from councilsim.io import kit
-
     click.echo("\n".join(f"Updated {notebook}." for notebook in kit.refresh(path)) or "No output changed.")
 
 

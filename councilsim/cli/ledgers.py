@@ -1,16 +1,13 @@
 """Commands about recorded calls."""
 
-from typing import TYPE_CHECKING
-
 import click
 
 from councilsim.core.command import Takes, command, switch
 from councilsim.core.file import suffix_of
-
-if TYPE_CHECKING:
-    from councilsim.cli.call import CommandCall
-    from councilsim.policies.types import MeasuredWorkload
-    from councilsim.review.cost.traffic import Traffic
+lazy from councilsim.cli.call import CommandCall
+lazy from councilsim.policies.types import MeasuredWorkload
+lazy from councilsim.review.cost.traffic import Traffic
+lazy from councilsim.verbs import ledgers
 
 LEDGER = click.Argument(["ledger"], required=False)
 SINCE = click.Option(["--since"], metavar="DATE", help="Leave out earlier calls. In UTC.")
@@ -29,10 +26,8 @@ SINCE = click.Option(["--since"], metavar="DATE", help="Leave out earlier calls.
     SINCE,
     reads=("ledger",),
 )
-def replay(call: "CommandCall", ledger: str | None, min_compared: str, since: str | None) -> None:
+def replay(call: CommandCall, ledger: str | None, min_compared: str, since: str | None) -> None:
     """Whether recorded calls followed the policy."""
-    from councilsim.verbs import ledgers
-
     ledger = ledger or call.projects_ledger()
     scenario = call.options().get("scenario")
     result = ledgers.replay(ledger, call.policy(), call.cases(), scenario, min_compared=min_compared, since=since)
@@ -54,11 +49,9 @@ def replay(call: "CommandCall", ledger: str | None, min_compared: str, since: st
     writes=("save",),
 )
 def measure(
-    call: "CommandCall", ledger: str | None, since: str | None, monthly: bool, days: float | None, save: str | None
+    call: CommandCall, ledger: str | None, since: str | None, monthly: bool, days: float | None, save: str | None
 ) -> None:
     """A month's traffic, or a workload's failure rates and tokens, from recorded calls."""
-    from councilsim.verbs import ledgers
-
     ledger = ledger or call.projects_ledger()
     result: Traffic | MeasuredWorkload
     if monthly or days is not None or suffix_of(save or "") == ".csv":

@@ -19,6 +19,7 @@ from councilsim.io import export
 from councilsim.io.files import cannot, replacing
 from councilsim.render.plain import as_comment, as_markdown
 from councilsim.render.terminal import Screen, as_text
+lazy from councilsim.cli.github import on_a_gate
 
 BY_SUFFIX = {".md": "markdown", ".json": "json", ".csv": "csv", ".jsonl": "jsonl", ".parquet": "parquet"}
 TABLE_WRITERS = {"csv": export.write_csv, "jsonl": export.write_json_lines, "parquet": export.write_parquet}
@@ -53,9 +54,6 @@ class Printer:
             self.write(self._for_people(answer, note))
             return
         if self.format == "github":
-            # Only a gate takes this format, and no other command should wait for its imports.
-            from councilsim.cli.github import on_a_gate
-
             self.write(on_a_gate(answer))
             return
         frames = _batches(answer.frame() if isinstance(answer, Answer) else answer)
@@ -120,8 +118,6 @@ def _table_blocks(batches: Iterable[pd.DataFrame], note: str) -> list[Block]:
         if total < PRINTED_ROWS:
             shown.append(batch.head(PRINTED_ROWS - total))
         total += len(batch)
-    # Batches can differ in their categories. As plain objects, they join in the same way in every pandas.
-    rows = pd.concat([batch.astype(object) for batch in shown])
-    blocks: list[Block] = [Table(rows, PRINTED_ROWS, formats_of(shown[0]))]
+    blocks: list[Block] = [Table(pd.concat(shown), PRINTED_ROWS, formats_of(shown[0]))]
     blocks += [Text(text) for text in (left_out(total, PRINTED_ROWS), note) if text]
     return blocks

@@ -1,15 +1,15 @@
 """Commands that ask one policy a question."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import click
 
 from councilsim.core.command import Call, Takes, command
 from councilsim.core.errors import InputError
-
-if TYPE_CHECKING:
-    from councilsim.cli.call import CommandCall
+lazy from councilsim.cli.call import CommandCall
+lazy from councilsim.io.sources import BUILT_IN_NAME
+lazy from councilsim.loading import policy_suffixes
+lazy from councilsim.project.history import history as history_of
 
 
 @command(Takes.POLICY | Takes.OVERRIDES | Takes.CASES | Takes.REV | Takes.PRINTING)
@@ -22,11 +22,8 @@ def sweep(call: Call) -> None:
     Takes.POLICY_OPTION | Takes.OVERRIDES | Takes.REV | Takes.PRINTING,
     click.Argument(["words"], nargs=-1, required=True, metavar="[POLICY] JOB [SCENARIO] | POLICY KEY=VALUE..."),
 )
-def explain(call: "CommandCall", words: Sequence[str]) -> None:
+def explain(call: CommandCall, words: Sequence[str]) -> None:
     """What every layer offered one job, context or request, and what won."""
-    from councilsim.io.sources import BUILT_IN_NAME
-    from councilsim.loading import policy_suffixes
-
     if words[0] == BUILT_IN_NAME or words[0].lower().endswith(policy_suffixes()):
         call = call.about(words[0])
         words = words[1:]
@@ -44,10 +41,8 @@ def catalogue(call: Call) -> None:
     click.Option(["--job"], metavar="JOB", help="Follow this job alone."),
     click.Option(["--rev", "start"], metavar="REV", help="Go back from this git revision."),
 )
-def history(call: "CommandCall", job: str | None, start: str | None) -> None:
+def history(call: CommandCall, job: str | None, start: str | None) -> None:
     """Each commit that changed what a job resolves to."""
-    from councilsim.project.history import history as history_of
-
     path = call.inputs.value("policy")
     if path is None:
         raise InputError('name a POLICY, or put it in councilsim.toml as policy = "PATH".')

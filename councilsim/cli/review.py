@@ -1,16 +1,18 @@
 """The gates on a policy, and the report."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import click
 
 from councilsim.core.command import Takes, command, output_file, switch
 from councilsim.core.errors import InputError
 from councilsim.core.thresholds import Thresholds
-
-if TYPE_CHECKING:
-    from councilsim.cli.call import CommandCall
+lazy from councilsim.cli.call import CommandCall
+lazy from councilsim.project.branch import diff_with_base
+lazy from councilsim.project.project import report_on
+lazy from councilsim.project.sides import diff_of_two
+lazy from councilsim.review.check import checked
+lazy from councilsim.review.report.report import check_suffix
 
 WHAT_IS_JUDGED = Takes.OVERRIDES | Takes.CASES | Takes.EXPECT | Takes.AS_OF
 BASE = click.Option(
@@ -36,7 +38,7 @@ BASE = click.Option(
     reads=("policies", "old_overrides"),
 )
 def diff(
-    call: "CommandCall",
+    call: CommandCall,
     policies: Sequence[str],
     base: str | None,
     old_overrides: str | None,
@@ -47,9 +49,6 @@ def diff(
     details: bool,
 ) -> None:
     """What a change does, and whether it is safe."""
-    from councilsim.project.branch import diff_with_base
-    from councilsim.project.sides import diff_of_two
-
     if base is not None and (len(policies) > 1 or old_overrides):
         raise InputError("--base reads the old side from git. Give one policy at most, and no --old-overrides.")
     if base is None and not policies and not old_overrides and "proposed" in call.inputs.project.side_paths:
@@ -72,10 +71,8 @@ def diff(
 
 
 @command(Takes.POLICY | WHAT_IS_JUDGED | Takes.REV | Takes.GATE_PRINTING)
-def check(call: "CommandCall") -> None:
+def check(call: CommandCall) -> None:
     """What is wrong with a policy and its overrides or cases."""
-    from councilsim.review.check import checked
-
     inputs = call.inputs
     findings = checked(inputs.policy.run(inputs.cases), inputs.expectations, inputs.project.accept, inputs.options)
     call.say_if_built_in("checks")
@@ -92,11 +89,8 @@ def check(call: "CommandCall") -> None:
     reads=("proposed",),
     writes=("output",),
 )
-def report(call: "CommandCall", base: str | None, proposed: str | None, output: str) -> None:
+def report(call: CommandCall, base: str | None, proposed: str | None, output: str) -> None:
     """One file for the team, that needs no network and no Python."""
-    from councilsim.project.project import report_on
-    from councilsim.review.report.report import check_suffix
-
     check_suffix(output)
     made = report_on(call.inputs, base, proposed)
     made.save(output)

@@ -78,9 +78,8 @@ def as_list(given: str | Iterable[str]) -> list[str]:
     return [given] if isinstance(given, str) or not isinstance(given, Iterable) else list(given)
 
 
-def holds_lists(values: "pd.Series[Any]") -> bool:
+def holds_lists(values: pd.Series[Any]) -> bool:
     """Whether a cell of a column may hold a list."""
     if values.dtype == object:
-        # Before pandas 3, plain text has this type too.
         return infer_dtype(values) != "string"
     return "list" in str(values.dtype)

@@ -3,17 +3,14 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from enum import Flag, auto
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import click
+lazy import pandas as pd
 
 from councilsim.core.options import Options
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from councilsim.core.answer import Answer
-    from councilsim.core.policy import Policy
+lazy from councilsim.core.answer import Answer
+lazy from councilsim.core.policy import Policy
 
 
 class Takes(Flag):
@@ -36,7 +33,7 @@ class Call(ABC):
     """One run of a command: its shared inputs, from the arguments or else the project file, and its output."""
 
     @abstractmethod
-    def policy(self) -> "Policy":
+    def policy(self) -> Policy:
         """The policy."""
 
     @abstractmethod
@@ -54,7 +51,7 @@ class Call(ABC):
     @abstractmethod
     def print(
         self,
-        answer: "Answer | pd.DataFrame | Iterator[pd.DataFrame]",
+        answer: Answer | pd.DataFrame | Iterator[pd.DataFrame],
         details: Mapping[str, object] | None = None,
         note: str = "",
     ) -> None:

@@ -91,7 +91,7 @@ def changes_frame(
     return frame_of(columns)
 
 
-def _taken(column: "pd.Series[Any]", rows: Codes) -> Column:
+def _taken(column: pd.Series[Any], rows: Codes) -> Column:
     """A copy of some rows of a column."""
     values = column.array
     if isinstance(values, pd.Categorical):

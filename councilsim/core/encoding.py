@@ -17,7 +17,7 @@ FEW_NAMES = 200
 CODED_TEXT = (pa.dictionary(pa.int32(), pa.string()), pa.dictionary(pa.int32(), pa.large_string()))
 
 
-def encode(column: "pd.Series[Any]", trim: bool = False) -> pd.Categorical:
+def encode(column: pd.Series[Any], trim: bool = False) -> pd.Categorical:
     """A column as categorical text, with empty text missing. With `trim`, stray spaces go first."""
     codes, names = _codes_and_names(column, trim)
     return categorical(codes, _type_of(names))
@@ -28,13 +28,13 @@ def _type_of(names: pa.Array) -> Names:
     return tuple(names.to_pylist()) if len(names) <= FEW_NAMES else text_type(names)
 
 
-def text_codes(column: "pd.Series[Any]", trim: bool = False) -> "tuple[Codes, pd.Index[str]]":
+def text_codes(column: pd.Series[Any], trim: bool = False) -> tuple[Codes, pd.Index[str]]:
     """What `encode` gives, as codes and their names. The codes share no memory with the column."""
     codes, names = _codes_and_names(column, trim)
     return codes, text_index(names)
 
 
-def _codes_and_names(column: "pd.Series[Any]", trim: bool) -> tuple[Codes, pa.Array]:
+def _codes_and_names(column: pd.Series[Any], trim: bool) -> tuple[Codes, pa.Array]:
     values = column.array
     if isinstance(values, pd.Categorical):
         codes = values.codes.copy()
@@ -128,12 +128,12 @@ def _without_nulls(texts: pa.Array, is_present: Flags, present_rows: Codes) -> p
     return pa.Array.from_buffers(texts.type, len(present_rows), [None, pa.py_buffer(kept_offsets), characters])
 
 
-def text_array(values: "pd.Series[Any] | pd.Index[Any]", column_name: object) -> pa.Array:
+def text_array(values: pd.Series[Any] | pd.Index[Any], column_name: object) -> pa.Array:
     """Text or whole numbers as one Arrow array of `large_string`. Anything else is an `InputError`."""
     problem = f"column {column_name!r} must hold text. Quote its values, or read the file with dtype=str."
     try:
         array = pa.array(values, from_pandas=True)
-    except (pa.ArrowException, OverflowError, UnicodeError):
+    except pa.ArrowException, OverflowError, UnicodeError:
         raise InputError(problem) from None
     if isinstance(array, pa.ChunkedArray):
         array = array.chunk(0) if array.num_chunks == 1 else array.combine_chunks()

@@ -9,7 +9,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import lru_cache
 from math import prod
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -23,8 +23,6 @@ from councilsim.core.precedence import ABSENT, Codes
 from councilsim.core.words import clipped
 
 Names = tuple[str, ...] | pd.CategoricalDtype
-Item = TypeVar("Item")
-Outcome = TypeVar("Outcome")
 
 THREADED_ROWS = 200_000
 MOST_THREADS = 8
@@ -48,14 +46,13 @@ def code_type(count: int) -> type[np.signedinteger[Any]]:
     return np.int32
 
 
-def text_index(names: Iterable[str]) -> "pd.Index[str]":
-    """Names as an index of the type that the installed pandas gives to text. They may be an Arrow array."""
+def text_index(names: Iterable[str]) -> pd.Index[str]:
+    """Names as an index of text. They may be an Arrow array."""
     try:
         array = pa.array(names, pa.large_string())
     except UnicodeEncodeError as error:
         raise InputError(f"{clipped(repr(error.object))} is not valid Unicode text. Retype it.") from None
-    # Arrow knows which type that is. With `dtype="str"`, pandas 2 would check nothing and turn None into "None".
-    index: pd.Index[str] = pd.Index(array.to_pandas())
+    index: pd.Index[str] = pd.Index(array, dtype="str")
     return index
 
 
@@ -163,7 +160,7 @@ def text_column(values: Sequence[str | None]) -> pd.Categorical:
     return categorical(positions(values, names), text_type(names))
 
 
-def plain_values(column: "pd.Series[Any] | ExtensionArray") -> NDArray[Any]:
+def plain_values(column: pd.Series[Any] | ExtensionArray) -> NDArray[Any]:
     """A column as an array of Python objects, with None for missing."""
     array = column.array if isinstance(column, pd.Series) else column
     values = np.array(array.astype(object))
@@ -180,7 +177,7 @@ def records(frame: pd.DataFrame) -> list[dict[str, Any]]:
     return [dict(zip(names, row)) for row in zip(*columns)]
 
 
-def frame_of(columns: Mapping[Any, Any], index: "pd.Index[Any] | None" = None) -> pd.DataFrame:
+def frame_of(columns: Mapping[Any, Any], index: pd.Index[Any] | None = None) -> pd.DataFrame:
     """A frame that shares the columns' memory. Copy any column that is cached before a user gets it this way."""
     return pd.DataFrame(dict(columns), index=index, copy=False)
 
@@ -237,7 +234,7 @@ def grouped(frame: pd.DataFrame, by: Iterable[str]) -> Groups:
     return group_ids(((column.codes, len(column.categories)) for column in columns), len(frame))
 
 
-def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item], rows: int) -> list[Outcome]:
+def in_threads[Item, Outcome](work: Callable[[Item], Outcome], items: Iterable[Item], rows: int) -> list[Outcome]:
     """Map over items, in threads when there are enough rows to repay them. NumPy and Arrow release the GIL."""
     if rows < THREADED_ROWS:
         return [work(item) for item in items]
@@ -245,7 +242,9 @@ def in_threads(work: Callable[[Item], Outcome], items: Iterable[Item], rows: int
         return list(pool.map(work, items))
 
 
-def side_by_side(one: Callable[[], Item], other: Callable[[], Outcome], rows: int) -> tuple[Item, Outcome]:
+def side_by_side[Item, Outcome](
+    one: Callable[[], Item], other: Callable[[], Outcome], rows: int
+) -> tuple[Item, Outcome]:
     """The results of two pieces of work, which run at the same time when there are enough rows to repay a thread."""
     if rows < THREADED_ROWS:
         return one(), other()

@@ -1,23 +1,26 @@
 """How a kind of policy makes itself known: the files that it reads, and what it adds to the command line.
 
-`councilsim --help` loads this file and each kind's `kind.py`, so they import pandas only inside functions.
+`councilsim --help` loads this file and each kind's `kind.py`, so whatever needs pandas is a lazy import.
 """
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
+
+lazy import pandas as pd
 
 from councilsim.core.command import Command, Group
 from councilsim.core.file import File
 from councilsim.core.nodes import Node
 from councilsim.core.options import Option, Options
+lazy from councilsim.core.blocks import Grid
+lazy from councilsim.core.policy import Policy
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from councilsim.core.blocks import Grid
-    from councilsim.core.policy import Policy
+# A field's annotation would set off the lazy imports in it. An alias is not evaluated.
+type ReadPolicy = Callable[[Source, Options], Policy]
+type BuiltInPolicy = Callable[[], Policy]
+type GridOf = Callable[[pd.DataFrame], Grid | None]
 
 
 class Source(NamedTuple):
@@ -42,7 +45,7 @@ class Reader(NamedTuple):
 
     suffixes: tuple[str, ...]
     looks_like: str
-    read: Callable[[Source, Options], "Policy"]
+    read: ReadPolicy
     recognises: Callable[[Source], bool] = lambda source: True
     sign: bytes = b""
 
@@ -74,9 +77,9 @@ class Kind:
     options: Sequence[Option] = ()
     commands: Sequence[Command | Group] = ()
     project_tables: Sequence[ProjectTable] = ()
-    built_in: "Callable[[], Policy] | None" = None
+    built_in: BuiltInPolicy | None = None
     draft_type: Callable[[], type] | None = None
-    grid_of: "Callable[[pd.DataFrame], Grid | None] | None" = None
+    grid_of: GridOf | None = None
     edit: Callable[[Any, Options], Any] | None = None
     fleet_of: Callable[[Path], Path | None] | None = None
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from datetime import date
-from typing import Any, Literal, TypeVar, overload
+from typing import Any, Literal, overload
 
 from councilsim.core import limits
 from councilsim.core.errors import MOST_PROBLEMS, Problems, likely_meant, unknown_name
@@ -16,8 +16,6 @@ NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
 BARE_POSITION = re.compile(r"\[\d+\]")
 YAML_NULLS = ("null", "Null", "NULL", "~")
 SURROGATE = re.compile("[\ud800-\udfff]")
-
-Default = TypeVar("Default")
 
 
 class Unquoted(str):
@@ -94,7 +92,7 @@ class Node:
         if len(self.problems) > MOST_PROBLEMS:
             self.problems.raise_any()
 
-    def child(self, key: object, value: object, line: int | None = None) -> "Node":
+    def child(self, key: object, value: object, line: int | None = None) -> Node:
         """The node for a value under a key, or at a position in a list."""
         if line is None:
             line = getattr(self.value, "lines", {}).get(key, self.line)
@@ -103,7 +101,7 @@ class Node:
         path = f"{self.path}.{clipped(str(key))}".lstrip(".")
         return Node(value, self.source, self.problems, path, line)
 
-    def entries(self) -> dict[str, "Node"]:
+    def entries(self) -> dict[str, Node]:
         """A mapping's children, whatever their keys."""
         if not isinstance(self.value, dict):
             if self.given:
@@ -114,7 +112,7 @@ class Node:
                 self.child(key, None, line).fail(repeated_key(key))
         return {str(key): self.child(key, value) for key, value in self.value.items()}
 
-    def fields(self, required: Collection[str], optional: Collection[str] = ()) -> dict[str, "Node"]:
+    def fields(self, required: Collection[str], optional: Collection[str] = ()) -> dict[str, Node]:
         """A child for every named key, given or not. Any other key is a fault."""
         names = (*required, *optional)
         found: dict[str, Node] = {}
@@ -137,7 +135,7 @@ class Node:
             child.is_field = True
         return children
 
-    def items(self) -> list["Node"]:
+    def items(self) -> list[Node]:
         """A list's children. One value stands for a list of one."""
         # In Python, a list may be a set, an array or a Series.
         if isinstance(self.value, Collection) and not isinstance(self.value, str | bytes | Mapping):
@@ -200,7 +198,7 @@ class Node:
             self.fail("expected a date such as 2027-01-02.")
             return None
 
-    def flag(self, default: Default) -> bool | Default:
+    def flag[Default](self, default: Default) -> bool | Default:
         """True or false, or the default when it is left out."""
         if isinstance(self.value, bool):
             return self.value
@@ -211,12 +209,14 @@ class Node:
         return default
 
     @overload
-    def number(
+    def number[Default](
         self, default: Default, low: float = ..., high: float = ..., *, whole: Literal[True]
     ) -> int | Default: ...
 
     @overload
-    def number(self, default: Default, low: float = ..., high: float = ..., whole: bool = ...) -> float | Default: ...
+    def number[Default](
+        self, default: Default, low: float = ..., high: float = ..., whole: bool = ...
+    ) -> float | Default: ...
 
     def number(self, default: object, low: float = -math.inf, high: float = math.inf, whole: bool = False) -> object:
         """A finite number from `low` to `high`, or the default when it is left out."""

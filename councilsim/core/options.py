@@ -78,7 +78,7 @@ class Options:
         """Let a loaded value stand in for an option's own."""
         self._loaded[name] = value
 
-    def plus(self, **values: object) -> "Options":
+    def plus(self, **values: object) -> Options:
         """The same options with some more, which are loaded already."""
         more = Options(self.given, self._declared, self.files)
         more._loaded = self._loaded | values

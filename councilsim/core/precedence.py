@@ -26,7 +26,7 @@ class Rung(NamedTuple):
     where: str | None
 
     @classmethod
-    def of(cls, field: str, layer: str, offered: str | None, won: bool, where: str | None) -> "Rung":
+    def of(cls, field: str, layer: str, offered: str | None, won: bool, where: str | None) -> Rung:
         """A rung with its outcome worked out. One that offers nothing has no place."""
         if won:
             outcome = "won"

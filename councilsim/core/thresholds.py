@@ -27,7 +27,7 @@ class Thresholds(NamedTuple):
     refusal: float | str | None = None
     cost: float | str | None = None
 
-    def checked(self) -> "Thresholds":
+    def checked(self) -> Thresholds:
         """The same thresholds as plain numbers. One that makes no sense raises `InputError`."""
         if self.calls is not None and not is_number(self.calls, low=0):
             raise InputError(f"{self.calls!r} cannot be a threshold. Give a finite number from 0.")
@@ -37,6 +37,6 @@ class Thresholds(NamedTuple):
             cost=None if self.cost is None else as_share(self.cost, "the threshold for cost"),
         )
 
-    def beyond_traffic(self, options: Options) -> "Thresholds":
+    def beyond_traffic(self, options: Options) -> Thresholds:
         """The thresholds that need something more than the traffic among these options, if there is any."""
         return self._replace(cost=None) if "traffic" in options.given else self

@@ -25,7 +25,7 @@ class Tokens(NamedTuple):
     requests: int = 1
 
     @classmethod
-    def of(cls, counts: Mapping[str, float], requests: int) -> "Tokens":
+    def of(cls, counts: Mapping[str, float], requests: int) -> Tokens:
         """Tokens from a count for each of the `TOKEN_KINDS`."""
         return cls(counts["input"], counts["output"], counts["cache_read"], counts["cache_write"], requests)
 

@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+lazy from pyarrow import csv as arrow_csv
 
 from councilsim.core import limits
 from councilsim.core.encoding import frame_from_arrow
@@ -152,7 +153,6 @@ def _without_separator_spaces(body: Body, separator: str) -> Body:
 
 def _parse(header: Header, body: Body, columns: Sequence[str] = ()) -> pa.Table:
     """The rows as text. Raises `pa.ArrowInvalid` for one with too many cells or too few, unless it is blank."""
-    from pyarrow import csv as arrow_csv
 
     def on_ragged_row(row: arrow_csv.InvalidRow) -> str:
         return "error" if row.text.encode().strip(BLANK) else "skip"
@@ -188,7 +188,7 @@ def _holds_ids(column: pa.ChunkedArray) -> bool:
     return len(cells.dictionary) > max(FEW_VALUES, SHARE_THAT_IS_IDS * len(cells))
 
 
-def _line_index(header: Header, body: Body, rows: int, name: str) -> "pd.Index[Any]":
+def _line_index(header: Header, body: Body, rows: int, name: str) -> pd.Index[Any]:
     """The line on which each row starts, which Arrow does not tell."""
     quotes_are_paired = body.quote_count % 2 == 0
     if quotes_are_paired and body.line_count == rows:

@@ -114,7 +114,7 @@ def _yaml_remedy(text: str, line: int) -> str:
     return "Mend the syntax."
 
 
-def _refuse_too_many_values(text: str, builder: "_Builder") -> None:
+def _refuse_too_many_values(text: str, builder: _Builder) -> None:
     """Counting the values of a long text takes under half the time that building them does, and no memory."""
     if len(text) <= 2 * limits.DOCUMENT_VALUES:
         return

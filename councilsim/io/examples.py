@@ -3,6 +3,7 @@
 import os
 from functools import cache
 from pathlib import Path
+lazy from importlib.metadata import distribution
 
 from councilsim.core.errors import InputError
 
@@ -13,9 +14,6 @@ EXAMPLES = f"{SHARED_FOLDER}data/"
 @cache
 def shipped_files() -> dict[Path, Path]:
     """Where each is installed, by its path within the kit, such as `data/traffic.csv`."""
-    # This is slow to import, and most commands have no need of it.
-    from importlib.metadata import distribution
-
     sources = {}
     for file in distribution("councilsim").files or ():
         _, shared, relative = file.as_posix().partition(SHARED_FOLDER)

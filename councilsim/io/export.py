@@ -6,13 +6,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate, chain
-from typing import Any, BinaryIO, NamedTuple, TypeVar
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from pandas.api.types import infer_dtype
+lazy from pyarrow import parquet
 
 from councilsim.core.cases import LIST_SEPARATOR, holds_lists
 from councilsim.core.encoding import text_array
@@ -31,8 +32,6 @@ ROWS_AT_ONCE = 2**17
 FEW_VALUES = 100
 SINK_BYTES = 2**22
 ROWS_TO_A_COMBINATION = 4
-
-Part = TypeVar("Part")
 
 
 class _CellFormat(NamedTuple):
@@ -57,7 +56,7 @@ def _csv_parts(frames: Iterable[pd.DataFrame]) -> Iterator[bytes | memoryview]:
 
 def write_json_lines(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
     """Each row as a JSON object on a line of its own."""
-    _write_parts((rows for frame in frames for rows in _json_rows(frame, start="{", end="}\n")), stream)
+    _write_parts((*_json_rows(frame, start="{", end="}\n") for frame in frames), stream)
 
 
 def _write_parts(parts: Iterator[bytes | memoryview], stream: BinaryIO) -> None:
@@ -66,7 +65,7 @@ def _write_parts(parts: Iterator[bytes | memoryview], stream: BinaryIO) -> None:
         start_saving(stream)
 
 
-def _made_ahead(parts: Iterator[Part]) -> Iterator[Part]:
+def _made_ahead[Part](parts: Iterator[Part]) -> Iterator[Part]:
     """The same parts. Each is made in another thread while the one before it is written."""
     with ThreadPoolExecutor(1) as worker:
         coming = worker.submit(next, parts, None)
@@ -102,8 +101,6 @@ def _write_json_list(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
 
 def write_parquet(frames: Iterable[pd.DataFrame], stream: BinaryIO) -> None:
     """The rows of every frame, of which there must be at least one, with the columns of the first."""
-    from pyarrow import parquet
-
     tables = map(_as_arrow, frames)
     first = next(tables)
     schema = pa.schema([_with_wide_codes(field) for field in first.schema])
@@ -198,7 +195,7 @@ def _rows_as_bytes(frame: pd.DataFrame, cell: _CellFormat, prefixes: Sequence[st
         yield _row_by_row([_as_one(span) for span in _spans(columns, len(part))])
 
 
-def _written(column: "pd.Series[Any]", cell: _CellFormat, prefix: str, suffix: str) -> _Cells:
+def _written(column: pd.Series[Any], cell: _CellFormat, prefix: str, suffix: str) -> _Cells:
     def one_by_one(values: Iterable[object]) -> pa.Array:
         texts = [(prefix + cell.write(value) + suffix).encode(errors="backslashreplace") for value in values]
         return pa.array(texts, pa.large_binary())
@@ -215,7 +212,7 @@ def _written(column: "pd.Series[Any]", cell: _CellFormat, prefix: str, suffix: s
     return _Cells(pa.concat_arrays([one_by_one([None]), texts]), np.add(codes, 1, dtype=np.int32))
 
 
-def _distinct(column: "pd.Series[Any]") -> tuple[Codes, list[Any] | pa.Array]:
+def _distinct(column: pd.Series[Any]) -> tuple[Codes, list[Any] | pa.Array]:
     """Each row's code, and the values. Those are an Arrow array if they are many, and all text."""
     if column.dtype == "category" and len(column.cat.categories) <= FEW_VALUES:
         return column.cat.codes.to_numpy(), column.cat.categories.tolist()
@@ -227,7 +224,7 @@ def _distinct(column: "pd.Series[Any]") -> tuple[Codes, list[Any] | pa.Array]:
     return codes, values.tolist()
 
 
-def _as_text_array(column: "pd.Series[Any]") -> pa.Array | None:
+def _as_text_array(column: pd.Series[Any]) -> pa.Array | None:
     if len(column) <= FEW_VALUES or infer_dtype(column) != "string":
         return None
     try:

@@ -43,7 +43,7 @@ class Repository:
     root: Path
 
     @classmethod
-    def around(cls, path: Path | str) -> "Repository | None":
+    def around(cls, path: Path | str) -> Repository | None:
         """The nearest repository that holds a path, which need not exist. A link counts as being where it lies."""
         written = Path(os.path.abspath(path))
         for folder in (written, *written.parents):
@@ -52,7 +52,7 @@ class Repository:
         return None
 
     @classmethod
-    def of(cls, path: str) -> "Repository":
+    def of(cls, path: str) -> Repository:
         """The repository whose revisions a person means, when they name one for this path.
 
         For a file in a submodule, that is the repository that they are standing in.
@@ -65,7 +65,7 @@ class Repository:
         here = cls.around(os.curdir)
         return here if here is not None and here.includes(nearest) else nearest
 
-    def includes(self, other: "Repository") -> bool:
+    def includes(self, other: Repository) -> bool:
         """Whether the other repository is this one, or a submodule of it at any depth."""
         if other == self:
             return True

@@ -6,20 +6,25 @@ import re
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING
+
+lazy import nbformat
+lazy from nbclient import NotebookClient
+lazy from nbclient.exceptions import CellExecutionError
+lazy from nbformat import NotebookNode
+lazy from traitlets.config import Config
 
 from councilsim.core.errors import InputError
 from councilsim.core.file import PathLike, as_path
 from councilsim.io.examples import shipped_files
 from councilsim.io.files import cannot, read_file, write_text
 
-if TYPE_CHECKING:
-    from nbformat import NotebookNode
-
 NOTEBOOKS = Path("notebooks")
 # The tag of a cell that shows a team's work in progress. No stored output can match on every branch.
 FOLLOWS_THE_BRANCH = "follows-the-branch"
 OPENS_THE_EXAMPLE = re.compile(r"load_project\(default=[^)]*\)")
+OWN_PYTEST_ROOT = (
+    b"# This keeps the repository's own pytest settings and conftest.py away from the notebooks.\n[pytest]\n"
+)
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
@@ -31,7 +36,7 @@ def example_files() -> dict[Path, bytes]:
 
 def notebooks_for(kind: str) -> dict[Path, bytes]:
     """The notebooks about one kind of policy, set to open the nearest project, and without the examples' outputs."""
-    files = {}
+    files = {NOTEBOOKS / "pytest.ini": OWN_PYTEST_ROOT}
     for relative, data in example_files().items():
         if relative.parent != NOTEBOOKS:
             continue
@@ -81,11 +86,9 @@ def refresh(path: PathLike) -> list[Path]:
 
 
 def _with_fresh_outputs(text: str, notebook: Path) -> str:
-    import nbformat
-
     try:
         document = nbformat.reads(text, as_version=4)  # type: ignore[no-untyped-call]
-    except (ValueError, AttributeError, nbformat.ValidationError):
+    except ValueError, AttributeError, nbformat.ValidationError:
         raise InputError(f"{notebook}: this is not a notebook. Check the path.") from None
     _execute(document, notebook)
     _make_repeatable(document)
@@ -93,11 +96,7 @@ def _with_fresh_outputs(text: str, notebook: Path) -> str:
     return fresh + "\n"
 
 
-def _execute(document: "NotebookNode", notebook: Path) -> None:
-    from nbclient import NotebookClient
-    from nbclient.exceptions import CellExecutionError
-    from traitlets.config import Config
-
+def _execute(document: NotebookNode, notebook: Path) -> None:
     with TemporaryDirectory() as private:
         # A socket in a private folder, where the system has them, so that the kernel opens no port.
         connection = {"transport": "ipc", "ip": f"{private}/kernel"} if os.name == "posix" else {}
@@ -114,7 +113,7 @@ def _execute(document: "NotebookNode", notebook: Path) -> None:
             raise InputError(f"{notebook}: a cell raised {error.ename}: {error.evalue}") from None
 
 
-def _make_repeatable(document: "NotebookNode") -> None:
+def _make_repeatable(document: NotebookNode) -> None:
     """Remove what differs from run to run: widget ids, and the version of Python."""
     document.metadata.pop("widgets", None)
     document.metadata["language_info"] = {"name": "python"}

@@ -4,6 +4,8 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
+lazy from tqdm import tqdm
+
 QUIET_SECONDS = 1.0
 
 
@@ -13,7 +15,5 @@ def progress(total: int, unit: str) -> Iterator[Callable[[int], object]]:
     if "ipykernel" not in sys.modules and not sys.stderr.isatty():
         yield lambda amount: None
         return
-    from tqdm import tqdm
-
     with tqdm(total=total, unit=f" {unit}", unit_scale=True, delay=QUIET_SECONDS, leave=False) as bar:
         yield bar.update

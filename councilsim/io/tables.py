@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+lazy from pyarrow import parquet
 
 from councilsim.core import limits
 from councilsim.core.encoding import frame_from_arrow
@@ -106,8 +107,6 @@ def _json_rows(data: bytes, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def _parquet(file: File) -> pd.DataFrame:
-    from pyarrow import parquet
-
     data = for_arrow(file.data)
     with reading_parquet(file.name):
         metadata = parquet.read_metadata(pa.BufferReader(data))
@@ -126,7 +125,7 @@ def reading_parquet(name: str) -> Iterator[None]:
     """Turn whatever Arrow raises for a damaged Parquet file into an `InputError`."""
     try:
         yield
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except (pa.ArrowException, OSError, ValueError, KeyError) as error:
         cause = clipped(str(error))

@@ -24,7 +24,7 @@ class Identity(NamedTuple):
     model: str
     snapshot: str = ""
 
-    def may_be(self, other: "Identity") -> bool:
+    def may_be(self, other: Identity) -> bool:
         """Whether these are one model. A name with no date stands for any of its snapshots."""
         snapshots_differ = bool(self.snapshot and other.snapshot) and self.snapshot != other.snapshot
         return self.model == other.model and not snapshots_differ

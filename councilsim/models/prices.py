@@ -4,14 +4,14 @@ import math
 from collections.abc import Iterator
 from datetime import UTC, date, datetime, time
 from functools import cache, lru_cache
-from typing import TYPE_CHECKING
+
+lazy from genai_prices import Usage
+lazy from genai_prices.data import providers
+lazy from genai_prices.types import ModelInfo, Provider
 
 from councilsim.core.tokens import Tokens
 from councilsim.models.identity import Identity, identity_of
 from councilsim.models.spelling import spelling_of, without_prefix
-
-if TYPE_CHECKING:
-    from genai_prices.types import ModelInfo, Provider
 
 NOON = time(12, tzinfo=UTC)
 # What genai-prices calls each seller, where LiteLLM calls it something else.
@@ -31,9 +31,6 @@ PRICE_LISTS = {
 @lru_cache(maxsize=16_384)
 def list_price(name: str, seller: str, tokens: Tokens, day: date) -> float:
     """What a seller lists for one call on a day, in dollars, or NaN."""
-    # It is slow to import, and most commands price nothing.
-    from genai_prices import Usage
-
     provider = _providers().get(PRICE_LISTS.get(seller, seller))
     model = None if provider is None else _entry(name, provider.id)
     if provider is None or model is None:
@@ -63,14 +60,12 @@ def list_prices_in_words(day: date) -> str:
 
 
 @cache
-def _providers() -> "dict[str, Provider]":
-    from genai_prices.data import providers
-
+def _providers() -> dict[str, Provider]:
     return {provider.id: provider for provider in providers}
 
 
 @lru_cache(maxsize=4096)
-def _entry(name: str, provider_id: str) -> "ModelInfo | None":
+def _entry(name: str, provider_id: str) -> ModelInfo | None:
     """A price list's entry for a model. The library's own matching is loose, and would give a typo a price."""
     identity = identity_of(name)
     providers = _providers()
@@ -84,14 +79,14 @@ def _entry(name: str, provider_id: str) -> "ModelInfo | None":
     return None
 
 
-def _closeness(entry: "ModelInfo", name: str) -> tuple[bool, bool]:
+def _closeness(entry: ModelInfo, name: str) -> tuple[bool, bool]:
     """How well an entry fits a spelling of its model. Bedrock has one for `global.` ids and one for the rest."""
     is_matched = entry.is_match(without_prefix(name).casefold())
     return is_matched, spelling_of(entry.id)[1:] == spelling_of(name)[1:]
 
 
 @cache
-def _entries(provider_id: str) -> "dict[Identity, list[ModelInfo]]":
+def _entries(provider_id: str) -> dict[Identity, list[ModelInfo]]:
     entries: dict[Identity, list[ModelInfo]] = {}
     for entry in _providers()[provider_id].models:
         for identity in dict.fromkeys(map(identity_of, (entry.id, *_exact_names(entry.match)))):

@@ -43,7 +43,7 @@ def against_base(inputs: Inputs, rev: str, thresholds: Thresholds) -> tuple[Side
     return new, partial(_review, branch, old, thresholds)
 
 
-def _review(branch: "_Branch", old: Side, thresholds: Thresholds, new: Side) -> Diff:
+def _review(branch: _Branch, old: Side, thresholds: Thresholds, new: Side) -> Diff:
     inputs = branch.inputs
     diff = compare(old, new, inputs.project.accept, thresholds)
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from councilsim.core.errors import InputError
 from councilsim.core.file import Origin, PathLike
@@ -19,20 +19,18 @@ from councilsim.review.comparison import Side
 from councilsim.review.cost.traffic import TrafficLike
 from councilsim.review.draft import Start
 from councilsim.review.expectations import ExpectationsLike, load_expectations
-
-if TYPE_CHECKING:
-    from councilsim.policies.types import AnyDraft, CasesLike, WorkloadLike
+lazy from councilsim.policies.types import AnyDraft, CasesLike, WorkloadLike
 
 
 def draft(
     policy: Policy | PathLike,
-    overrides: "CasesLike | None" = None,
+    overrides: CasesLike | None = None,
     *,
     expect: ExpectationsLike | None = None,
-    workload: "WorkloadLike | None" = None,
+    workload: WorkloadLike | None = None,
     traffic: TrafficLike | None = None,
     accept: AcceptancesLike = (),
-) -> "AnyDraft":
+) -> AnyDraft:
     """Start some what-if edits, which can be reviewed and then written into the files.
 
     Args:
@@ -67,7 +65,7 @@ def draft(
     return draft_from(start_from(side))
 
 
-def draft_of_inputs(inputs: Inputs) -> "AnyDraft":
+def draft_of_inputs(inputs: Inputs) -> AnyDraft:
     """A draft with no edits, on what a command was given."""
 
     def start_from(inputs: Inputs) -> Start:
@@ -78,7 +76,7 @@ def draft_of_inputs(inputs: Inputs) -> "AnyDraft":
     return draft_from(start_from(inputs))
 
 
-def draft_from(start: Start) -> "AnyDraft":
+def draft_from(start: Start) -> AnyDraft:
     """A draft with no edits, of the class that its kind has for one."""
     kind = kind_of(start.side.policy)
     if kind.draft_type is None:

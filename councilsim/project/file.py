@@ -111,7 +111,7 @@ def read_project(file: File) -> ProjectFile:
 
 
 def _project_tables() -> dict[str, ProjectTable]:
-    return {table.name: table for table in (*(each for kind in KINDS for each in kind.project_tables), MODELS_TABLE)}
+    return {table.name: table for table in (*(*kind.project_tables for kind in KINDS), MODELS_TABLE)}
 
 
 def _statements_in(node: Node, table: ProjectTable) -> dict[str, dict[str, object]]:

@@ -44,7 +44,14 @@ class Found(NamedTuple):
     hosts: Hosts = Hosts()
 
 
-def init(folder: PathLike = os.curdir, policy: PathLike | None = None, *, workflow: bool = False) -> Copied:
+def init(
+    folder: PathLike = os.curdir,
+    policy: PathLike | None = None,
+    *,
+    workflow: bool = False,
+    notebooks: bool = True,
+    install_from: str | None = None,
+) -> Copied:
     """Write a project file and notebooks for the routing file in a folder. No file is overwritten.
 
     A folder that has no routing file gets the examples and their notebooks.
@@ -52,7 +59,9 @@ def init(folder: PathLike = os.curdir, policy: PathLike | None = None, *, workfl
     Args:
         folder: Where they go, such as the top of a repository. It need not exist.
         policy: The routing file. By default it is the one that the folder's project file names, or else it is sought.
-        workflow: Whether to add a GitHub Actions workflow that gates pull requests and validates the notebooks.
+        workflow: Whether to add a GitHub Actions workflow that gates pull requests, and checks that the notebooks run.
+        notebooks: Whether to write the notebooks.
+        install_from: The URL that the workflow installs councilsim from. By default, where this copy came from.
 
     Returns:
         The paths that were `written`, and the paths that were `kept` as they were.
@@ -62,20 +71,23 @@ def init(folder: PathLike = os.curdir, policy: PathLike | None = None, *, workfl
         >>> "model-council.ts" in [path.name for path in written], kept
         (True, [])
     """
-    return set_up(folder, routing_file(folder, policy), workflow)
+    return set_up(folder, routing_file(folder, policy), workflow, notebooks, install_from)
 
 
-def set_up(folder: PathLike, found: Found | None, workflow: bool) -> Copied:
+def set_up(folder: PathLike, found: Found | None, workflow: bool, notebooks: bool, install_from: str | None) -> Copied:
     """Write what a folder needs for a routing file, or with none, the examples."""
     top = Path(as_path(folder))
     if found is None:
-        files = kit.example_files()
+        files = {path: data for path, data in kit.example_files().items() if notebooks or path.parts[0] == "data"}
     else:
-        files = {Path(PROJECT_FILE): _project_text(found, top).encode(), **kit.notebooks_for(found.policy.kind)}
+        files = kit.notebooks_for(found.policy.kind) if notebooks else {}
+        files[Path(PROJECT_FILE)] = _project_text(found, top).encode()
     if workflow:
         if found is None:
             raise InputError(f"{folder}: a workflow needs a routing file of your own. Name it with --policy FILE.")
-        files.update([workflow_for(top)])
+        files.update([workflow_for(top, notebooks, install_from)])
+    elif install_from is not None:
+        raise InputError("--install-from is for the workflow. Give --workflow too.")
     copied = Copied(written=[], kept=[])
     for relative, data in sorted(files.items()):
         path = Path(os.path.normpath(top / relative))

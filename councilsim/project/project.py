@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 import pandas as pd
 
@@ -41,9 +41,7 @@ from councilsim.review.findings import Findings
 from councilsim.review.history import History
 from councilsim.review.report.outline import report_of
 from councilsim.review.report.report import Report
-
-if TYPE_CHECKING:
-    from councilsim.policies.types import AnyDraft, AnyPolicy, LedgerLike, LoadedCases, LoadedWorkload
+lazy from councilsim.policies.types import AnyDraft, AnyPolicy, LedgerLike, LoadedCases, LoadedWorkload
 
 
 class Project:
@@ -70,12 +68,12 @@ class Project:
         return Shown(pd.DataFrame(), [summary]).render("html")
 
     @property
-    def policy(self) -> "AnyPolicy":
+    def policy(self) -> AnyPolicy:
         """The policy, with what the project file states about it."""
         return cast("AnyPolicy", self._inputs.policy)
 
     @property
-    def overrides(self) -> "LoadedCases | None":
+    def overrides(self) -> LoadedCases | None:
         """The policy's override sets or hosts, or its table of cases. None if the project names none."""
         return cast("LoadedCases | None", self._inputs.cases)
 
@@ -87,7 +85,7 @@ class Project:
         return self._inputs.expectations
 
     @property
-    def workload(self) -> "LoadedWorkload | None":
+    def workload(self) -> LoadedWorkload | None:
         """The workload, or None."""
         return cast("LoadedWorkload | None", self._inputs.options.get("workload"))
 
@@ -109,7 +107,7 @@ class Project:
             raise InputError(how_to_add("ledger", project))
         return project.side_paths["ledger"]
 
-    def or_example(self, *needs: str) -> "Project":
+    def or_example(self, *needs: str) -> Project:
         """The project itself if it has what a notebook needs. If not, an example, which says so when it is shown.
 
         Args:
@@ -155,7 +153,7 @@ class Project:
         """
         return project_why(self._inputs, job, scenario, host)
 
-    def draft(self, proposal: bool = False) -> "AnyDraft":
+    def draft(self, proposal: bool = False) -> AnyDraft:
         """A draft with no edits yet, as `cs.draft` gives it, which is judged by everything that the project names.
 
         With `proposal`, the edits go on top of the change that `diff()` reviews, and the two are judged together.
@@ -227,7 +225,7 @@ class Project:
         *,
         new: Policy | PathLike | None = None,
         thresholds: Thresholds | None = None,
-        ledger: "LedgerLike | None" = None,
+        ledger: LedgerLike | None = None,
         scenario: str | None = None,
     ) -> Diff:
         """The gate, as `cs.diff` gives it. Give `base` or `new`, or neither.

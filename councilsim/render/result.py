@@ -13,6 +13,7 @@ from councilsim.core.errors import known_name
 from councilsim.core.frames import frame_with
 from councilsim.render.plain import as_comment, as_markdown
 from councilsim.render.terminal import Screen, as_text
+lazy from councilsim.render.html import as_html
 
 
 class Result(Answer):
@@ -29,9 +30,6 @@ class Result(Answer):
             The text.
         """
         if known_name("format", format, ("text", "markdown", "html")) == "html":
-            # A command that prints text should not wait for the templates.
-            from councilsim.render.html import as_html
-
             return as_html(self.blocks())
         return as_text(self.blocks(), Screen(opens_folds=details)) if format == "text" else as_comment(self.blocks())
 

@@ -77,7 +77,7 @@ def _lines_of(block: Block, screen: Screen) -> Iterable[str]:
         case Verdict(text, tone, lines):
             return [
                 *screen.painted(screen.lines(text), tone, bold=True),
-                *(own for line in lines for own in screen.lines(line)),
+                *(*screen.lines(line) for line in lines),
             ]
         case Code(text):
             # Lines that are to be pasted must stay whole.
@@ -130,4 +130,4 @@ def _fitted(widths: list[int], room: int | None) -> list[int] | None:
 def _row_lines(cells: Sequence[str], widths: Sequence[int]) -> Iterator[str]:
     parts = [[cell] if len(cell) <= width else wrap(cell, width) for cell, width in zip(cells, widths)]
     for line in zip_longest(*parts, fillvalue=""):
-        yield GAP.join(map(str.ljust, line, widths)).rstrip()
+        yield GAP.join(map(str.ljust, line, widths, strict=False)).rstrip()

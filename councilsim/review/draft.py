@@ -6,7 +6,7 @@ from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any, Generic, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, Self
 
 import pandas as pd
 
@@ -29,7 +29,6 @@ from councilsim.review.diff import Baseline, Diff
 from councilsim.review.mentions import COLUMNS, mention_blocks, mentions
 
 PATCH_SUFFIXES = (".patch", ".diff")
-EditedPolicy = TypeVar("EditedPolicy", bound=Policy)
 
 
 @dataclass(frozen=True)
@@ -51,14 +50,14 @@ class Start:
     policy_path: str | None
     cases_path: str | None
     read_policy: Callable[[Sequence[Rewrite]], Policy]
-    read_again: Callable[[], "Start"]
+    read_again: Callable[[], Start]
     review: Callable[[Side], Diff] | None = None
 
     @property
     def origins(self) -> tuple[Origin, ...]:
         """The files that the policy, its overrides and its rules were read from."""
         inputs = (self.side.policy, self.side.cases, self.side.expectations)
-        return tuple(origin for each in inputs for origin in getattr(each, "origins", ()))
+        return tuple(*getattr(each, "origins", ()) for each in inputs)
 
     def refuse_if_stale(self) -> None:
         """A verdict is about the files as they were read, so nothing may be written once any of them has changed."""
@@ -92,7 +91,7 @@ class Edit(NamedTuple):
     place: Mapping[str, Any]
     values: Mapping[str, Any]
 
-    def made_on(self, draft: "Draft[Any]") -> Any:
+    def made_on(self, draft: Draft[Any]) -> Any:
         """The draft that this edit makes of another."""
         return getattr(draft, self.method)(**self.place, **self.values)
 
@@ -104,7 +103,7 @@ class Edit(NamedTuple):
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Draft(Result, Generic[EditedPolicy]):
+class Draft[EditedPolicy: Policy](Result):
     """What-if edits to a policy and its overrides. `cs.draft` and a project's `draft` give one with no edits yet.
 
     An edit gives a new draft. `diff` reviews it, `preview` shows what it would do to the files, `save` writes it out

@@ -42,9 +42,9 @@ class Expectations:
     def findings(self, run: Run) -> list[Finding]:
         """The rules that are broken, or that select no row."""
         offences_of = _judge(run, self.rules)
-        return [finding for rule in self.rules for finding in rule.findings(offences_of(rule))]
+        return [*rule.findings(offences_of(rule)) for rule in self.rules]
 
-    def changes(self, before: Run, after: Run) -> "RuleChanges":
+    def changes(self, before: Run, after: Run) -> RuleChanges:
         """What a change does to each rule."""
         return RuleChanges(self.rules, self.judge(before), self.judge(after))
 

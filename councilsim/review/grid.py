@@ -1,7 +1,7 @@
 """A board as a grid: the rows that were asked for, above what a month costs in each column."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from councilsim.core.blocks import Grid, GridRow
 from councilsim.core.board import Board, JobHeading
@@ -62,7 +62,7 @@ class CostWords:
 
     def of(self, host: str, columns: Sequence[str]) -> dict[str, str]:
         """The words for one host, by column."""
-        set_code = self._sets.get_loc(host)
+        set_code = cast(int, self._sets.get_loc(host))
         texts = dict.fromkeys(columns, "")
         for column in filter(self._scenarios.__contains__, columns):
             place = (set_code, self._scenarios[column])

@@ -71,7 +71,7 @@ def accepting(findings: Iterable[Finding], accepted: Sequence[Accepted]) -> list
 def _summary(by_code: dict[tuple[str, str], list[Alike]]) -> Table:
     rows = []
     for (severity, code), groups in by_code.items():
-        findings = [finding for group in groups for finding in group]
+        findings = [*group for group in groups]
         shapes = Counter(finding.shape for finding in findings if finding.shape)
         commonest = first_few((f"{shape} ({count:,})" for shape, count in shapes.most_common()), 4)
         rows.append((severity, code, len(findings), commonest or None))

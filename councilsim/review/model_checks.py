@@ -231,7 +231,7 @@ def _slips(known: Known, offers: Iterable[Offer], source: str) -> Iterator[Findi
     """A model may be described before it is used. But a slip for one that is in use would silently do nothing."""
     if not known.statements:
         return
-    in_use = {name for offer in offers for name in known.names_for(offer)}
+    in_use = {*known.names_for(offer) for offer in offers}
     undescribed = {without_prefix(offer.model): offer.model for offer in offers if not known.names_for(offer)}
     for name in known.statements:
         if name in in_use or listed(identity_of(name).model):

@@ -28,7 +28,7 @@ class Offences(NamedTuple):
     selects_nothing: bool
     doubts: Sequence[Finding] = ()
 
-    def beyond(self, other: "Offences") -> Flags:
+    def beyond(self, other: Offences) -> Flags:
         """Which rows break a condition that they do not break on the other side."""
         own = self._hashes()
         others = other._hashes()

@@ -1,7 +1,5 @@
 """What a month of traffic costs."""
 
-from typing import TYPE_CHECKING
-
 from councilsim.core.dates import Moment
 from councilsim.core.errors import InputError
 from councilsim.core.file import PathLike
@@ -11,17 +9,15 @@ from councilsim.loading import as_policy, options_for
 from councilsim.review.cost.cost import Cost
 from councilsim.review.cost.gate import cost_of
 from councilsim.review.cost.traffic import TrafficLike
-
-if TYPE_CHECKING:
-    from councilsim.policies.types import CasesLike, OutagesLike
+lazy from councilsim.policies.types import CasesLike, OutagesLike
 
 
 def cost(
     policy: Policy | PathLike,
     traffic: TrafficLike,
-    overrides: "CasesLike | None" = None,
+    overrides: CasesLike | None = None,
     *,
-    scenarios: "OutagesLike | None" = None,
+    scenarios: OutagesLike | None = None,
     as_of: Moment | None = None,
 ) -> Cost:
     """What a month costs, in every scenario and under every override set.

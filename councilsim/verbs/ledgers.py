@@ -2,7 +2,7 @@
 
 import os
 from contextlib import suppress
-from typing import TYPE_CHECKING, cast
+from typing import cast
 
 from councilsim.core.dates import Moment, as_moment
 from councilsim.core.errors import InputError
@@ -18,15 +18,13 @@ from councilsim.review.cost.traffic import Traffic
 from councilsim.review.ledger.outcome import Scope
 from councilsim.review.ledger.replay import Replay
 from councilsim.review.ledger.traffic import measured_traffic
-
-if TYPE_CHECKING:
-    from councilsim.policies.types import CasesLike, MeasuredWorkload, WorkloadLike
+lazy from councilsim.policies.types import CasesLike, MeasuredWorkload, WorkloadLike
 
 
 def replay(
     ledger: Ledger,
     council: Policy | PathLike | None = None,
-    overrides: "CasesLike | None" = None,
+    overrides: CasesLike | None = None,
     scenario: str | None = None,
     *,
     min_compared: float | str = 0.9,
@@ -73,11 +71,11 @@ def replay(
 
 def measure(
     ledger: Ledger,
-    workload: "WorkloadLike | Policy | None" = None,
+    workload: WorkloadLike | Policy | None = None,
     council: Policy | PathLike | None = None,
     *,
     since: Moment | None = None,
-) -> "MeasuredWorkload | Traffic":
+) -> MeasuredWorkload | Traffic:
     """The failure rate and the tokens of each of a workload's steps, from recorded calls.
 
     A router has no workload, so for one this gives what `measure_traffic` does. Write `measure(ledger, router)`.

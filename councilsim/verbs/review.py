@@ -1,7 +1,7 @@
 """Checking, comparing and reporting on any kind of policy. Each takes loaded objects, or the paths of their files."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Protocol, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 from councilsim.core.dates import Moment
 from councilsim.core.errors import InputError
@@ -21,16 +21,14 @@ from councilsim.review.expectations import Expectations, ExpectationsLike, load_
 from councilsim.review.findings import Findings
 from councilsim.review.report.outline import report_of
 from councilsim.review.report.report import Report
-
-if TYPE_CHECKING:
-    from councilsim.policies.types import CasesLike, LedgerLike, WorkloadLike
+lazy from councilsim.policies.types import CasesLike, LedgerLike, WorkloadLike
 
 
 def check(
     policy: Policy | PathLike,
-    overrides: "CasesLike | None" = None,
+    overrides: CasesLike | None = None,
     *,
-    cases: "CasesLike | None" = None,
+    cases: CasesLike | None = None,
     expect: ExpectationsLike | None = None,
     accept: AcceptancesLike = (),
     traffic: TrafficLike | None = None,
@@ -67,9 +65,9 @@ def check(
 def expect(
     policy: Policy | PathLike,
     rules: ExpectationsLike,
-    overrides: "CasesLike | None" = None,
+    overrides: CasesLike | None = None,
     *,
-    cases: "CasesLike | None" = None,
+    cases: CasesLike | None = None,
 ) -> None:
     """Assert that a team's expectations hold.
 
@@ -91,14 +89,14 @@ def expect(
 def diff(
     old: Policy | PathLike,
     new: Policy | PathLike,
-    overrides: "CasesLike | None" = None,
+    overrides: CasesLike | None = None,
     *,
-    cases: "CasesLike | None" = None,
-    old_overrides: "CasesLike | None" = None,
+    cases: CasesLike | None = None,
+    old_overrides: CasesLike | None = None,
     expect: ExpectationsLike | None = None,
-    workload: "WorkloadLike | None" = None,
+    workload: WorkloadLike | None = None,
     thresholds: Thresholds | None = None,
-    ledger: "LedgerLike | None" = None,
+    ledger: LedgerLike | None = None,
     scenario: str | None = None,
     accept: AcceptancesLike = (),
     traffic: TrafficLike | None = None,
@@ -149,11 +147,11 @@ def diff(
 
 def report(
     policy: Policy | PathLike,
-    overrides: "CasesLike | None" = None,
+    overrides: CasesLike | None = None,
     *,
-    cases: "CasesLike | None" = None,
+    cases: CasesLike | None = None,
     change: Diff | None = None,
-    workload: "WorkloadLike | None" = None,
+    workload: WorkloadLike | None = None,
     expect: ExpectationsLike | None = None,
     accept: AcceptancesLike = (),
     traffic: TrafficLike | None = None,
@@ -226,12 +224,12 @@ def _with_the_same_statements(old: Policy, new: Policy, as_of: Moment | None) ->
     return as_policy(old, as_of), as_policy(new, as_of)
 
 
-def _run(policy: Policy | PathLike, cases: "CasesLike | None") -> Run:
+def _run(policy: Policy | PathLike, cases: CasesLike | None) -> Run:
     loaded = as_policy(policy)
     return loaded.run(loaded_cases(cases, loaded))
 
 
-def _overrides_or_cases(overrides: "CasesLike | None", cases: "CasesLike | None") -> "CasesLike | None":
+def _overrides_or_cases(overrides: CasesLike | None, cases: CasesLike | None) -> CasesLike | None:
     if overrides is not None and cases is not None:
         raise InputError("overrides and cases are two names for one argument. Give one.")
     return cases if overrides is None else overrides

@@ -4,14 +4,18 @@ import os
 import re
 import subprocess
 import sys
+from importlib.metadata import Distribution
 from pathlib import Path
 
 import pytest
 import yaml
 
+import councilsim as cs
+from councilsim.project import workflow
 from tests.support import ROOT, TABLES, host
 
 LISTS = "job,model,fallback\nchat,claude-sonnet-4-6,gpt-5.6-terra\ntag,gpt-5.6-luna,claude-haiku-4-5\n"
+WORKFLOW = Path(".github/workflows/councilsim.yml")
 ANNOTATION = re.compile(r"::(error|warning|notice) (?:file=([^,:]+),(?:line=(\d+),)?)?title=[^,:]+::.*")
 
 
@@ -45,8 +49,8 @@ def pull_request(git, branch, target):
     return target
 
 
-def run_step(checkout, opening):
-    job = yaml.safe_load((checkout / ".github/workflows/councilsim.yml").read_text())["jobs"]["routing"]
+def run_step(checkout, opening, **more):
+    job = yaml.safe_load((checkout / WORKFLOW).read_text())["jobs"]["routing"]
     (command,) = (step["run"] for step in job["steps"] if step.get("run", "").startswith(opening))
     variables = {
         "PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}",
@@ -55,7 +59,7 @@ def run_step(checkout, opening):
     }
     folder = checkout / job["defaults"]["run"]["working-directory"]
     return subprocess.run(
-        ["bash", "-e", "-c", command], cwd=folder, env=os.environ | variables, capture_output=True, text=True
+        ["bash", "-e", "-c", command], cwd=folder, env=os.environ | variables | more, capture_output=True, text=True
     )
 
 
@@ -88,9 +92,23 @@ def test_the_gate_in_a_pull_request_s_checkout(folder, git, write, cli, tmp_path
         assert "Safe to merge" in summary and "translate" not in summary
 
 
-def test_the_notebooks_step_fails_until_they_are_refreshed(git, write, cli, tmp_path_factory):
+def test_the_notebooks_step_asks_only_that_they_run(git, write, cli):
+    write("lists.csv", LISTS)
+    write("conftest.py", "import the_application")
+    write("pytest.ini", "[pytest]\naddopts = --a-plugin-s-option")
+    cli("init", "--workflow")
+    for notebook in Path("notebooks").glob("*.ipynb"):
+        if not notebook.name.startswith("1-"):
+            notebook.unlink()
+    assert run_step(Path.cwd(), "pytest").returncode == 0
+    write("lists.csv", "job\n")
+    assert run_step(Path.cwd(), "pytest").returncode == 1
+
+
+def test_the_strict_notebooks_step_fails_until_they_are_refreshed(git, write, cli, tmp_path_factory):
     write("lists.csv", LISTS)
     cli("init", "--workflow")
+    WORKFLOW.write_text(WORKFLOW.read_text().replace("--nbval-lax", "--nbval"))
     for notebook in Path("notebooks").glob("*.ipynb"):
         if not notebook.name.startswith("12-"):
             notebook.unlink()
@@ -107,8 +125,77 @@ def test_the_notebooks_step_fails_until_they_are_refreshed(git, write, cli, tmp_
 
 def test_the_manual_shows_the_same_workflow(git, write, cli):
     write("lists.csv", LISTS)
-    cli("init", "--workflow")
-    assert Path(".github/workflows/councilsim.yml").read_text() in (ROOT / "docs/ci.md").read_text()
+    cli("init", "--workflow", "--install-from", "git+https://github.com/your-org/councilsim.git@COMMIT")
+    assert WORKFLOW.read_text() in (ROOT / "docs/ci.md").read_text()
+
+
+def requirement():
+    steps = yaml.safe_load(WORKFLOW.read_text())["jobs"]["routing"]["steps"]
+    return next(step["env"]["REQUIREMENT"] for step in steps if step.get("name") == "Install councilsim")
+
+
+@pytest.fixture
+def installed_from(git, write, monkeypatch):
+    """Stand in for the record that pip leaves of where a package came from."""
+    write("lists.csv", LISTS)
+
+    def record(**fields):
+        folder = write("councilsim.dist-info/direct_url.json", fields).parent
+        monkeypatch.setattr(workflow, "distribution", lambda name: Distribution.at(folder))
+
+    return record
+
+
+@pytest.mark.parametrize(
+    ("record", "url"),
+    [
+        ({"url": "https://h.example/c.git", "vcs_info": {"commit_id": "ab1"}}, "git+https://h.example/c.git@ab1"),
+        ({"url": "ssh://git@h.example:22/c.git", "vcs_info": {"commit_id": "ab1"}}, "git+https://h.example/c.git@ab1"),
+        ({"url": "https://me:pw@h.example:8443/c.whl?signature=pw"}, "https://h.example:8443/c.whl"),
+        ({"url": "https://h.example/c.zip", "subdirectory": "tools/c"}, "https://h.example/c.zip#subdirectory=tools/c"),
+    ],
+)
+def test_the_workflow_installs_what_is_installed(record, url, installed_from, cli):
+    installed_from(**record)
+    assert cli("init", "--workflow").err == ""
+    assert requirement() == f"councilsim[lab] @ {url}"
+
+
+@pytest.mark.parametrize("origin", ["git@h.example:team/c.git", "https://token@h.example/team/c.git"])
+def test_a_clone_stands_for_its_origin(origin, installed_from, git, tmp_path):
+    git("remote", "add", "origin", origin)
+    git.commit()
+    installed_from(url=tmp_path.as_uri(), dir_info={})
+    written, _ = cs.init(workflow=True, notebooks=False)
+    assert requirement() == f"councilsim @ git+https://h.example/team/c.git@{git('rev-parse', 'HEAD').strip()}"
+    assert written == [WORKFLOW, Path("councilsim.toml")]
+    assert "pytest" not in WORKFLOW.read_text()
+
+
+def test_a_source_that_only_this_machine_has_is_pointed_out(installed_from, cli):
+    installed_from(url="file:///downloads/c.whl")
+    assert "only this machine has" in cli("init", "--workflow").err
+    assert requirement() == "councilsim[lab] @ file:///downloads/c.whl"
+
+
+@pytest.mark.parametrize("given", [(), ("--install-from", "councilsim"), ("--install-from", "https://me:pw@h/c.whl")])
+def test_a_source_that_is_unknown_or_secret_is_refused(given, installed_from, cli):
+    installed_from()
+    ran = cli("init", "--workflow", *given)
+    assert (ran.code, "--install-from" in ran.err, "pw" in ran.err) == (2, True, False)
+    assert not Path("councilsim.toml").exists()
+
+
+def test_a_folder_s_name_is_no_expression(git, write, cli):
+    write("${{ secrets.KEY }}/lists.csv", LISTS)
+    cli("init", "${{ secrets.KEY }}", "--workflow")
+    job = yaml.safe_load(WORKFLOW.read_text())["jobs"]["routing"]
+    assert job["defaults"]["run"]["working-directory"] == "${{ '${{' }} secrets.KEY }}"
+
+
+def test_the_examples_without_their_notebooks(tmp_path):
+    cs.init(tmp_path, notebooks=False)
+    assert [path.name for path in tmp_path.iterdir()] == ["data"]
 
 
 def test_a_host_s_finding_is_on_its_line(git, write, cli):

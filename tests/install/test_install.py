@@ -5,6 +5,7 @@ import sys
 from pathlib import Path
 
 import pytest
+import yaml
 
 from tests.support import ROOT
 
@@ -30,6 +31,15 @@ def test_installation(tmp_path, source):
     run(councilsim, "init", kit)
     run(councilsim, "report", "data/model-council.ts", "--overrides", "data/hosts", "-o", "report.html", cwd=kit)
     assert "Model routing report" in (kit / "report.html").read_text()
+
+    compared = run(
+        councilsim, "diff", "litellm.yaml", "litellm-proposed.yaml", "--fail-on=never", cwd=kit / "data/router"
+    )
+    assert compared.startswith("Not safe to merge")
+
+    run(councilsim, "init", "gate", "--policy", kit / "data/router/litellm.yaml", "--workflow", "--no-notebooks")
+    steps = yaml.safe_load((tmp_path / "gate/.github/workflows/councilsim.yml").read_text())["jobs"]["routing"]["steps"]
+    run(*install, "--reinstall-package", "councilsim", steps[2]["env"]["REQUIREMENT"])
 
     run(*install, f"councilsim[lab] @ {url}")
     assert " passed" in run(python.with_name("pytest"), "-q", cwd=kit)

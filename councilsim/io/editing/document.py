@@ -112,7 +112,7 @@ class Document:
 
     def respell(self, key: str, spellings: Mapping[str, str]) -> None:
         """Wherever a key has one of some texts as its value, give it that text's new spelling."""
-        pairs = (pair for top in self.tops for _, span in top.walk() for pair in span.pairs)
+        pairs = (*span.pairs for top in self.tops for _, span in top.walk())
         values = (value.target or value for own, value in pairs if own.text.strip().casefold() == key)
         self.replace((value, spellings[value.text]) for value in values if value.text in spellings)
 

@@ -48,7 +48,7 @@ class Sheet:
     @property
     def data(self) -> bytes:
         """The file as it would be saved."""
-        *rows, last = (row for own in self._rows.values() for row in own)
+        *rows, last = (*own for own in self._rows.values())
         lines = [self.header.separator.join(row.cells) + (row.ending or self._newline) for row in rows]
         mark = BYTE_ORDER_MARK if self.file.data.startswith(BYTE_ORDER_MARK) else b""
         return mark + "".join([*lines, self.header.separator.join(last.cells), last.ending]).encode()

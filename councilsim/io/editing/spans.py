@@ -31,17 +31,17 @@ class Span:
     start: int
     end: int
     text: str = ""
-    children: list["Span"] = field(default_factory=list)
+    children: list[Span] = field(default_factory=list)
     is_flow: bool = True
-    target: "Span | None" = None
+    target: Span | None = None
 
     @property
-    def pairs(self) -> list[tuple["Span", "Span"]]:
+    def pairs(self) -> list[tuple[Span, Span]]:
         """A mapping's own keys, each with its value."""
         return list(zip(self.children[::2], self.children[1::2])) if self.shape == "mapping" else []
 
     @property
-    def members(self) -> dict[str | int, "Span"]:
+    def members(self) -> dict[str | int, Span]:
         """A list's items by place, or a mapping's values by key, with those that it merges in from others."""
         if self.target is not None:
             return self.target.members
@@ -62,14 +62,14 @@ class Span:
         values = {key: member.value for key, member in own.members.items()}
         return list(values.values()) if own.shape == "list" else values
 
-    def at(self, *path: str | int) -> "Span | None":
+    def at(self, *path: str | int) -> Span | None:
         """The value at the end of a path, if there is one."""
         span: Span | None = self
         for step in path:
             span = None if span is None else span.members.get(step)
         return span
 
-    def walk(self, path: Path = ()) -> Iterator[tuple[Path, "Span"]]:
+    def walk(self, path: Path = ()) -> Iterator[tuple[Path, Span]]:
         """Itself, and every value that is written within it, each with its path."""
         yield path, self
         own = enumerate(self.children) if self.shape == "list" else ((key.text, value) for key, value in self.pairs)

@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from datetime import datetime
 from itertools import chain, islice
-from typing import BinaryIO, TypeVar
+from typing import BinaryIO
 
 import pandas as pd
 
@@ -28,7 +28,6 @@ from councilsim.io.ledger.tally import UNSEEN_CALLS, merged, tally
 from councilsim.io.ledger.times import no_times
 from councilsim.io.progress import progress
 
-T = TypeVar("T")
 SUFFIXES = (*TABLES, ".json")
 
 
@@ -52,7 +51,7 @@ def tallied(
     return merged(each_batch(ledger, (*keys, *amounts), lambda records: tally(records, keys), since))
 
 
-def each_batch(
+def each_batch[T](
     ledger: Ledger,
     wanted: Sequence[str],
     work: Callable[[pd.DataFrame], T],
@@ -90,7 +89,7 @@ def _from_moment(records: pd.DataFrame, since: datetime, name: str) -> pd.DataFr
     return records[~(records["time"] < since.timestamp())]
 
 
-def _each_batch_of_file(
+def _each_batch_of_file[T](
     name: str,
     wanted: Sequence[str],
     handle: Callable[[pd.DataFrame], T],

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
-from itertools import chain
 from math import ceil
 from typing import Any, NamedTuple
 
@@ -57,7 +56,7 @@ class Run(NamedTuple):
 def holds_runs(opening: Iterable[LineBlock], name: str) -> bool:
     """Whether a file that starts with these blocks holds runs. Its first lines may be damaged, so any may tell."""
     has_an_object = False
-    for _, line in chain.from_iterable(block.each_line() for block in opening):
+    for _, line in (*block.each_line() for block in opening):
         record = _parsed(line) or {}
         is_a_call = any(column_meant(key) in TELLTALE_COLUMNS or folded(key) == TRACE_KEY for key in record)
         if is_a_call:

@@ -81,7 +81,7 @@ def headers_to_read(headers: Sequence[str], wanted: Sequence[str], source: str) 
         return spend_logs.spend_headers(headers, wanted)
     needed = columns_needed(wanted)
     found = headers_of(headers, source)
-    return [header for column, spellings in found.items() if column in needed for header in spellings]
+    return [*spellings for column, spellings in found.items() if column in needed]
 
 
 def flattened(table: pd.DataFrame) -> pd.DataFrame:
@@ -177,7 +177,7 @@ def _parsed_numbers(table: pd.DataFrame, header: str) -> NDArray[np.float64]:
     return numbers
 
 
-def _refuse_thousands_points(text: "pd.Series[str]", table: pd.DataFrame, header: str) -> None:
+def _refuse_thousands_points(text: pd.Series[str], table: pd.DataFrame, header: str) -> None:
     """Many spreadsheets write two thousand as 2.000, which would be read as two."""
     ambiguous = text[text.str.fullmatch(r"[1-9]\d{0,2}\.\d{3}", na=False)]
     if len(ambiguous):

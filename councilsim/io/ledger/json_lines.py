@@ -7,6 +7,7 @@ from contextlib import suppress
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+lazy from pyarrow import json as arrow_json
 
 from councilsim.core import limits
 from councilsim.core.errors import InputError
@@ -160,14 +161,12 @@ def _type_of_value(key: str, text: bytes, otherwise: pa.DataType | None) -> pa.D
 
 def _read_with_arrow(text: bytes, schema: pa.Schema) -> pa.Table | None:
     """The lines as Arrow reads them, or None if it finds a fault."""
-    from pyarrow import json as arrow_json
-
     parsing = arrow_json.ParseOptions(explicit_schema=schema, unexpected_field_behavior="ignore")
     reading = arrow_json.ReadOptions(block_size=limits.LEDGER_LINE_BYTES)
     try:
         table = arrow_json.read_json(for_arrow(text), reading, parsing)
         table.validate(full=True)
-    except (pa.ArrowException, ValueError):
+    except pa.ArrowException, ValueError:
         return None
     return table
 

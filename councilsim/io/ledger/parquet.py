@@ -1,18 +1,17 @@
 """Ledgers as Parquet, read a few row groups at a time."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import pandas as pd
 import pyarrow as pa
+lazy from pyarrow import parquet
 
 from councilsim.core.frames import in_threads
 from councilsim.io.ledger.columns import TEXT_COLUMNS, column_meant, headers_to_read
 from councilsim.io.ledger.spend_logs import flat_frame
 from councilsim.io.progress import progress
 from councilsim.io.tables import reading_parquet
-
-T = TypeVar("T")
 
 BATCH_ROWS = 2**20
 PARTS_AT_ONCE = 16
@@ -26,10 +25,8 @@ class _Part(NamedTuple):
     records: int
 
 
-def parquet_batches(name: str, wanted: Sequence[str], handle: Callable[[pd.DataFrame], T]) -> Iterator[T]:
+def parquet_batches[T](name: str, wanted: Sequence[str], handle: Callable[[pd.DataFrame], T]) -> Iterator[T]:
     """`handle` done on each batch of the wanted columns, in order. Records are numbered from 1."""
-    from pyarrow import parquet
-
     with reading_parquet(name):
         metadata = parquet.read_metadata(name)
         headers = headers_to_read([column.path for column in metadata.schema], wanted, name)

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import pyarrow as pa
+lazy from pyarrow import json as arrow_json
 
 from councilsim.core.cases import row_prefix, source_of
 from councilsim.core.encoding import encode, frame_from_arrow
@@ -48,7 +49,7 @@ def is_spend_log(headers: Iterable[object]) -> bool:
 
 def fields_for(wanted: Collection[str]) -> list[str]:
     """The dotted fields that some columns of a ledger need."""
-    return [field for column, fields in FIELDS.items() if column in (*wanted, "job", "model") for field in fields]
+    return [*fields for column, fields in FIELDS.items() if column in (*wanted, "job", "model")]
 
 
 def spend_headers(headers: Iterable[str], wanted: Collection[str]) -> list[str]:
@@ -118,10 +119,8 @@ def _first_given(first: pd.Categorical, second: pd.Categorical) -> pd.Categorica
     return categorical(codes, pd.CategoricalDtype(names))
 
 
-def _unpacked(metadata: "pd.Series[Any]", schema: pa.Schema, prefix: str) -> pd.DataFrame:
+def _unpacked(metadata: pd.Series[Any], schema: pa.Schema, prefix: str) -> pd.DataFrame:
     """The fields of a column of metadata. A database exports it as JSON text, and a DataFrame holds dicts."""
-    from pyarrow import json as arrow_json
-
     values = plain_values(metadata).tolist()
     with suppress(pa.ArrowException, TypeError, ValueError):
         lines = "\n".join(value or "{}" for value in values).encode()
@@ -133,7 +132,7 @@ def _unpacked(metadata: "pd.Series[Any]", schema: pa.Schema, prefix: str) -> pd.
     objects = [_as_object(value, f"{prefix}{label}") for label, value in zip(metadata.index, values)]
     try:
         return flat_frame(pa.Table.from_pylist(objects, schema))
-    except (pa.ArrowException, OverflowError):
+    except pa.ArrowException, OverflowError:
         problem = "the metadata's original_model_group must be text, and its token counts numbers. Export it again."
         raise InputError(f"{prefix}{metadata.index[0]} or later: {problem}") from None
 

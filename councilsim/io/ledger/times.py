@@ -44,7 +44,7 @@ def seconds_in(table: pd.DataFrame, header: str) -> NDArray[np.float64]:
     return seconds
 
 
-def _seconds(times: "pd.Series[Any]") -> NDArray[np.float64]:
+def _seconds(times: pd.Series[Any]) -> NDArray[np.float64]:
     return np.asarray((times - EPOCH).dt.total_seconds(), float)
 
 

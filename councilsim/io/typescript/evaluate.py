@@ -1,7 +1,6 @@
 """The expressions that may run while the file loads, with JavaScript's meaning. Any other is refused."""
 
 from collections.abc import Callable
-from typing import TypeAlias
 
 from tree_sitter import Node
 
@@ -24,7 +23,7 @@ from councilsim.io.typescript.values import (
     is_truthy,
 )
 
-Holder: TypeAlias = "Value | Scope"
+type Holder = Value | Scope
 # What the links of `a?.b.c` hand along when there is no `a`.
 CUT_SHORT = Opaque("an optional chain")
 

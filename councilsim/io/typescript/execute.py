@@ -192,7 +192,7 @@ class Interpreter(Evaluator):
             elif identity(self.evaluate(case.fields["value"], scope)) == wanted:
                 first = index
                 break
-        jump = self._in_turn([inner for case in cases[first:] for inner in case.items], scope)
+        jump = self._in_turn([*case.items for case in cases[first:]], scope)
         return None if jump and jump.keyword == "break" else jump
 
     def _for_of(self, loop: Syntax, outer: Scope) -> Jump | None:

@@ -128,7 +128,7 @@ def _reduce(call: Call, array: Array, callback: Value, total: Value) -> Value:
 
 
 def _concat(call: Call, *arrays: Value) -> Array:
-    return Array([slot for array in arrays for slot in call.machine.elements(expect(array, Array))])
+    return Array([*call.machine.elements(expect(array, Array)) for array in arrays])
 
 
 def _includes(call: Call, array: Array, wanted: Value) -> bool:

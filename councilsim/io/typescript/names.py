@@ -31,7 +31,7 @@ def declared_by(syntax: Syntax) -> list[Syntax]:
 
 def declared_by_all(pieces: Iterable[Syntax]) -> list[Syntax]:
     """The identifiers that several statements or parameters declare."""
-    return [name for piece in pieces for name in declared_by(piece)]
+    return [*declared_by(piece) for piece in pieces]
 
 
 def loop_variables(loop: Syntax) -> list[Syntax]:
@@ -45,7 +45,7 @@ def loop_variables(loop: Syntax) -> list[Syntax]:
 
 def case_statements(switch_body: Syntax) -> list[Syntax]:
     """The statements of every case, which share one scope."""
-    return [statement for case in switch_body.items for statement in case.items]
+    return [*case.items for case in switch_body.items]
 
 
 def outer_names(syntax: Syntax) -> set[str]:

@@ -43,7 +43,7 @@ def number_value(written: str) -> float:
         raise Refusal
     try:
         return float(int(written, 0) if written[:2].lower() in ("0x", "0o", "0b") else written)
-    except (ValueError, OverflowError):
+    except ValueError, OverflowError:
         raise Refusal from None
 
 

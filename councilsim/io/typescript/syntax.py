@@ -41,11 +41,11 @@ class Syntax:
     kind: str
     node: Node
     text: str = ""
-    fields: dict[str, "Syntax"] = field(default_factory=dict)
-    items: list["Syntax"] = field(default_factory=list)
+    fields: dict[str, Syntax] = field(default_factory=dict)
+    items: list[Syntax] = field(default_factory=list)
 
     @property
-    def parts(self) -> list["Syntax"]:
+    def parts(self) -> list[Syntax]:
         """The fields, then the items."""
         return [*self.fields.values(), *self.items]
 
@@ -53,7 +53,7 @@ class Syntax:
         """Whether it is written with a keyword, such as `async`."""
         return keyword in self.text.split()
 
-    def walk(self) -> Iterator["Syntax"]:
+    def walk(self) -> Iterator[Syntax]:
         """This piece and everything inside it, in no set order."""
         stack = [self]
         while stack:

@@ -5,14 +5,13 @@ import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import NamedTuple, TypeAlias, TypeVar
+from typing import NamedTuple
 
 from tree_sitter import Node
 
 from councilsim.io.typescript.syntax import Refusal, Syntax
 
-Value: TypeAlias = "str | float | bool | Null | Record | Array | Collection | Closure | Opaque | None"
-Kind = TypeVar("Kind")
+type Value = str | float | bool | Null | Record | Array | Collection | Closure | Opaque | None
 
 # What every object inherits. Reading one of these gives something that the file did not write.
 INHERITED = re.compile(
@@ -84,7 +83,7 @@ class Closure:
     """A function of the file, and the scope that it was written in."""
 
     syntax: Syntax
-    scope: "Scope"
+    scope: Scope
 
 
 @dataclass(eq=False, slots=True)
@@ -111,7 +110,7 @@ class Opaque:
 class Scope(Mutable):
     """The variables of a block. A name is in `declared` from the block's start, and in `values` once it is set."""
 
-    outer: "Scope | None" = None
+    outer: Scope | None = None
     declared: set[str] = field(default_factory=set)
     values: dict[str, Value] = field(default_factory=dict)
     assignable: set[str] = field(default_factory=set)
@@ -123,7 +122,7 @@ class Scope(Mutable):
                 raise Refusal(f"{name.text} is declared twice. Keep one.", name.node)
             self.declared.add(name.text)
 
-    def holder(self, name: str) -> "Scope":
+    def holder(self, name: str) -> Scope:
         """The scope in which a name has its value."""
         scope: Scope | None = self
         while scope is not None:
@@ -143,7 +142,7 @@ def is_index(key: str) -> bool:
     return INDEX.fullmatch(key) is not None and int(key) < 2**32 - 1
 
 
-def expect(value: Value, kind: type[Kind]) -> Kind:
+def expect[Kind](value: Value, kind: type[Kind]) -> Kind:
     """The value, which is refused unless it is of this kind. JavaScript would convert it, or throw."""
     if isinstance(value, kind):
         return value

@@ -1,21 +1,17 @@
-"""The chain as a kind of policy: its file and its options. Whatever needs pandas is imported late."""
-
-from typing import TYPE_CHECKING
+"""The chain as a kind of policy: its file and its options. Whatever needs pandas is a lazy import."""
 
 from councilsim.core.file import File, FileSource, PathLike, as_path
 from councilsim.core.kind import Kind, Reader, Source
 from councilsim.core.options import Option, Options
-
-if TYPE_CHECKING:
-    from councilsim.policies.chain.chain import Chain
+lazy from councilsim.io.sources import DISK
+lazy from councilsim.policies.chain.chain import Chain
+lazy from councilsim.policies.chain.read import read_capabilities, read_chain
 
 # The commands that say what is wrong with a request.
 JUDGING = ("explain", "check", "diff", "report")
 
 
-def _read(source: Source, options: Options) -> "Chain":
-    from councilsim.policies.chain.read import read_capabilities, read_chain
-
+def _read(source: Source, options: Options) -> Chain:
     files = [source.file]
     project = options.get("project")
     if project is not None:
@@ -31,8 +27,6 @@ def _read(source: Source, options: Options) -> "Chain":
 
 def _project_config(path: PathLike, files: FileSource) -> File | None:
     """A config that a revision lacks sets nothing there."""
-    from councilsim.io.sources import DISK
-
     file = files.find(as_path(path))
     if file is None:
         # It may be misspelt, and this says so.

@@ -42,7 +42,7 @@ def read_requests(given: pd.DataFrame | None, *configs: Config) -> pd.DataFrame:
     """The given requests, checked and coded, or else made-up ones that try every layer."""
     table = _made_up_requests(configs) if given is None else given
     requests = read_cases(table, INPUTS, REQUIRES)
-    profiles = sorted({name for config in configs for name in config.profiles})
+    profiles = sorted({*config.profiles for config in configs})
     problems = Problems()
     for row in rows_lacking_profile(requests, profiles)[: MOST_PROBLEMS + 1]:
         problem = unknown_name("profile", requests[PROFILE].iloc[row], profiles)
@@ -80,7 +80,7 @@ def _made_up_requests(configs: Sequence[Config]) -> pd.DataFrame:
     layers = ("request", "meta", "session", "history")
     model_choices = [(None, f"claude:{layer}-model") for layer in layers]
     resume_engines = (None, "opencode")
-    profiles = dict.fromkeys([None, *(name for config in configs for name in config.profiles)])
+    profiles = dict.fromkeys([None, *(*config.profiles for config in configs)])
     rows: list[tuple[str | None, ...]] = []
     for profile in profiles:
         request_engines = dict.fromkeys([None, "claude", "codex", *_implied_engines(configs, profile)])

@@ -35,7 +35,7 @@ class Offers(NamedTuple):
 def offers(config: Config, requests: pd.DataFrame) -> Offers:
     """What each layer offers each request: the request's own column, or where that is blank, the config."""
     columns = {column: trimmed(requests, column) for column in OFFERS}
-    written: list[str | None] = [name for column in columns.values() for name in column.names]
+    written: list[str | None] = [*column.names for column in columns.values()]
     written.append(config.default_model)
     for profile in config.profiles.values():
         written += [profile.model, profile.engine]

@@ -26,7 +26,7 @@ class ChainDebugger(Debugger):
         suggestions |= dict.fromkeys(MODEL_OFFERS, models)
         suggestions |= dict.fromkeys(ENGINE_OFFERS, chain.engines)
         if chain.capabilities:
-            suggestions[REQUIRES] = sorted({name for names in chain.capabilities.values() for name in names})
+            suggestions[REQUIRES] = sorted({*names for names in chain.capabilities.values()})
         super().__init__(suggestions, request)
 
     @property

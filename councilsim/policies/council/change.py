@@ -28,6 +28,7 @@ from councilsim.policies.council.review.run import CouncilRun
 from councilsim.policies.council.review.unseen_code import code_finding
 from councilsim.policies.council.rules.succession import heirs
 from councilsim.policies.council.views.change import change_blocks
+lazy from councilsim.policies.council.typescript.imports import imported_code
 
 
 class CouncilChange(CouncilSides, Change):
@@ -108,9 +109,6 @@ class CouncilChange(CouncilSides, Change):
         """A finding for each changed file that a council in TypeScript takes values from."""
         if old_files is new_files or self.old.typescript is None or self.new.typescript is None:
             return
-        # This loads the TypeScript parser, which other councils do not need.
-        from councilsim.policies.council.typescript.imports import imported_code
-
         new_code = imported_code(self.new.typescript, new_files.find)
         if not new_code:
             return

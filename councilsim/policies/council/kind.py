@@ -1,7 +1,9 @@
-"""The council as a kind of policy: its files, options and commands. Whatever needs pandas is imported late."""
+"""The council as a kind of policy: its files, options and commands. Whatever needs pandas is a lazy import."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
+
+lazy import pandas as pd
 
 from councilsim.core.errors import InputError
 from councilsim.core.file import DOCUMENTS, FileSource, PathLike
@@ -11,50 +13,39 @@ from councilsim.core.options import ONE_SET, REMOVE_JOB, RETIRE, Option, Options
 from councilsim.policies.council.builtin import WORKLOADS
 from councilsim.policies.council.commands import budget, roles, tables
 from councilsim.review.cost.options import LEDGER, MAX_COST, TRAFFIC
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from councilsim.core.blocks import Grid
-    from councilsim.policies.council.budget.workload import Workload
-    from councilsim.policies.council.council import Council
+lazy from councilsim.core.blocks import Grid
+lazy from councilsim.policies.council.budget.workload import Workload
+lazy from councilsim.policies.council.council import Council
+lazy from councilsim.policies.council.draft import CouncilDraft
+lazy from councilsim.policies.council.read.councils import built_in_council, council_in
+lazy from councilsim.policies.council.read.hosts import fleet_of
+lazy from councilsim.policies.council.read.workload import as_workload
+lazy from councilsim.policies.council.views.grid import grid_of
 
 
 def _draft_type() -> type:
-    from councilsim.policies.council.draft import CouncilDraft
-
     return CouncilDraft
 
 
-def _grid_of(frame: "pd.DataFrame") -> "Grid | None":
-    from councilsim.policies.council.views.grid import grid_of
-
+def _grid_of(frame: pd.DataFrame) -> Grid | None:
     is_ours = {"scenario", "model", "effort", "source"} <= set(frame) and ("job" in frame or "seat" in frame)
     return grid_of(frame) if is_ours else None
 
 
 def _fleet_of(file: Path) -> Path | None:
-    from councilsim.policies.council.read.hosts import fleet_of
-
     return fleet_of(file)
 
 
-def _read(source: Source, options: Options) -> "Council":
-    from councilsim.policies.council.read.councils import council_in
-
+def _read(source: Source, options: Options) -> Council:
     document = source.document() if source.file.suffix in DOCUMENTS else None
     return council_in(source.file, document, seeks_callers=not options.are_for_picks_alone)
 
 
-def _built_in() -> "Council":
-    from councilsim.policies.council.read.councils import built_in_council
-
+def _built_in() -> Council:
     return built_in_council()
 
 
-def _load_workload(given: "Workload | PathLike", files: FileSource) -> "Workload":
-    from councilsim.policies.council.read.workload import as_workload
-
+def _load_workload(given: Workload | PathLike, files: FileSource) -> Workload:
     return as_workload(given, files)
 
 

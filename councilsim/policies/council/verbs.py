@@ -17,6 +17,7 @@ from councilsim.policies.council.read.overrides import override_files, overrides
 from councilsim.policies.council.read.workload import DEFAULT_WORKLOAD, as_workload
 from councilsim.policies.council.rules.overrides import Overrides
 from councilsim.policies.council.settings.settings import Settings
+lazy from councilsim.policies.council.typescript.patch import patch as typescript_patch
 
 
 def load_overrides(path: PathLike, rev: str | None = None, *, council: Council | PathLike | None = None) -> Overrides:
@@ -156,7 +157,4 @@ def patch(council: Council | PathLike) -> str:
         >>> [line for line in cs.patch(edited).splitlines() if line.startswith("+ ")]
         ['+ ...lens-draft...sonnet-5...']
     """
-    # The TypeScript parser is slow to import, and no other verb here needs it.
-    from councilsim.policies.council.typescript.patch import patch as typescript_patch
-
     return typescript_patch(as_council(council, "a patch"))

@@ -31,7 +31,7 @@ def read_contexts(given: pd.DataFrame | None, *matrices: Rules) -> pd.DataFrame:
 
 
 def _dimensions_of(matrices: Sequence[Rules]) -> list[str]:
-    return list(dict.fromkeys(dimension for matrix in matrices for dimension in matrix.values))
+    return list(dict.fromkeys(*matrix.values for matrix in matrices))
 
 
 def _as_table(contexts: Iterable[Mapping[str, object]], matrices: Sequence[Rules]) -> pd.DataFrame:
@@ -83,8 +83,8 @@ def contexts_for_expectations(matrices: Sequence[Rules], selections: Sequence[Se
     """
     by_content = {frozenset(rule.selector.items()): rule.selector for matrix in matrices for rule in matrix.rules}
     selectors = list(by_content.values())
-    named_values = {pair for selector in selectors for pair in selector.items()}
-    selected = [selector for selection in selections for selector in _selectors_of(selection, named_values)]
+    named_values = {*selector.items() for selector in selectors}
+    selected = [*_selectors_of(selection, named_values) for selection in selections]
     limits.within(len(selected) * len(selectors), limits.TABLE_ROWS, "contexts for the expectations", "Give --cases.")
 
     distinct: dict[str, Mapping[str, object]] = {}

@@ -1,22 +1,17 @@
-"""The matrix as a kind of policy: its file and its options. Whatever needs pandas is imported late."""
-
-from typing import TYPE_CHECKING
+"""The matrix as a kind of policy: its file and its options. Whatever needs pandas is a lazy import."""
 
 from councilsim.core.file import DOCUMENTS
 from councilsim.core.kind import Kind, Reader, Source
 from councilsim.core.options import Option, Options
-
-if TYPE_CHECKING:
-    from councilsim.policies.matrix.matrix import Matrix
+lazy from councilsim.policies.matrix.matrix import Matrix
+lazy from councilsim.policies.matrix.read import read_matrix
 
 
 def _is_a_list(source: Source) -> bool:
     return isinstance(source.document().value, list)
 
 
-def _read(source: Source, options: Options) -> "Matrix":
-    from councilsim.policies.matrix.read import read_matrix
-
+def _read(source: Source, options: Options) -> Matrix:
     return read_matrix(source.document(), source.file.origin)
 
 

@@ -183,7 +183,7 @@ def _sparse_matches(rules: _CodedRules, axes: Shape, shapes: list[Shape], contex
     for shape in shapes:
         cell_has_rule[rules.cells_of_rules(shape, axes)] = True
     rows = np.flatnonzero(cell_has_rule.take(rules.cells_of(contexts, axes)))
-    dimensions = {dimension for shape in shapes for dimension in shape}
+    dimensions = {*shape for shape in shapes}
     passed = {dimension: contexts[dimension].take(rows) for dimension in dimensions}
     return [_exact_matches(rules, shape, rows, passed) for shape in shapes]
 

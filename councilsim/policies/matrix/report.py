@@ -8,6 +8,7 @@ from councilsim.core.words import counted
 from councilsim.policies.cases.report import MOST_CATALOGUE_ROWS, table_report
 from councilsim.policies.matrix.rules import Rules
 from councilsim.policies.matrix.run import MatrixRun
+lazy from councilsim.policies.matrix.figures import winners
 
 
 def matrix_report(run: MatrixRun, catalogue: pd.DataFrame) -> ReportPart:
@@ -33,7 +34,4 @@ def matrix_report(run: MatrixRun, catalogue: pd.DataFrame) -> ReportPart:
 
 def _picture_of_winners(matrix: Rules) -> Picture:
     """Who wins over the two dimensions that have the most values."""
-    # Only a report needs matplotlib, which is slow to import.
-    from councilsim.policies.matrix.figures import winners
-
     return Picture(lambda: winners(matrix), "The winning rule over two dimensions")

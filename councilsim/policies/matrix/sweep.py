@@ -122,7 +122,7 @@ def _best_over_skills(matrix: Rules, contexts: pd.DataFrame, codes: dict[str, Co
 
 def _a_row_for_each_skill(skills_by_set: list[list[int]], set_of_context: Codes) -> tuple[Codes, Codes]:
     """For each skill in each context's set: the position of the context, and the skill."""
-    all_skills = np.array([skill for skills in skills_by_set for skill in skills], np.int32)
+    all_skills = np.array([*skills for skills in skills_by_set], np.int32)
     size_by_set = np.array([len(skills) for skills in skills_by_set], np.intp)
     start_by_set = np.cumsum(size_by_set) - size_by_set
 

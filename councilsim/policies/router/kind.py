@@ -1,10 +1,10 @@
-"""The router as a kind of policy: its files, options and command. Whatever needs pandas is imported late."""
+"""The router as a kind of policy: its files, options and command. Whatever needs pandas is a lazy import."""
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import click
+lazy import pandas as pd
 
 from councilsim.core.command import Call, Takes, command
 from councilsim.core.errors import InputError
@@ -13,13 +13,15 @@ from councilsim.core.kind import Kind, ProjectTable, Reader, Source
 from councilsim.core.nodes import Node
 from councilsim.core.options import ONE_SET, REMOVE_JOB, RETIRE, Option, Options
 from councilsim.review.cost.options import LEDGER, MAX_COST, TRAFFIC
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from councilsim.core.blocks import Grid
-    from councilsim.policies.router.draft import RouterDraft
-    from councilsim.policies.router.router import Router
+lazy from councilsim.core.blocks import Grid
+lazy from councilsim.io.tables import read_table
+lazy from councilsim.policies.router.draft import RouterDraft
+lazy from councilsim.policies.router.read.litellm.lists import read_litellm
+lazy from councilsim.policies.router.read.native import read_native
+lazy from councilsim.policies.router.read.table import read_lists
+lazy from councilsim.policies.router.router import Router
+lazy from councilsim.policies.router.rules.resilience import availability_in
+lazy from councilsim.policies.router.views.grid import grid_of
 
 # A config is told by its text, since a file of Kubernetes objects may hold several documents.
 # The key starts a line, or one inside a quoted string, or it is in quotes itself.
@@ -38,42 +40,28 @@ def _is_litellm(source: Source) -> bool:
     return LITELLM_KEY.search(source.file.data) is not None or "include" in source.top_keys
 
 
-def _read_litellm(source: Source, options: Options) -> "Router":
-    from councilsim.policies.router.read.litellm.lists import read_litellm
-    from councilsim.policies.router.router import Router
-
+def _read_litellm(source: Source, options: Options) -> Router:
     return Router.of(read_litellm(source.file, options.files))
 
 
-def _read_native(source: Source, options: Options) -> "Router":
-    from councilsim.policies.router.read.native import read_native
-    from councilsim.policies.router.router import Router
-
+def _read_native(source: Source, options: Options) -> Router:
     return Router.of(read_native(source.document(), source.file.origin))
 
 
-def _read_table(source: Source, options: Options) -> "Router":
-    from councilsim.io.tables import read_table
-    from councilsim.policies.router.read.table import read_lists
-    from councilsim.policies.router.router import Router
-
+def _read_table(source: Source, options: Options) -> Router:
     return Router.of(read_lists(read_table(source.file)))
 
 
 def _draft_type() -> type:
-    from councilsim.policies.router.draft import RouterDraft
-
     return RouterDraft
 
 
-def _grid_of(frame: "pd.DataFrame") -> "Grid | None":
-    from councilsim.policies.router.views.grid import grid_of
-
+def _grid_of(frame: pd.DataFrame) -> Grid | None:
     is_ours = {"scenario", "job", "provider", "model", "effort"} <= set(frame)
     return grid_of(frame) if is_ours else None
 
 
-def _edit(draft: "RouterDraft", options: Options) -> "RouterDraft":
+def _edit(draft: RouterDraft, options: Options) -> RouterDraft:
     for job, models in options.get("lists") or ():
         names = [model for model in models.split(",") if model.strip()]
         draft = draft.with_list(job, names, options.get("override_set"))
@@ -101,9 +89,6 @@ def _how_many(text: str, files: FileSource) -> int:
 )
 def resilience(call: Call, availability: Sequence[str]) -> None:
     """How many outages it takes to stop each of a router's jobs."""
-    from councilsim.policies.router.router import Router
-    from councilsim.policies.router.rules.resilience import availability_in
-
     router = call.policy()
     if not isinstance(router, Router):
         raise InputError(f"resilience needs a router, and this is a {router.kind}. Name a LiteLLM config or a table.")

@@ -33,7 +33,7 @@ class Retirement:
 
     def refuse_if_idle(self, sets: Iterable[Jobs]) -> None:
         """Refuse a retirement that would change none of these lists."""
-        candidates = [candidate for jobs in sets for own in jobs.values() for candidate in own]
+        candidates = [*own for jobs in sets for own in jobs.values()]
         named = [candidate for candidate in candidates if self._is_named(candidate)]
         models = dict.fromkeys(each.model for each in candidates)
         refuse_a_slip(self.successor, models)
@@ -58,7 +58,7 @@ class Retirement:
     def in_words(self, sets: Iterable[Jobs]) -> str:
         """What it does to these lists. It names what is the same model, and is left."""
         bare = without_prefix(self.model)
-        candidates = (each for jobs in sets for own in jobs.values() for each in own)
+        candidates = (*own for jobs in sets for own in jobs.values())
         left = {each.model: None for each in candidates if self.heir(each) == each and is_about(bare, offer_of(each))}
         left.pop(self.successor, None)
         return f"{self.model} → {self.successor}, " + (f"but not as {first_few(left)}" if left else "everywhere")

@@ -222,7 +222,7 @@ class Router(Lists, Policy):
         root = Node(as_items(candidates, self.jobs.values()) if is_a_list else candidates, WHAT_IF, Problems())
         name = Node(job, "the job", root.problems).name()
         written = [each._replace(where=WHAT_IF) for each in written_in(root)]
-        in_use = [candidate for own in self.jobs.values() for candidate in own]
+        in_use = [*own for own in self.jobs.values()]
         for each in written:
             is_only_a_job = each.model in self.jobs and all(each.model != other.model for other in in_use)
             if is_only_a_job and each.provider is None and vendor_of(each.model) is None and "/" not in each.model:

@@ -39,12 +39,12 @@ class Bill:
     idle_jobs: Collection[str]
 
     @classmethod
-    def of(cls, run: Run, traffic: Traffic, options: Options) -> "Bill":
+    def of(cls, run: Run, traffic: Traffic, options: Options) -> Bill:
         """Serve the traffic. A job that the policy lacks is not served."""
         idle_jobs = run.jobs_left_out(traffic.jobs)
         return cls(traffic, run.service(list(traffic.jobs), options), Known(run.stated), idle_jobs)
 
-    def usual_alone(self) -> "Bill":
+    def usual_alone(self) -> Bill:
         """The bill of the usual scenario with no overrides, and of nothing else."""
         whole = self.service
         is_kept = whole.cell < len(self.traffic.jobs)

@@ -167,7 +167,7 @@ class CostChange(Result):
         is_shown = [name not in self._new.service.not_shown for name in self._new.scenario_names]
         places = np.argwhere(np.logical_and(self.is_changed.any(axis=2), is_shown))
         place = telling_place((new - old)[tuple(places.T)], places.sum(axis=1) == 0, places[:, 0] == 0)
-        set_code, scenario = (0, 0) if place is None else places[place]
+        set_code, scenario = (0, 0) if place is None else places[place].tolist()
         return self.tile(str(self._new.service.sets.categories[set_code]), self._new.scenario_names[scenario])
 
     def blocks(self) -> list[Block]:

@@ -33,7 +33,7 @@ def cost_of(run: Run, options: Options, other: Run | None = None) -> Cost | None
     traffic = given_traffic(options)
     if traffic is None:
         return None
-    traffic.refuse_other_jobs([job for side in (run, other) if side for job in side.jobs_among(traffic.jobs)])
+    traffic.refuse_other_jobs([*side.jobs_among(traffic.jobs) for side in (run, other) if side])
     return Cost(Bill.of(run, traffic, options))
 
 

@@ -1,20 +1,14 @@
-"""The options about money and ledgers, for the kinds that have jobs. Whatever needs pandas is imported late."""
-
-from typing import TYPE_CHECKING
+"""The options about money and ledgers, for the kinds that have jobs. Whatever needs pandas is a lazy import."""
 
 from councilsim.core.file import FileSource
 from councilsim.core.numbers import as_dollars
 from councilsim.core.options import Option
-
-if TYPE_CHECKING:
-    from councilsim.review.cost.traffic import Traffic, TrafficLike
+lazy from councilsim.review.cost.traffic import Traffic, TrafficLike, as_traffic
 
 PRICING_COMMANDS = ("cost", "check", "diff", "report")
 
 
-def _load_traffic(given: "TrafficLike", files: FileSource) -> "Traffic":
-    from councilsim.review.cost.traffic import as_traffic
-
+def _load_traffic(given: TrafficLike, files: FileSource) -> Traffic:
     return as_traffic(given, files)
 
 

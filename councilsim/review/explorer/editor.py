@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
-from typing import Generic, TypeVar
 
 import pandas as pd
 
@@ -11,10 +10,8 @@ from councilsim.core.options import Options
 from councilsim.render.controls import Control, Item
 from councilsim.render.panel import Cell
 
-EditedDraft = TypeVar("EditedDraft")
 
-
-class Editor(ABC, Generic[EditedDraft]):
+class Editor[EditedDraft](ABC):
     """The controls that edit one kind's drafts. `move_on` hands the explorer the draft that an edit has made."""
 
     def __init__(self, move_on: Callable[[EditedDraft], None]) -> None:

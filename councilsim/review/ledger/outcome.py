@@ -34,7 +34,7 @@ class Scope(NamedTuple):
     verdicts: tuple[str, ...]
     since: datetime | None
 
-    def joined(self, other: "Scope") -> "Scope":
+    def joined(self, other: Scope) -> Scope:
         """The scope of two parts together."""
         if self.since != other.since:
             raise InputError("replays from different moments do not add up. Give each part the same since.")
@@ -126,14 +126,14 @@ class ReplayOutcome:
         needed = f", and {self.min_compared * 100:g}% are needed" if self.compared else ""
         return f"{coverage}{needed}. Commonest reason, in {counted(records, 'record')}: {cause}."
 
-    def _count_records(self, selected: "pd.Series[bool]") -> int:
+    def _count_records(self, selected: pd.Series[bool]) -> int:
         return int(self.rows["count"][selected].sum())
 
     def _compared_without(self, column: str) -> int:
         is_compared = self.rows["verdict"] != NOT_COMPARED
         return self._count_records(is_compared & self.rows[column].isna())
 
-    def _commonest_cause(self, selected: "pd.Series[bool]") -> tuple[str, int]:
+    def _commonest_cause(self, selected: pd.Series[bool]) -> tuple[str, int]:
         """The cause that most of the selected records have, and how many have it."""
         totals = self.rows[selected].groupby("cause", observed=True, sort=False)["count"].sum()
         return str(totals.idxmax()), int(totals.max())

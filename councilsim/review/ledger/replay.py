@@ -52,7 +52,7 @@ class Replay(ReplayOutcome, Gate):
             "since": None if since is None else since.isoformat(),
         }
 
-    def __add__(self, other: "Replay") -> "Replay":
+    def __add__(self, other: Replay) -> Replay:
         return Replay(
             rows=summed(stacked([self.rows, other.rows])),
             prefix=self.prefix,
@@ -61,6 +61,6 @@ class Replay(ReplayOutcome, Gate):
             unseen_calls=self.unseen_calls + other.unseen_calls,
         )
 
-    def __radd__(self, zero: int) -> "Replay":
+    def __radd__(self, zero: int) -> Replay:
         # `sum` starts from 0.
         return self

@@ -81,7 +81,7 @@ def _time_covered(batches: list[_Batch], source: str) -> tuple[float, str]:
         cause = "has no times, such as time or timestamp" if math.isnan(first) else "covers less than a minute"
         raise InputError(f"{source}: this ledger {cause}. Say how long it covers, with --days N.")
     days = float(last - first) / DAY
-    start, end = (f"{datetime.fromtimestamp(seconds, UTC):%Y-%m-%d %H:%M}" for seconds in (first, last))
+    start, end = (f"{datetime.fromtimestamp(float(seconds), UTC):%Y-%m-%d %H:%M}" for seconds in (first, last))
     length = f"{days:.1f} days" if days >= 1 else f"{days * 24:.1f} hours"
     return days, f"{length} ({start} to {end} UTC)"
 

@@ -6,7 +6,7 @@ Python draws every cell and explanation that any host has, once. The script only
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -20,10 +20,9 @@ from councilsim.review.grid import CostWords, grid_with_columns
 # A larger grid would make a slow page. The jobs that are left out are in the report's lists.
 MOST_CELLS = 2_000
 MOST_ROWS = 400
-Pooled = TypeVar("Pooled", bound=Hashable)
 
 
-class _Pool(Generic[Pooled]):
+class _Pool[Pooled: Hashable]:
     """Numbers each distinct value in the order in which it comes."""
 
     def __init__(self) -> None:

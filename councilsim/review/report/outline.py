@@ -20,6 +20,8 @@ from councilsim.review.listing import accepting, listing
 from councilsim.review.report.first_screen import about_a_change, about_a_policy
 from councilsim.review.report.lookup import Lookup
 from councilsim.review.report.report import Report
+lazy from councilsim.review.cost.figure import monthly_cost
+lazy from councilsim.review.moves_figure import moves
 
 PREDICTION = "This is a prediction from these files. No model was called, and no real run was observed."
 WHO_RUNS_WHAT = "Who runs what"
@@ -80,9 +82,6 @@ def _subject(diff: Diff | None, run: Run) -> str:
 def _the_change(diff: Diff) -> list[Block]:
     if diff.is_quiet:
         return []
-    # Only a report needs matplotlib, which is slow to import.
-    from councilsim.review.moves_figure import moves
-
     summary = diff.change.summary() or "no pick moves"
     blocks: list[Block] = [Text(f"{summary[0].upper()}{summary[1:]}.")]
     if diff.moves:
@@ -91,7 +90,7 @@ def _the_change(diff: Diff) -> list[Block]:
             Picture(lambda: moves(diff), f"Where the change moves work. The first move is {lines[0][0]}."),
             Fold("Every move", [Items(lines)]),
         ]
-    others = [block for name, answer in diff.sections.items() if name != "cost" for block in answer.blocks()]
+    others = [*answer.blocks() for name, answer in diff.sections.items() if name != "cost"]
     return [*blocks, *diff.edit_blocks(), *folded([*diff.detail_blocks(), *others])]
 
 
@@ -121,8 +120,6 @@ def _findings_of_a_change(diff: Diff, findings: Findings) -> list[Block]:
 
 
 def _cost(cost: Cost, change: CostChange | None) -> list[Block]:
-    from councilsim.review.cost.figure import monthly_cost
-
     _, others, *tables = cost.blocks()
     picture = Picture(lambda: monthly_cost(change or cost), "What a month costs in each scenario")
     if change is None:

@@ -14,6 +14,7 @@ from councilsim.io.files import refuse_overwrite, write_text
 from councilsim.render.plain import as_markdown
 from councilsim.render.result import Result
 from councilsim.review.report.lookup import Lookup
+lazy from councilsim.render.html import filled_in
 
 TITLE = "Model routing report"
 HTML_SUFFIXES = (".html", ".htm")
@@ -62,9 +63,6 @@ class Report(Result):
 
     def html(self) -> str:
         """The whole report, as one page that needs no network."""
-        # A command that prints text should not wait for the templates.
-        from councilsim.render.html import filled_in
-
         sections = {title: list(_uncut(blocks)) for title, blocks in self.sections.items()}
         return filled_in(
             "report.html",

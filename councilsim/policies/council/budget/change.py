@@ -49,7 +49,7 @@ class BudgetChange(Result):
     new_plan: Plan
 
     @classmethod
-    def of(cls, change: CouncilSides, old_workload: Workload, workload: Workload) -> "BudgetChange":
+    def of(cls, change: CouncilSides, old_workload: Workload, workload: Workload) -> BudgetChange:
         """Each side of a change with its own workload. They are solved when a figure is first asked for."""
         old_plan = Plan(old_workload, change.before.layers, others=[change.new])
         return cls(change, old_plan, Plan(workload, change.after.layers, others=[change.old]))

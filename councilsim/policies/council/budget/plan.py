@@ -61,7 +61,7 @@ class Plan:
         """The steps' names, in order."""
         return tuple(step.name for step in self.steps)
 
-    def alone(self) -> "Plan":
+    def alone(self) -> Plan:
         """The same workload on the council with no overrides."""
         return Plan(self.workload, Layers(self.layers.tables, None))
 

@@ -95,7 +95,7 @@ class Simulation(Result):
     events: pd.DataFrame
 
     @classmethod
-    def of(cls, plan: Plan, scenario: str, seed: int, runs: int) -> "Simulation":
+    def of(cls, plan: Plan, scenario: str, seed: int, runs: int) -> Simulation:
         """Play some runs. The same seed gives the same ones."""
         if not (is_whole_number(runs, low=1) and is_whole_number(seed)):
             raise InputError(f"runs is {runs!r} and the seed is {seed!r}. Give whole numbers, with at least one run.")

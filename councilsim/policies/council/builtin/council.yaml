@@ -1,4 +1,5 @@
 # Rennet's Model Council (Rai Butera), with the jobs and picks of its revision 52920b74.
+# Those are very probably under FSL-1.1-MIT, and not MIT: see NOTICE.
 # The labels are councilsim's own. They and `live` are model-labelled, `live` from Rennet's call sites:
 # false means that no caller was found.
 council: 1

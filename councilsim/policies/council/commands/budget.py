@@ -2,18 +2,16 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
 import click
+lazy import pandas as pd
 
 from councilsim.core.command import Call, Takes, command, output_file
 from councilsim.core.errors import InputError
 from councilsim.policies.council.commands.inputs import COUNCIL_AND_SETS, council_of
-
-if TYPE_CHECKING:
-    import pandas as pd
-
-    from councilsim.policies.council.budget.budget import Budget
+lazy from councilsim.io.ledger.batches import write_ledger
+lazy from councilsim.policies.council import verbs
+lazy from councilsim.policies.council.budget.budget import Budget
 
 SMALLEST_CEILING = "smallest-ceiling"
 TABLES = ("steps", "distribution", SMALLEST_CEILING, "model", "harness", "tier")
@@ -34,8 +32,6 @@ NUMBER_OR_RANGE = re.compile(r"(\d{1,15})(?:(?:-|\.\.)(\d{1,15}))?", re.ASCII)
 )
 def budget(call: Call, ceiling: Sequence[str], table: str | None, confidence: float | None) -> None:
     """Calls, refusals and cost, computed exactly."""
-    from councilsim.policies.council import verbs
-
     if confidence is not None and table not in (None, SMALLEST_CEILING):
         raise InputError(f"--confidence is for the table {SMALLEST_CEILING}. Leave one of them out.")
     ceilings = _ceilings(ceiling) if ceiling else None
@@ -54,7 +50,7 @@ def budget(call: Call, ceiling: Sequence[str], table: str | None, confidence: fl
         call.print(result, note=note)
 
 
-def _table_of(result: "Budget", table: str) -> "pd.DataFrame":
+def _table_of(result: Budget, table: str) -> pd.DataFrame:
     """The frame that one of the `TABLES` names."""
     if table == "steps":
         return result.steps()
@@ -90,9 +86,6 @@ def _ceilings(arguments: Sequence[str]) -> Iterator[int | None]:
 )
 def simulate(call: Call, seed: int, runs: int, ledger: str | None) -> None:
     """Seeded runs of a workload, grant by grant."""
-    from councilsim.io.ledger.batches import write_ledger
-    from councilsim.policies.council import verbs
-
     options = call.options()
     result = verbs.simulate(
         council_of(call, "a simulation"),
@@ -111,8 +104,6 @@ def simulate(call: Call, seed: int, runs: int, ledger: str | None) -> None:
 @command(COUNCIL_AND_SETS, output_file("The ledger: .jsonl, .csv or .parquet."), writes=("output",))
 def traces(call: Call, output: str) -> None:
     """Write a ledger with one call for everything that can run."""
-    from councilsim.io.ledger.batches import write_ledger
-
     write_ledger(council_of(call, "traces").traces(call.cases()), output)
 
 

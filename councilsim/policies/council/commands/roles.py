@@ -1,14 +1,11 @@
 """Commands that show and edit a host's settings file."""
 
-from typing import TYPE_CHECKING
-
 import click
 
 from councilsim.core.command import Call, Group, Takes, command, switch
 from councilsim.policies.council.commands.inputs import council_of
-
-if TYPE_CHECKING:
-    from councilsim.policies.council.settings.settings import Settings
+lazy from councilsim.policies.council.settings.settings import Settings
+lazy from councilsim.policies.council.verbs import load_settings
 
 TAKES = Takes.POLICY_OPTION | Takes.PRINTING
 SETTINGS = click.Argument(["settings"])
@@ -71,13 +68,11 @@ def welcome(call: Call, settings: str, provider: str, dry_run: bool) -> None:
     _show_and_save(call, edited, dry_run)
 
 
-def _read(call: Call, path: str) -> "Settings":
-    from councilsim.policies.council.verbs import load_settings
-
+def _read(call: Call, path: str) -> Settings:
     return load_settings(path, council_of(call, "roles"))
 
 
-def _show_and_save(call: Call, edited: "Settings", dry_run: bool) -> None:
+def _show_and_save(call: Call, edited: Settings, dry_run: bool) -> None:
     """Show an edit's effect, and save it unless this is a dry run."""
     call.print(edited.preview())
     if edited.changed and dry_run:

@@ -1,15 +1,12 @@
 """Commands about a council's tables and seats."""
 
-from typing import TYPE_CHECKING
-
 import click
 
 from councilsim.core.command import Call, Takes, command, switch
 from councilsim.core.options import Options
 from councilsim.policies.council.commands.inputs import COUNCIL_AND_SETS, council_of
-
-if TYPE_CHECKING:
-    from councilsim.policies.council.draft import CouncilDraft
+lazy from councilsim.policies.council.choices import Choice
+lazy from councilsim.policies.council.draft import CouncilDraft
 
 
 @command(
@@ -19,8 +16,6 @@ if TYPE_CHECKING:
 )
 def seats(call: Call, omp: bool, loss: bool) -> None:
     """What really runs on each host."""
-    from councilsim.policies.council.choices import Choice
-
     council = council_of(call, "seats")
     choice = Choice.of(council, call.options())
     sets = choice.sets_among(call.cases())
@@ -42,7 +37,7 @@ def crossings(call: Call, beside: str | None, disagreeing: bool) -> None:
     call.print(frame)
 
 
-def edit(draft: "CouncilDraft", options: Options) -> "CouncilDraft":
+def edit(draft: CouncilDraft, options: Options) -> CouncilDraft:
     """The draft with the edits that the options of `councilsim edit` ask for."""
     for job, tier in options.get("add_job") or ():
         draft = draft.with_job(job, tier)

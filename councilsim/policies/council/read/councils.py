@@ -14,6 +14,7 @@ from councilsim.policies.council.builtin import BUILT_IN
 from councilsim.policies.council.council import Council
 from councilsim.policies.council.read.native import read_council
 from councilsim.policies.council.typescript.callers import with_callers
+lazy from councilsim.policies.council.typescript.read import read_typescript
 
 
 @cache
@@ -27,9 +28,6 @@ def council_in(file: File, document: Node | None = None, seeks_callers: bool = T
     """The council in a TypeScript file, or in a native one, whose `document` may have been parsed already."""
     if file.suffix != ".ts":
         return read_council(document or read_document(file, Problems()), file.origin)
-    # Most commands read no TypeScript, so they need not wait for its parser to load.
-    from councilsim.policies.council.typescript.read import read_typescript
-
     council = read_typescript(file, built_in_council())
     return with_callers(council, file, built_in_council().jobs) if seeks_callers else council
 

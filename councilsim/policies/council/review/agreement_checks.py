@@ -39,7 +39,7 @@ def rider_splits(layers: Layers) -> Iterator[Finding]:
     batch_size = max(BATCH_CELLS // cells_per_ride, 1)
     for start in range(0, len(rides), batch_size):
         batch = rides[start : start + batch_size]
-        models = layers.cells([job for ride in batch for job in ride])["model"]
+        models = layers.cells([*ride for ride in batch])["model"]
         # By set, scenario and ride, then the rider and its carrier.
         models = models.reshape(layers.set_count, len(layers.names.scenarios), len(batch), 2)
         rider_models = models[..., 0]
@@ -172,7 +172,7 @@ def _faults(layers: Layers, groups: Sequence[tuple[str, ...]], is_faulty: Flags,
 
 def _blamed_entries(layers: Layers, groups: Sequence[tuple[str, ...]]) -> Codes:
     """By set, scenario and group: the last override that sets a model there, else an effort, else `ABSENT`."""
-    deciders = layers.deciders([job for group in groups for job in group])
+    deciders = layers.deciders([*group for group in groups])
     # By field, set, scenario, group and job within the group.
     deciders = deciders.reshape(*deciders.shape[:3], len(groups), -1)
     model_entries, effort_entries = deciders.max(axis=-1)

@@ -128,7 +128,7 @@ class _Offers(NamedTuple):
     sets: Codes
     keys: Codes
 
-    def sets_with_more_than(self, other: "_Offers") -> Codes:
+    def sets_with_more_than(self, other: _Offers) -> Codes:
         """The sets that make an offer which the other side does not."""
         return self.sets[~np.isin(self.keys, other.keys)]
 

@@ -104,7 +104,7 @@ class Overrides(Result):
         columns |= {name: self.column(name) for name in NAMES}
         return with_formats(pd.DataFrame(columns, copy=True), FORMATS)
 
-    def select(self, *names: str | Iterable[str]) -> "Overrides":
+    def select(self, *names: str | Iterable[str]) -> Overrides:
         """Some of the sets.
 
         Args:
@@ -114,15 +114,15 @@ class Overrides(Result):
             >>> list(cs.load_overrides("data/overrides").select("sol-drafts").sets)
             ['sol-drafts']
         """
-        listed = [name for given in names for name in as_list(given)]
+        listed = [*as_list(given) for given in names]
         chosen = [self.sets.get_loc(known_name("override set", name, self.sets)) for name in dict.fromkeys(listed)]
         return self._take(np.array(chosen, int))
 
-    def only(self, name: str) -> "Overrides":
+    def only(self, name: str) -> Overrides:
         """One set of a result: the named one, or none at all for `defaults`."""
         return self.select() if name == DEFAULTS else self.select(name)
 
-    def batches(self, size: int) -> Iterator["Overrides"]:
+    def batches(self, size: int) -> Iterator[Overrides]:
         """The sets in parts, for work that would not fit in memory at once.
 
         Args:
@@ -135,7 +135,7 @@ class Overrides(Result):
         for start in range(0, len(self), size):
             yield self._take(np.arange(start, min(start + size, len(self))))
 
-    def _take(self, chosen: Codes) -> "Overrides":
+    def _take(self, chosen: Codes) -> Overrides:
         """The sets at these positions."""
         new_position = np.full(len(self), ABSENT)
         new_position[chosen] = np.arange(len(chosen))
@@ -150,7 +150,7 @@ class Overrides(Result):
             dropped=tuple(item for item in self.dropped if item.override_set in sets),
         )
 
-    def __add__(self, other: "Overrides | pd.DataFrame") -> "Overrides":
+    def __add__(self, other: Overrides | pd.DataFrame) -> Overrides:
         return combine([self, as_overrides(other)])
 
     def blocks(self) -> list[Block]:
@@ -229,12 +229,12 @@ def combine(parts: Sequence[Overrides]) -> Overrides:
         suffixes=np.concatenate([part.entries["suffix"].to_numpy(object) for part in parts]),
     )
     return Overrides(
-        sets=distinct_sets([name for part in parts for name in part.sets.tolist()], parts),
+        sets=distinct_sets([*part.sets.tolist() for part in parts], parts),
         entries=entries,
         hosts=np.concatenate([part.hosts for part in parts]),
-        ignored=tuple(item for part in parts for item in part.ignored),
-        origins=tuple(origin for part in parts for origin in part.origins),
-        dropped=tuple(item for part in parts for item in part.dropped),
+        ignored=tuple(*part.ignored for part in parts),
+        origins=tuple(*part.origins for part in parts),
+        dropped=tuple(*part.dropped for part in parts),
     )
 
 

@@ -7,7 +7,6 @@ from typing import NamedTuple, Self
 
 from councilsim.core.errors import known_name
 from councilsim.core.file import Origin
-from councilsim.core.frozen import FrozenDict
 from councilsim.core.stated import NOTHING_STATED, Stated
 
 # A job's tier. A deterministic job takes no model.
@@ -158,7 +157,7 @@ class Spec:
 
     def __post_init__(self) -> None:
         for name in ("providers", "models", "scenarios", "jobs", "picks"):
-            object.__setattr__(self, name, FrozenDict(getattr(self, name)))
+            object.__setattr__(self, name, frozendict(getattr(self, name)))
 
     @property
     def name(self) -> str:

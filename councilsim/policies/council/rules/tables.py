@@ -71,7 +71,7 @@ class Vocabulary:
     stale: frozenset[str] = frozenset()
 
     @classmethod
-    def of(cls, *specs: Spec) -> "Vocabulary":
+    def of(cls, *specs: Spec) -> Vocabulary:
         """The names of some councils together. Where they disagree on an order, the first has its way."""
         return cls(
             scenarios=(*_union(spec.scenarios for spec in specs), DEGRADED),
@@ -110,7 +110,7 @@ class Vocabulary:
 
 
 def _union(groups: Iterable[Iterable[str]]) -> tuple[str, ...]:
-    return tuple(dict.fromkeys(name for group in groups for name in group))
+    return tuple(dict.fromkeys(*group for group in groups))
 
 
 def _merged_scale(scales: Iterable[Sequence[str]]) -> tuple[str, ...]:

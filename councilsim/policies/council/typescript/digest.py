@@ -53,7 +53,7 @@ class OtherCode:
     def constant_strings(self) -> set[str]:
         """The strings that it gives names to, as in `const JOB = "x"` or `const JOBS = { first: "x" }`."""
         strings: set[str] = set()
-        for name in (name for piece in self._pieces for name in piece.names):
+        for name in (*piece.names for piece in self._pieces):
             value = self._module.scope.values.get(name)
             values = [slot.value for slot in value.members.values()] if isinstance(value, Record) else [value]
             if all(isinstance(each, str) for each in values):
@@ -76,7 +76,7 @@ class OtherCode:
     def declarations(self, unmodelled: Mapping[str, Mapping[str, Value]]) -> tuple[Declaration, ...]:
         """Each piece, in the file's order. `unmodelled` has each table constant's data that the council leaves out."""
         found = []
-        used = {name for piece in self._pieces for name in piece.uses}
+        used = {*piece.uses for piece in self._pieces}
         for piece in self._module.pieces:
             exports = [self._exported_as[name] for name in piece.names]
             line = line_of(piece.syntax.node)

@@ -59,7 +59,7 @@ def _read(file: File) -> tuple[str, list[str]]:
     """A digest of a file's code without its layout and types, and the modules that it takes values from."""
     try:
         program = parse(file)
-    except (Refusal, InputError):
+    except Refusal, InputError:
         return file.origin.sha256, []
     return sha256(shape(program).encode()).hexdigest(), _sources(program)
 

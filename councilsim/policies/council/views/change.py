@@ -73,7 +73,7 @@ def _both_sides(fields: Sequence[str]) -> list[str]:
     return [f"{field}_{side}" for field in fields for side in ("old", "new")]
 
 
-def _by_job(change: CouncilSides, is_chosen: "pd.Series[bool]", fields: Sequence[str]) -> list[Row]:
+def _by_job(change: CouncilSides, is_chosen: pd.Series[bool], fields: Sequence[str]) -> list[Row]:
     """The chosen changes that are distinct in these fields: live jobs first, and there `defaults` before the sets."""
     if not is_chosen.any():
         return []

@@ -2,15 +2,15 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any, Literal
+from typing import Any, Literal
 
 import pandas as pd
 
 from councilsim.core.answer import Answer
 from councilsim.core.blocks import Picture
-
-if TYPE_CHECKING:
-    from councilsim.render.canvas import Figure
+lazy from councilsim.policies.council.budget.figures import allowance, call_distribution, cost_by_model, refusals
+lazy from councilsim.policies.council.views.figures import light_jobs
+lazy from councilsim.render.canvas import Figure
 
 FigureName = Literal[
     "allowance",
@@ -26,11 +26,7 @@ def picture(figure: FigureName, frame: pd.DataFrame | Answer, description: str) 
     return Picture(partial(_draw, figure, frame), description)
 
 
-def _draw(name: FigureName, frame: pd.DataFrame | Answer) -> "Figure":
-    from councilsim.policies.council.budget.figures import allowance, call_distribution, cost_by_model, refusals
-    from councilsim.policies.council.views.figures import light_jobs
-    from councilsim.render.canvas import Figure
-
+def _draw(name: FigureName, frame: pd.DataFrame | Answer) -> Figure:
     figures: dict[FigureName, Callable[[Any], object]] = {
         "allowance": allowance,
         "call_distribution": call_distribution,

@@ -8,14 +8,12 @@ from councilsim.io.editing.document import Document
 from councilsim.io.editing.rewrite import Rewrite
 from councilsim.policies.council.council import Council
 from councilsim.policies.council.rules.succession import heirs
+lazy from councilsim.policies.council.typescript.patch import patched
 
 
 def council_rewrite(file: File, before: Council, after: Council) -> Rewrite:
     """The file that holds `before`, edited to hold `after`."""
     if after.typescript is not None:
-        # The TypeScript parser is slow to import, and no other council needs it.
-        from councilsim.policies.council.typescript.patch import patched
-
         # The file's comments may have changed since it was read.
         return Rewrite(file, patched(replace(after, typescript=after.typescript._replace(text=file.data))))
 

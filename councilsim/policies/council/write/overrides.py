@@ -33,7 +33,7 @@ def override_rewrites(path: str, before: Overrides, after: Overrides, council: S
                 rewrites[key] = _edited_settings(file, edits.pop(host_name(key, file)), council)
             continue
         own = read_overrides(path, {key: file}, Problems(), [council])
-        if own_edits := [edit for name in own.sets.tolist() for edit in edits.pop(name, ())]:
+        if own_edits := [*edits.pop(name, ()) for name in own.sets.tolist()]:
             edited = _edited_table if file.suffix in CSV_SUFFIXES else _edited_document
             rewrites[key] = Rewrite(file, edited(file, own, own_edits))
     if edits:

@@ -42,7 +42,7 @@ class Call(NamedTuple):
     server: str | None
 
     @classmethod
-    def of(cls, row: Mapping[str, Any]) -> "Call":
+    def of(cls, row: Mapping[str, Any]) -> Call:
         """The call in one row of a tally. Nothing else of its URL is kept, since that may hold a secret."""
         server = row["api_base"] and provider_at(server_of(row["api_base"]))
         vendor = row["provider"] or seller_named(spelling_of(row["model"]).prefix)

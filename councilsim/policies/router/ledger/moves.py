@@ -43,7 +43,7 @@ def moved_calls(before: RouterRun, after: RouterRun, calls: pd.DataFrame) -> Mov
         new_list = list_for(row["job"], after.sets.get(placed.override_set, after.lists.jobs)) or ()
         for now, share in _destinations(was, placed.candidates, new_list):
             costs = [_cost(known, candidate, row, reasons) * share for known, candidate in zip(sides, (was, now))]
-            picks = (value for pair in zip(was.pick, now.pick if now else (None,) * 3) for value in pair)
+            picks = (*pair for pair in zip(was.pick, now.pick if now else (None,) * 3))
             rows.append((row["job"], row["model"], *picks, *(row[name] * share for name in AMOUNTS), *costs))
 
     assumptions = (list_prices_in_words(sides[1].day), *ASSUMPTIONS, *reasons)

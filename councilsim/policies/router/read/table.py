@@ -95,8 +95,8 @@ def read_override_sets(given: pd.DataFrame, routers: Sequence[Lists], lenient: b
                 problems.append(f"{own[0].where}: {unknown_name('job', job, known)}")
             written.setdefault(name, {})[job] = list(_candidates(job, own, headers, problems))
 
-    existing = [candidate for candidates in routers[0].jobs.values() for candidate in candidates]
-    providers = Providers([each for jobs in written.values() for own in jobs.values() for each in own], existing)
+    existing = [*candidates for candidates in routers[0].jobs.values()]
+    providers = Providers([*own for jobs in written.values() for own in jobs.values()], existing)
     sets = {name: as_lists(jobs, problems, providers) for name, jobs in written.items()}
     problems.raise_any()
     for jobs in sets.values():

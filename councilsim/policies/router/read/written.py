@@ -81,7 +81,7 @@ def as_lists(
     providers: Providers | None = None,
 ) -> dict[str, Candidates]:
     """Each job's candidates, best first, with their providers and with ranks from 1."""
-    providers = providers or Providers([each for written in jobs.values() for each in written])
+    providers = providers or Providers([*written for written in jobs.values()])
     lists = {}
     for job, written in jobs.items():
         ranks = {rank: number for number, rank in enumerate(sorted({each.rank for each in written}), 1)}

@@ -219,7 +219,7 @@ class RouterChange(Change):
         return sentences
 
     def findings(self) -> list[Finding]:
-        found = [finding for edit in self._written for finding in self._losses(edit)]
+        found = [*self._losses(edit) for edit in self._written]
         return [*found, *self._unseen_settings()]
 
     def _losses(self, edit: EditedList) -> Iterator[Finding]:

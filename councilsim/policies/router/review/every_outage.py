@@ -75,7 +75,7 @@ def every_outage(
             rows += [(name, job, *row) for row in rows_of(candidates, rival_jobs.get(job, candidates))]
             limits.within(len(rows), limits.TABLE_ROWS, "rows to hold expectations against", "Give fewer sets.")
 
-    job_type = text_type(list(dict.fromkeys(job for jobs in every_set for job in jobs)))
+    job_type = text_type(list(dict.fromkeys(*jobs for jobs in every_set)))
     set_type = text_type(list({**own, **other}))
 
     def as_frame(rows: list[tuple[object, ...]]) -> pd.DataFrame:

@@ -66,7 +66,7 @@ class Candidate:
         """What it is for, if that is known. Its name comes first, since a `mode` is easily left as it was."""
         return purpose_of(self.same_as or self.model) or self.stated_purpose
 
-    def can_stand_in_for(self, other: "Candidate") -> bool:
+    def can_stand_in_for(self, other: Candidate) -> bool:
         """Whether it is for the same purpose as another, as far as is known."""
         return self.purpose in (None, other.purpose)
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from councilsim.core import limits
 from councilsim.core.file import Origin
 from councilsim.core.findings import DEFAULTS, Finding
-from councilsim.core.frozen import FrozenDict
 from councilsim.core.stated import NOTHING_STATED, Stated
 from councilsim.models.providers import covers_provider, litellm_table
 from councilsim.policies.router.rules.candidates import Candidate, Candidates, providers_of
@@ -68,7 +67,7 @@ class Lists:
     stated: Stated = field(default=NOTHING_STATED, compare=False)
 
     def __post_init__(self) -> None:
-        object.__setattr__(self, "jobs", FrozenDict(self.jobs))
+        object.__setattr__(self, "jobs", frozendict(self.jobs))
         check_size(self.jobs, self.name)
 
     @property
@@ -86,7 +85,7 @@ class Lists:
 
         @cache
         def sellers_and_providers() -> set[tuple[str, str]]:
-            candidates = (each for jobs in sets for own in jobs.values() for each in own)
+            candidates = (*own for jobs in sets for own in jobs.values())
             return {(each.seller or each.provider, each.provider) for each in candidates}
 
         def of_vendor(vendor: str) -> Collection[str]:

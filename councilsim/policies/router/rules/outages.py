@@ -57,7 +57,7 @@ def outages_of(providers: Sequence[str], most: int) -> Scenarios:
 def as_outage(down: Down, providers: Collection[str], run_by: RunBy = _no_vendors) -> Outage:
     """The providers that a user says are down: a list of names, names joined by commas, or a scenario's name."""
     if not isinstance(down, str):
-        return frozenset(each for name in as_list(down) for each in _providers_called(name, providers, run_by))
+        return frozenset(*_providers_called(name, providers, run_by) for name in as_list(down))
     if down not in providers and (down == ALL_UP_NAME or down.startswith(DOWN)):
         return outage_named(down, providers, run_by)
     names = [down] if down in providers else [name.strip() for name in down.split(",") if name.strip()]

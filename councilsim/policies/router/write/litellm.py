@@ -24,7 +24,7 @@ def config_document(file: File) -> Document:
 
 
 def _config_among(document: Document, tops: list[Span]) -> Span:
-    for _, span in (each for top in tops for each in top.walk()):
+    for _, span in (*top.walk() for top in tops):
         holds_one = span.shape == "scalar" and HOLDS_A_CONFIG.search(span.text)
         for inner in document.inside(span) if holds_one else [span]:
             if any(key.text in (*OWN_KEYS, "include") for key, _ in inner.pairs):

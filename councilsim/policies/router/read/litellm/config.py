@@ -43,7 +43,7 @@ class Config:
 
     def items(self, key: str) -> list[Setting]:
         """The items of a top-level list, from all the files."""
-        return [item for part in self.parts.get(key, ()) for item in part.items()]
+        return [*part.items() for part in self.parts.get(key, ())]
 
     def merge(self, top: Setting) -> None:
         """A list extends the one before it, and anything else replaces what was there."""
@@ -58,7 +58,7 @@ def read_config(file: File, files: FileSource) -> Config:
     text = file.text()
     lines = re.split("\r\n?|\n", text)
     documents = [Setting(value, file.name, _first_line(value)) for value in yaml_documents(text, file.name)]
-    found = [each for document in documents for each in _configs(document, "", lines)]
+    found = [*_configs(document, "", lines) for document in documents]
     included = {os.path.basename(item.text() or "") for _, top in found for item in top["include"].items()}
     roots = [top for name, top in found if not name or name not in included]
     if not roots:

@@ -152,7 +152,7 @@ def unreachable_targets(fallbacks: Fallbacks, names: Names, walks: Mapping[str, 
 
 def _too_deep(fallbacks: Fallbacks, names: Names, walks: Mapping[str, Walk]) -> Iterator[Finding]:
     """Where lists lead on to each other, some walks are cut short. That matters if it costs a job a provider."""
-    followed = {each for walk in walks.values() for each in walk.followed}
+    followed = {*walk.followed for walk in walks.values()}
     missed_by: dict[tuple[FallbackList, int], list[str]] = {}
     for job, walk in walks.items():
         providers = {candidate.provider for candidate in walk.candidates}

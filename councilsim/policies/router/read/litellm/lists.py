@@ -58,7 +58,7 @@ def read_litellm(file: File, files: FileSource) -> Lists:
     found = (
         *repeats,
         *(unknown_provider(deployment) for deployment in deployments if deployment.provider is None),
-        *misspelt_ids(candidate for walk in walks.values() for candidate in walk.candidates),
+        *misspelt_ids(*walk.candidates for walk in walks.values()),
         *faults.dropped_settings(config),
         *faults.misplaced_parameters(deployments),
         *faults.broken_targets(config, fallbacks, names),
@@ -92,9 +92,9 @@ def _other_fallbacks(config: Config, walker: Walker, walks: Mapping[str, Walk]) 
                 targets_of.setdefault(each.key, []).extend(target.name for target in each.targets if target.name)
     found = {}
     for job, walk in walks.items():
-        targets = dict.fromkeys(name for key in sorted({ANY, job, *walk.visited}) for name in targets_of.get(key, ()))
+        targets = dict.fromkeys(*targets_of.get(key, ()) for key in sorted({ANY, job, *walk.visited}))
         if targets:
-            found[job] = tuple(each for name in targets for each in (walks.get(name) or walker.walk(name)).candidates)
+            found[job] = tuple(*(walks.get(name) or walker.walk(name)).candidates for name in targets)
     return found
 
 

@@ -23,7 +23,7 @@ def unmodelled_servers(config: Config, deployments: Sequence[Deployment]) -> dic
     found = dict(_paths(deployments)) | dict(_default_places(deployments))
     keys = ("model", "api_base", "base_url", *REGION_KEYS)
     texts = [setting.text() for each in deployments for setting in each.entry["litellm_params"].among(keys).values()]
-    named = {variable for text in filter(None, texts) for variable in variables_in(LOGIN_OR_QUERY.sub("", text))}
+    named = {*variables_in(LOGIN_OR_QUERY.sub("", text)) for text in filter(None, texts)}
     values: dict[str, list[Setting]] = {}
     for top in (*config.documents, *config.tops):
         for name, setting in _variables_set(top):

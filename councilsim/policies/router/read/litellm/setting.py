@@ -52,27 +52,27 @@ class Setting:
     def is_list(self) -> bool:
         return isinstance(self.value, list)
 
-    def __getitem__(self, key: str) -> "Setting":
+    def __getitem__(self, key: str) -> Setting:
         """What a mapping has under a key."""
         return self._child(key, self.value.get(key) if isinstance(self.value, dict) else None)
 
-    def entries(self) -> dict[str, "Setting"]:
+    def entries(self) -> dict[str, Setting]:
         """A mapping's children. Anything else has none."""
         return {key: self[key] for key in self.value} if self.is_mapping else {}
 
-    def among(self, keys: Iterable[str]) -> dict[str, "Setting"]:
+    def among(self, keys: Iterable[str]) -> dict[str, Setting]:
         """The children that a mapping has under any of these keys."""
         return {key: self[key] for key in keys if key in self.value} if self.is_mapping else {}
 
-    def items(self) -> list["Setting"]:
+    def items(self) -> list[Setting]:
         """A list's children. Anything else has none."""
         return [self._child(position, value) for position, value in enumerate(self.value)] if self.is_list else []
 
-    def _child(self, key: object, value: object) -> "Setting":
+    def _child(self, key: object, value: object) -> Setting:
         line = getattr(self.value, "lines", {}).get(key, self.line) if self.has_own_lines else self.line
         return Setting(value, self.file, line, self.has_own_lines)
 
-    def repeats(self) -> list[tuple[str, "Setting"]]:
+    def repeats(self) -> list[tuple[str, Setting]]:
         """Each key that a mapping has again, with the place."""
         repeats = getattr(self.value, "repeats", ())
         return [(key, replace(self, line=line) if self.has_own_lines else self) for key, line in repeats]
