@@ -5,6 +5,8 @@ Start with `load` or `load_project`, and ask with `check`, `diff` and `report`. 
 Names are imported on first use, so that `councilsim --help` loads neither pandas nor matplotlib.
 """
 
+lazy from importlib.util import find_spec
+
 lazy from councilsim import figures as figures
 lazy from councilsim import widgets as widgets
 lazy from councilsim.core.errors import InputError, InputWarning
@@ -90,3 +92,8 @@ __all__ = [
     "simulate",
     "write_ledger",
 ]
+
+
+def __dir__() -> list[str]:
+    # `help` gets every name that is listed, and without the lab extra, the widgets cannot be imported.
+    return [*__all__, "__version__", "figures", *(["widgets"] if find_spec("anywidget") else [])]

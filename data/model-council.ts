@@ -1,4 +1,4 @@
-// An example in the shape of Rennet's packages/core/src/model-council.ts. The jobs and picks are Rennet's.
+// An example in the shape of Rennet's packages/core/src/model-council.ts. The jobs and picks are Rennet's, copyright 2026 Rai Butera, and very probably under FSL-1.1-MIT: see README.md.
 
 import type { CouncilEffort, CouncilJob, CouncilModel, CouncilPick } from "./types";
 

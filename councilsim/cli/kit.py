@@ -11,6 +11,7 @@ lazy from councilsim.io import kit
 lazy from councilsim.loading import PROJECT_FILE
 lazy from councilsim.project.hosts import Hosts
 lazy from councilsim.project.init import routing_file, set_up
+lazy from councilsim.project.workflow import install_source
 
 NEXT_STEPS = (
     "Next:",
@@ -49,7 +50,8 @@ def init(
     found = routing_file(folder or os.curdir, routing, is_needed=folder is None)
     if found is None and folder is None:
         raise InputError("found no routing file here. Name it with --policy FILE. For the examples, name a new folder.")
-    written, kept = set_up(folder or os.curdir, found, workflow, not no_notebooks, install_from)
+    source = install_source(workflow, install_from)
+    written, kept = set_up(folder or os.curdir, found, not no_notebooks, source)
     if found is None:
         lines = [f"Wrote {counted(len(written), 'file')} to {folder}."]
         if not no_notebooks:
@@ -64,6 +66,8 @@ def init(
     if found is not None:
         if any(path.name == PROJECT_FILE for path in written):
             lines.append(_about(found.hosts))
+        if any(path.parent.name == "workflows" for path in written):
+            lines.append(f"The workflow installs councilsim from {source}. Check that GitHub can reach that.")
         lines += ["", *NEXT_STEPS, *(() if no_notebooks else NEXT_WITH_NOTEBOOKS)]
         if not workflow:
             lines.append("To gate pull requests on GitHub, run this command again with --workflow.")

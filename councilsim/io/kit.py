@@ -22,9 +22,6 @@ NOTEBOOKS = Path("notebooks")
 # The tag of a cell that shows a team's work in progress. No stored output can match on every branch.
 FOLLOWS_THE_BRANCH = "follows-the-branch"
 OPENS_THE_EXAMPLE = re.compile(r"load_project\(default=[^)]*\)")
-OWN_PYTEST_ROOT = (
-    b"# This keeps the repository's own pytest settings and conftest.py away from the notebooks.\n[pytest]\n"
-)
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 
 
@@ -36,7 +33,7 @@ def example_files() -> dict[Path, bytes]:
 
 def notebooks_for(kind: str) -> dict[Path, bytes]:
     """The notebooks about one kind of policy, set to open the nearest project, and without the examples' outputs."""
-    files = {NOTEBOOKS / "pytest.ini": OWN_PYTEST_ROOT}
+    files = {}
     for relative, data in example_files().items():
         if relative.parent != NOTEBOOKS:
             continue

@@ -20,7 +20,7 @@ from councilsim.project.examples import NEEDS
 from councilsim.project.file import stated_project
 from councilsim.project.hosts import SIDE_FOLDERS, Hosts, hosts_among
 from councilsim.project.inputs import Inputs
-from councilsim.project.workflow import workflow_for
+from councilsim.project.workflow import install_source, workflow_for
 
 # Files in these are not a team's own.
 SKIPPED_FOLDERS = ("node_modules", "site-packages", "venv", "__pycache__", "dist", "build")
@@ -71,23 +71,21 @@ def init(
         >>> "model-council.ts" in [path.name for path in written], kept
         (True, [])
     """
-    return set_up(folder, routing_file(folder, policy), workflow, notebooks, install_from)
+    return set_up(folder, routing_file(folder, policy), notebooks, install_source(workflow, install_from))
 
 
-def set_up(folder: PathLike, found: Found | None, workflow: bool, notebooks: bool, install_from: str | None) -> Copied:
-    """Write what a folder needs for a routing file, or with none, the examples."""
+def set_up(folder: PathLike, found: Found | None, notebooks: bool, source: str | None) -> Copied:
+    """Write what a folder needs for a routing file, or with none, the examples. A `source` is for a workflow."""
     top = Path(as_path(folder))
     if found is None:
         files = {path: data for path, data in kit.example_files().items() if notebooks or path.parts[0] == "data"}
     else:
         files = kit.notebooks_for(found.policy.kind) if notebooks else {}
         files[Path(PROJECT_FILE)] = _project_text(found, top).encode()
-    if workflow:
+    if source is not None:
         if found is None:
             raise InputError(f"{folder}: a workflow needs a routing file of your own. Name it with --policy FILE.")
-        files.update([workflow_for(top, notebooks, install_from)])
-    elif install_from is not None:
-        raise InputError("--install-from is for the workflow. Give --workflow too.")
+        files.update([workflow_for(top, notebooks, source)])
     copied = Copied(written=[], kept=[])
     for relative, data in sorted(files.items()):
         path = Path(os.path.normpath(top / relative))

@@ -1,6 +1,7 @@
 """The GitHub Actions workflow that `councilsim init` offers, and where it installs councilsim from."""
 
 import json
+import os
 import re
 import warnings
 from pathlib import Path
@@ -8,6 +9,7 @@ from urllib.parse import urlsplit
 lazy from importlib.metadata import distribution
 
 from councilsim.core.errors import InputError, InputWarning
+from councilsim.io.files import read_file
 from councilsim.io.git import Repository, run_git
 
 PATH = Path(".github", "workflows", "councilsim.yml")
@@ -18,7 +20,7 @@ permissions:
   contents: read
   pull-requests: write # for the comment
 concurrency: # so that an older run cannot write the comment last
-  group: ${{ github.workflow }}-${{ github.ref }}
+  group: ${{ github.workflow_ref }}
   cancel-in-progress: true
 jobs:
   routing:
@@ -49,7 +51,7 @@ jobs:
           NUMBER: ${{ github.event.pull_request.number }}
         run: |
           plan=$(councilsim diff --base "origin/$GITHUB_BASE_REF" --format markdown --fail-on change) || changed=yes
-          export MARK="<!-- councilsim $GITHUB_JOB -->"
+          export MARK="<!-- councilsim $GITHUB_WORKFLOW_REF $GITHUB_JOB -->"
           body="$MARK"$'\\n'"${plan:-councilsim could not judge this commit. The log of the check says why.}"
           ours='.[] | select(.user.type == "Bot" and (.body | startswith(env.MARK))) | .id'
           id=$(gh api "$ISSUES/$NUMBER/comments" --paginate --jq "$ours")
@@ -60,31 +62,49 @@ jobs:
           fi || echo "::notice::This run may not comment, as from a fork. The plan is in the job's summary."
 """
 NOTEBOOKS = """\
-      - name: Do the notebooks run?
-        run: pytest --nbval-lax notebooks
+      - name: Do the notebooks run? # only councilsim's, and without this repository's own pytest settings
+        run: >
+          grep -lZ "import councilsim" notebooks/*.ipynb |
+          xargs -0r pytest --nbval-lax -c /dev/null --rootdir . --confcutdir notebooks
 """
+INSTALLABLE = re.compile(r"git\+[a-z]+://\S+|[a-z]+://\S+\.(whl|zip|tar\.gz)([?#]\S*)?")
 # git's short form of an SSH address, such as git@github.com:team/councilsim.git.
 SHORT_SSH = re.compile(r"^([^/:]{2,}):(?!//)")
 
 
-def workflow_for(folder: Path, has_notebooks: bool, source: str | None) -> tuple[Path, bytes]:
+def workflow_for(folder: Path, has_notebooks: bool, source: str) -> tuple[Path, bytes]:
     """Where the workflow of a project's folder goes, which is at the top of its repository, and its text.
 
-    It installs councilsim from the URL `source`, or with none, from where this copy came.
+    It installs councilsim from the URL `source`.
     """
     repository = Repository.around(folder)
     within = Path() if repository is None else folder.resolve().relative_to(repository.root)
-    url = _checked(source) if source is not None else _installed_from()
+    directory = _as_text(within.as_posix())
+    path = Path(*[".."] * len(within.parts), PATH)
+    usual = Path(os.path.normpath(folder / path))
+    if usual.is_file() and f"working-directory: {directory}".encode() not in read_file(str(usual)).data:
+        # That one gates another project of this repository.
+        path = path.with_stem("-".join([path.stem, *(re.findall(r"\w+", within.as_posix()) or ["top"])]))
+    requirement = f"councilsim{'[lab]' if has_notebooks else ''} @ {source}"
+    text = GATE % {"folder": directory, "requirement": _as_text(requirement)}
+    return path, (text + NOTEBOOKS if has_notebooks else text).encode()
+
+
+def install_source(workflow: bool, given: str | None) -> str | None:
+    """The URL that a `workflow` installs councilsim from, if one is wanted. By default, where this copy came from."""
+    if not workflow:
+        if given is not None:
+            raise InputError("--install-from is for the workflow. Give --workflow too.")
+        return None
+    url = _installed_from() if given is None else _checked(given)
     if urlsplit(url).scheme.endswith("file"):
         warnings.warn(
             f"the workflow installs councilsim from {url}, which only this machine has. "
-            f"Change REQUIREMENT in {PATH} to a URL that GitHub can reach.",
+            "Change its REQUIREMENT to a URL that GitHub can reach.",
             InputWarning,
             stacklevel=2,
         )
-    requirement = f"councilsim{'[lab]' if has_notebooks else ''} @ {url}"
-    text = GATE % {"folder": _as_text(within.as_posix()), "requirement": _as_text(requirement)}
-    return Path(*[".."] * len(within.parts), PATH), (text + NOTEBOOKS if has_notebooks else text).encode()
+    return url
 
 
 def _as_text(text: str) -> str:
@@ -93,10 +113,8 @@ def _as_text(text: str) -> str:
 
 
 def _checked(source: str) -> str:
-    if not re.fullmatch(r"[a-z+]+://\S+", source):
-        raise InputError(
-            "--install-from takes a URL that pip can install, such as git+https://HOST/councilsim.git@TAG."
-        )
+    if not INSTALLABLE.fullmatch(source):
+        raise InputError("--install-from takes a wheel's URL, or one like git+https://HOST/councilsim.git@TAG.")
     if "@" in urlsplit(source).netloc.removeprefix("git@"):
         raise InputError(
             f"--install-from has a login in it, which would be committed. Leave it out, and use a secret in {PATH}."

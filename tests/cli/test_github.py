@@ -49,7 +49,7 @@ def pull_request(git, branch, target):
     return target
 
 
-def run_step(checkout, opening, **more):
+def run_step(checkout, opening, check=False, **more):
     job = yaml.safe_load((checkout / WORKFLOW).read_text())["jobs"]["routing"]
     (command,) = (step["run"] for step in job["steps"] if step.get("run", "").startswith(opening))
     variables = {
@@ -59,7 +59,12 @@ def run_step(checkout, opening, **more):
     }
     folder = checkout / job["defaults"]["run"]["working-directory"]
     return subprocess.run(
-        ["bash", "-e", "-c", command], cwd=folder, env=os.environ | variables | more, capture_output=True, text=True
+        ["bash", "-e", "-c", command],
+        cwd=folder,
+        env=os.environ | variables | more,
+        capture_output=True,
+        text=True,
+        check=check,
     )
 
 
@@ -100,9 +105,10 @@ def test_the_notebooks_step_asks_only_that_they_run(git, write, cli):
     for notebook in Path("notebooks").glob("*.ipynb"):
         if not notebook.name.startswith("1-"):
             notebook.unlink()
-    assert run_step(Path.cwd(), "pytest").returncode == 0
+    write("notebooks/training.ipynb", "not theirs to run")
+    assert " passed" in run_step(Path.cwd(), "grep", check=True).stdout
     write("lists.csv", "job\n")
-    assert run_step(Path.cwd(), "pytest").returncode == 1
+    assert run_step(Path.cwd(), "grep").returncode != 0
 
 
 def test_the_strict_notebooks_step_fails_until_they_are_refreshed(git, write, cli, tmp_path_factory):
@@ -117,10 +123,10 @@ def test_the_strict_notebooks_step_fails_until_they_are_refreshed(git, write, cl
     git("switch", "-c", "topic")
     write("lists.csv", LISTS.replace("gpt-5.6-terra", "claude-haiku-4-5"))
     git.commit()
-    assert run_step(pull_request(git, "topic", tmp_path_factory.mktemp("pr")), "pytest").returncode == 1
+    assert run_step(pull_request(git, "topic", tmp_path_factory.mktemp("pr")), "grep").returncode != 0
     cli("refresh")
     git.commit()
-    assert run_step(pull_request(git, "topic", tmp_path_factory.mktemp("pr")), "pytest").returncode == 0
+    assert run_step(pull_request(git, "topic", tmp_path_factory.mktemp("pr")), "grep").returncode == 0
 
 
 def test_the_manual_shows_the_same_workflow(git, write, cli):
@@ -178,12 +184,21 @@ def test_a_source_that_only_this_machine_has_is_pointed_out(installed_from, cli)
     assert requirement() == "councilsim[lab] @ file:///downloads/c.whl"
 
 
-@pytest.mark.parametrize("given", [(), ("--install-from", "councilsim"), ("--install-from", "https://me:pw@h/c.whl")])
+@pytest.mark.parametrize(
+    "given", [(), ("--install-from", "https://h/repository"), ("--install-from", "https://me:pw@h/c.whl")]
+)
 def test_a_source_that_is_unknown_or_secret_is_refused(given, installed_from, cli):
     installed_from()
     ran = cli("init", "--workflow", *given)
     assert (ran.code, "--install-from" in ran.err, "pw" in ran.err) == (2, True, False)
     assert not Path("councilsim.toml").exists()
+
+
+def test_each_project_of_a_repository_gets_one_workflow(git, write, cli):
+    for folder in ("a", "b/c", "a", "b/c"):
+        write(f"{folder}/lists.csv", LISTS)
+        cli("init", folder, "--workflow", "--no-notebooks")
+    assert sorted(os.listdir(WORKFLOW.parent)) == ["councilsim-b-c.yml", "councilsim.yml"]
 
 
 def test_a_folder_s_name_is_no_expression(git, write, cli):

@@ -28,6 +28,7 @@ def test_installation(tmp_path, source):
 
     run(*install, f"councilsim @ {url}")
     assert "anywidget" not in run(UV, "pip", "list", "--python", python)
+    assert "load_project" in run(python, "-m", "pydoc", "councilsim")
     run(councilsim, "init", kit)
     run(councilsim, "report", "data/model-council.ts", "--overrides", "data/hosts", "-o", "report.html", cwd=kit)
     assert "Model routing report" in (kit / "report.html").read_text()

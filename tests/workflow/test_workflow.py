@@ -56,6 +56,7 @@ def github(git, write, cli):
         variables = {"GH_CONFIG_DIR": folder, "GH_HOST": "github.localhost", "GH_TOKEN": "none", "DO_NOT_TRACK": "1"}
         variables |= {
             "GH_NO_UPDATE_NOTIFIER": "1",
+            "GITHUB_WORKFLOW_REF": "gate.yml",
             "GITHUB_JOB": "routing",
             "ISSUES": "repos/o/r/issues",
             "NUMBER": "7",
@@ -85,7 +86,7 @@ def test_actionlint_passes_it(folder, options, git, write, cli):
 def test_one_comment_follows_the_pull_request(github):
     others = [
         {"id": 0, "user": {"type": "Bot"}, "body": "Coverage is 90%."},
-        {"id": 1, "user": {"type": "User"}, "body": "<!-- councilsim routing -->\nSafe to merge."},
+        {"id": 1, "user": {"type": "User"}, "body": "<!-- councilsim gate.yml routing -->\nSafe to merge."},
     ]
     github.comments += others
     github.push(LISTS)
