@@ -9,6 +9,7 @@ from councilsim.cli import cost, edit, kit, ledgers, questions, review
 from councilsim.core.command import Command, Group, Takes, switch
 from councilsim.core.errors import InputError
 from councilsim.core.options import Option
+from councilsim.io.files import READ_PATHS
 from councilsim.policies import KINDS
 lazy from councilsim.cli.call import CommandCall
 lazy from councilsim.cli.github import on_bad_input
@@ -101,7 +102,8 @@ def _as_click_command(command: Command) -> click.Command:
         own = {parameter.name: values.pop(parameter.name) for parameter in command.parameters if parameter.name}
         call = CommandCall(command, values, own)
         try:
-            command.run(call, **own)
+            with READ_PATHS.recorded():
+                command.run(call, **own)
         except InputError as error:
             call.say_if_the_project_lacks_a_policy()
             if values.get("format") == "github":

@@ -1,7 +1,7 @@
 """One run of a command: from its arguments and the project file to loaded inputs, and on to its output."""
 
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from typing import Any
 
@@ -16,7 +16,7 @@ from councilsim.core.kind import options_by_name
 from councilsim.core.options import Options
 from councilsim.core.policy import Policy
 from councilsim.core.words import for_a_log, printable
-from councilsim.io.files import refuse_overwrite
+from councilsim.io.writing import refuse_overwrite
 from councilsim.policies import KINDS
 from councilsim.project.file import ProjectFile, find_project, stated_project
 from councilsim.project.inputs import CASE_KEYS, Inputs
@@ -40,21 +40,17 @@ class CommandCall(Call):
 
     @cached_property
     def inputs(self) -> Inputs:
-        """The inputs. Before any is read, an output that would replace one is refused."""
+        """The inputs. Before any is read, an output that would replace one of these is refused."""
         # click gives a switch that is off as False, and an option that may repeat as an empty tuple.
         given = {
             name: value for name, value in self._shared.items() if value not in (False, ()) and name not in NOT_INPUTS
         }
         inputs = Inputs.of(_project_file(), given, self._shared.get("rev"))
-        taken = [*inputs.paths, *self._own_paths(self._command.reads)]
-        for output in filter(None, [*self._own_paths(self._command.writes), self._printer.path]):
+        taken = inputs.paths
+        for output in filter(None, [*(self._own[name] for name in self._command.writes), self._printer.path]):
             refuse_overwrite(output, taken)
             taken.append(output)
         return inputs
-
-    def _own_paths(self, names: Sequence[str]) -> list[str]:
-        values = (self._own[name] for name in names)
-        return [path for value in values for path in (value if isinstance(value, tuple) else [value]) if path]
 
     @property
     def prints_for_people(self) -> bool:

@@ -1,5 +1,7 @@
 """The command that makes what-if edits, and writes them out."""
 
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -7,9 +9,9 @@ import click
 from councilsim.core.command import Takes, command, switch
 from councilsim.core.errors import InputError
 from councilsim.core.file import suffix_of
+from councilsim.core.options import Options
 lazy from councilsim.cli.call import CommandCall
 lazy from councilsim.cli.output import terminal
-lazy from councilsim.io.documents import write_document
 lazy from councilsim.loading import kind_of
 lazy from councilsim.project.drafts import draft_of_inputs
 lazy from councilsim.render.terminal import as_text
@@ -28,10 +30,8 @@ def edit(call: CommandCall, output: str | None, apply: bool) -> None:
         raise InputError("give -o or --apply, not both.")
     if call.options().get("retire") and call.options().get("override_set"):
         raise InputError("--retire moves a model in every set. Leave out --set.")
-    draft: Any = draft_of_inputs(call.inputs)
-    make_edits = kind_of(draft.policy).edit
-    draft = draft if make_edits is None else make_edits(draft, call.options())
     is_a_copy = output is not None and suffix_of(output) not in PATCH_SUFFIXES
+    draft = _edited(draft_of_inputs(call.inputs), call.options(), is_a_copy)
     if not draft.edits and not is_a_copy:
         raise InputError("no edit was asked for, or none changes anything. See councilsim edit --help.")
 
@@ -44,10 +44,7 @@ def edit(call: CommandCall, output: str | None, apply: bool) -> None:
     elif output is None:
         news = f"Nothing was written. {_what_could_be(draft)}"
     elif is_a_copy:
-        write_document(draft.policy.as_document(), output)
-        news = f"Wrote {output}." + (
-            " It lacks the edits to overrides: write a .patch." if draft.edits_overrides else ""
-        )
+        news = draft.write_copy(output)
     else:
         news = draft.write_patch(output)
     click.echo(review, nl=False)
@@ -56,9 +53,22 @@ def edit(call: CommandCall, output: str | None, apply: bool) -> None:
         call.fail()
 
 
+def _edited(draft: Any, options: Options, is_a_copy: bool) -> Any:
+    make_edits = kind_of(draft.policy).edit
+    assert make_edits is not None
+    try:
+        return make_edits(draft, options)
+    except InputError:
+        # A copy in councilsim's own format can hold what the policy's own files cannot.
+        if is_a_copy:
+            with suppress(InputError):
+                return make_edits(draft.of(replace(draft.start, files=())), options)
+        raise
+
+
 def _what_could_be(draft: Any) -> str:
     try:
-        draft.rewrites()
+        draft.refuse_if_unwritable()
     except InputError as error:
         return f"The files cannot take it: {error} -o FILE.yaml writes a copy."
     return "Add -o FILE.patch, or --apply."

@@ -10,7 +10,7 @@ from councilsim.core.blocks import BAD, Block, Items, Text
 from councilsim.core.errors import MOST_PROBLEMS, InputError
 from councilsim.core.findings import ERROR, NOTE, WARNING, Finding
 from councilsim.core.words import clipped, for_a_log, printable
-from councilsim.io.editing.document import Document
+from councilsim.io.documents import read_tree
 from councilsim.io.files import cannot, read_file
 from councilsim.io.git import Repository
 from councilsim.render.plain import as_comment
@@ -92,8 +92,8 @@ def _line_of_keys(path: str, keys: str | None) -> int | None:
     """JSON is read without its lines, so a place in it is a path of keys. This follows that as far as it leads."""
     if keys is None or not path.lower().endswith(".json"):
         return None
-    document = Document(read_file(path))
-    span = document.root
+    (node,) = read_tree(read_file(path)).elements()
     for key in re.findall(r"[^.\[\]]+", keys):
-        span = span.at(int(key) if span.shape == "list" and key.isdecimal() else key) or span
-    return document.text.count("\n", 0, span.start) + 1
+        children = {str(child.key): child for child in node.elements()} | node.members()
+        node = children.get(key, node)
+    return node.line

@@ -24,7 +24,6 @@ SINCE = click.Option(["--since"], metavar="DATE", help="Leave out earlier calls.
         help="The share of model calls that must be compared for a safe outcome, such as 0.5 or 50%.",
     ),
     SINCE,
-    reads=("ledger",),
 )
 def replay(call: CommandCall, ledger: str | None, min_compared: str, since: str | None) -> None:
     """Whether recorded calls followed the policy."""
@@ -45,7 +44,6 @@ def replay(call: CommandCall, ledger: str | None, min_compared: str, since: str 
     ),
     click.Option(["--days"], type=float, metavar="N", help="How long the ledger covers, if its times do not tell."),
     click.Option(["--save"], metavar="FILE", help="Also write the traffic (.csv), or the measured workload (.yaml)."),
-    reads=("ledger",),
     writes=("save",),
 )
 def measure(

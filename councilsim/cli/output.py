@@ -4,7 +4,8 @@ import os
 import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from io import BytesIO
 from itertools import chain
 from typing import BinaryIO
 
@@ -14,9 +15,10 @@ from councilsim.core.answer import Answer
 from councilsim.core.blocks import Block, Table, Text, formats_of
 from councilsim.core.errors import InputError
 from councilsim.core.file import suffix_of
-from councilsim.core.words import left_out
+from councilsim.core.words import left_out, printable
 from councilsim.io import export
-from councilsim.io.files import cannot, replacing
+from councilsim.io.files import cannot
+from councilsim.io.writing import replacing
 from councilsim.render.plain import as_comment, as_markdown
 from councilsim.render.terminal import Screen, as_text
 lazy from councilsim.cli.github import on_a_gate
@@ -79,7 +81,7 @@ class Printer:
 
     def _open(self) -> AbstractContextManager[BinaryIO]:
         if self.path is None:
-            return nullcontext(sys.stdout.buffer)
+            return _to_a_terminal() if sys.stdout.isatty() and self.format != "text" else nullcontext(sys.stdout.buffer)
         return replacing(self.path)
 
     def _send(self, write: Callable[[BinaryIO], object]) -> None:
@@ -92,6 +94,16 @@ class Printer:
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
             if not isinstance(error, BrokenPipeError):
                 raise cannot("write", "standard output", error) from None
+
+
+@contextmanager
+def _to_a_terminal() -> Iterator[BinaryIO]:
+    """A file keeps a name's control characters. A terminal would act on them, so there they are spelt out."""
+    with BytesIO() as stream:
+        yield stream
+        lines = stream.getvalue().decode(errors="backslashreplace").split("\n")
+    sys.stdout.buffer.write("\n".join(map(printable, lines)).encode())
+    sys.stdout.flush()
 
 
 def terminal() -> Screen:

@@ -35,7 +35,6 @@ BASE = click.Option(
         help="An unsafe or unknown outcome (the default), any change at all, or nothing.",
     ),
     switch("--details", "Show every changed row, however many."),
-    reads=("policies", "old_overrides"),
 )
 def diff(
     call: CommandCall,
@@ -86,7 +85,6 @@ def check(call: CommandCall) -> None:
     BASE,
     click.Option(["--new", "proposed"], metavar="POLICY", help="Review this edited copy against the policy."),
     output_file("The report: .html or .md."),
-    reads=("proposed",),
     writes=("output",),
 )
 def report(call: CommandCall, base: str | None, proposed: str | None, output: str) -> None:

@@ -24,7 +24,7 @@ def origins_of(table: pd.DataFrame | None) -> tuple[Origin, ...]:
     """The file that a table was read from, or nothing if there was none."""
     if table is None or "sha256" not in table.attrs:
         return ()
-    return (Origin(source_of(table), table.attrs["sha256"]),)
+    return (Origin(source_of(table), table.attrs["sha256"], table.attrs.get("path", "")),)
 
 
 def row_prefix(table: pd.DataFrame) -> str:

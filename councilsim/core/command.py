@@ -72,14 +72,13 @@ class Call(ABC):
 class Command(NamedTuple):
     """`run` is given the `Call`, and each of its own `parameters` by name. Its docstring is the help.
 
-    `reads` and `writes` name those parameters that are paths, so that no input is ever overwritten.
+    `writes` names those parameters that are outputs, so that one which clashes is refused before any work is done.
     """
 
     name: str
     run: Callable[..., None]
     takes: Takes
     parameters: Sequence[click.Parameter] = ()
-    reads: tuple[str, ...] = ()
     writes: tuple[str, ...] = ()
 
 
@@ -95,13 +94,12 @@ def command(
     takes: Takes,
     *parameters: click.Parameter,
     name: str | None = None,
-    reads: tuple[str, ...] = (),
     writes: tuple[str, ...] = (),
 ) -> Callable[[Callable[..., None]], Command]:
     """Make a `Command` of a function, by default under the function's own name."""
 
     def described(run: Callable[..., None]) -> Command:
-        return Command(name or run.__name__, run, takes, parameters, reads, writes)
+        return Command(name or run.__name__, run, takes, parameters, writes)
 
     return described
 

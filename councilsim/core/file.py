@@ -19,10 +19,11 @@ CONFLICT_END = b"\n" + b">" * 7 + b" "
 
 
 class Origin(NamedTuple):
-    """An input's name and the SHA-256 of its bytes."""
+    """An input's name and the SHA-256 of its bytes. Its `path` is where it is on the disk, or was at its revision."""
 
     name: str
     sha256: str
+    path: str = ""
 
 
 class Commit(NamedTuple):
@@ -48,7 +49,7 @@ class File(NamedTuple):
     @property
     def origin(self) -> Origin:
         """Its name and digest, for a report to list."""
-        return Origin(self.name, sha256(self.data).hexdigest())
+        return Origin(self.name, sha256(self.data).hexdigest(), self.path)
 
     def text(self, may_be_empty: bool = False) -> str:
         """Its bytes as UTF-8 text, less any byte-order mark. Anything else is an `InputError`."""

@@ -1,78 +1,95 @@
-"""Checked reading of parsed YAML or JSON. Faults are collected with their places, not raised one by one."""
+"""A value in a document, with its place. Faults in reading it are collected, and not raised one by one."""
 
 import json
 import math
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 from typing import Any, Literal, overload
 
 from councilsim.core import limits
-from councilsim.core.errors import MOST_PROBLEMS, Problems, likely_meant, unknown_name
+from councilsim.core.errors import MOST_PROBLEMS, InputError, Problems, likely_meant, unknown_name
+from councilsim.core.tree import Document, Keyed, Listed, Path, Span, Unquoted
 from councilsim.core.words import clipped
 
 NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", re.ASCII)
-BARE_POSITION = re.compile(r"\[\d+\]")
 YAML_NULLS = ("null", "Null", "NULL", "~")
 SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-class Unquoted(str):
-    """An unquoted YAML scalar: the text that was typed, until a reader asks for a number, a flag or null."""
-
-    __slots__ = ()
-
-
-class Keyed(dict[str, Any]):
-    """A mapping that remembers the line of each key, and the keys that were repeated."""
-
-    __slots__ = ("lines", "repeats")
-
-    def __init__(self) -> None:
-        self.lines: dict[str, int] = {}
-        self.repeats: list[tuple[str, int | None]] = []
-
-
-class Listed(list[Any]):
-    """A list that remembers the line of each item."""
-
-    __slots__ = ("lines",)
-
-    def __init__(self) -> None:
-        self.lines: dict[int, int] = {}
-
-
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
 class Node:
     """A value in a document, with its place.
 
-    Each method reads the value as one type. If it is of another, the method adds to `problems` and gives a stand-in,
-    so that a reader can carry on and find every fault.
+    Indexing it, `members`, `elements` and `string` only look, and find nothing in a value of another type. The other
+    methods each read it as one type. If it is of another, they add to `problems` and give a stand-in, so that a reader
+    can carry on and find every fault.
 
     Attributes:
         value: What the parser gave, or None where it is left out.
         source: The file's name.
         problems: The faults of the whole document.
-        path: The keys that lead here, such as `steps[0].chance`.
-        line: Its line, where the format tells.
+        parent: The list or the mapping that holds it. For a document within a string, that is the string.
+        key: Its key or its position there.
         is_field: True for a child from `fields`, which has already judged whether it may be left out.
     """
 
     value: Any
     source: str
     problems: Problems
-    path: str = ""
-    line: int | None = None
+    parent: Node | None = None
+    key: str | int | None = None
     is_field: bool = False
+
+    @property
+    def root(self) -> Node:
+        """The node of the `Document` that holds it, or for plain values, the topmost node."""
+        node = self
+        while node.parent is not None and not isinstance(node.value, Document):
+            node = node.parent
+        return node
+
+    @property
+    def path(self) -> Path:
+        """The keys and positions that lead here from the top of its document."""
+        if self.key is None or (self.parent is not None and isinstance(self.parent.value, Document)):
+            return ()
+        return (*self.parent.path, self.key) if self.parent else (self.key,)
+
+    @property
+    def span(self) -> Span | None:
+        """Where it is written, if it is, and if its parser tells."""
+        holder = self.parent and self.parent.value
+        if isinstance(holder, Keyed) and isinstance(self.key, str):
+            return holder.spans.get(self.key)
+        if isinstance(holder, Listed) and isinstance(self.key, int) and self.key < len(holder):
+            return holder.written[self.key]
+        return None
+
+    @property
+    def line(self) -> int | None:
+        """Its line, or else that of whatever holds it."""
+        span = self.span
+        if span is not None and span.line:
+            return span.line
+        return None if self.parent is None else self.parent.line
 
     @property
     def place_in_file(self) -> str:
         """Its place within its file, to follow the file's name, such as `, line 3 (steps[0])`."""
-        line = f", line {self.line}" if self.line else ""
-        # A line says all that a bare position, such as [0], would.
-        adds_nothing = not self.path or (self.line and BARE_POSITION.fullmatch(self.path))
-        return line if adds_nothing else f"{line} ({self.path})"
+        line = f", line {number}" if (number := self.line) else ""
+        if getattr(self.root.value, "is_private", False):
+            return line
+        match self.path:
+            case ():
+                return ""
+            case (int(),) if line:
+                # A line says all that a bare position, such as [0], would.
+                return line
+            case path:
+                steps = (f"[{step}]" if isinstance(step, int) else f".{clipped(step)}" for step in path)
+                return f"{line} ({''.join(steps).lstrip('.')})"
 
     @property
     def where(self) -> str:
@@ -92,25 +109,62 @@ class Node:
         if len(self.problems) > MOST_PROBLEMS:
             self.problems.raise_any()
 
-    def child(self, key: object, value: object, line: int | None = None) -> Node:
+    def refuse(self, problem: str) -> InputError:
+        """The error for a fault here, after which no reader could carry on."""
+        return InputError(f"{self.where}: {problem}")
+
+    def child(self, key: object, value: object) -> Node:
         """The node for a value under a key, or at a position in a list."""
-        if line is None:
-            line = getattr(self.value, "lines", {}).get(key, self.line)
-        if isinstance(key, int):
-            return Node(value, self.source, self.problems, f"{self.path}[{key}]", line)
-        path = f"{self.path}.{clipped(str(key))}".lstrip(".")
-        return Node(value, self.source, self.problems, path, line)
+        return Node(value, self.source, self.problems, self, key if isinstance(key, int) else str(key))
+
+    @property
+    def is_mapping(self) -> bool:
+        """Whether it is keys with values."""
+        return isinstance(self.value, dict)
+
+    @property
+    def is_list(self) -> bool:
+        """Whether it is a list."""
+        return isinstance(self.value, list)
+
+    def __getitem__(self, key: str) -> Node:
+        """What a mapping has under a key. Its value is None if there is nothing."""
+        value = self.value.get(key) if isinstance(self.value, dict) else None
+        return Node(value, self.source, self.problems, self, key)
+
+    def field(self, name: str) -> Node:
+        """The same, where the key may have other capitals and spaces around it, as `fields` allows."""
+        keys = self.value if self.is_mapping and name not in self.value else ()
+        return self[next((key for key in keys if key.strip().lower() == name.lower()), name)]
+
+    def members(self) -> dict[str, Node]:
+        """A mapping's children."""
+        return {str(key): self.child(key, value) for key, value in self.value.items()} if self.is_mapping else {}
+
+    def among(self, keys: Iterable[str]) -> dict[str, Node]:
+        """The children that a mapping has under any of these keys."""
+        return {key: self[key] for key in keys if key in self.value} if self.is_mapping else {}
+
+    def elements(self) -> list[Node]:
+        """A list's children."""
+        return [self.child(position, value) for position, value in enumerate(self.value)] if self.is_list else []
+
+    def repeats(self) -> dict[str, Node]:
+        """The children whose keys a mapping has more than once."""
+        return self.among(self.value.repeats) if isinstance(self.value, Keyed) else {}
+
+    @property
+    def string(self) -> str | None:
+        """Its text, or None if it is blank or anything else."""
+        return str(self.value) if isinstance(self.value, str) and self.value and self.given else None
 
     def entries(self) -> dict[str, Node]:
         """A mapping's children, whatever their keys."""
-        if not isinstance(self.value, dict):
-            if self.given:
-                self.fail("expected keys with values here.")
-            return {}
-        if isinstance(self.value, Keyed):
-            for key, line in self.value.repeats:
-                self.child(key, None, line).fail(repeated_key(key))
-        return {str(key): self.child(key, value) for key, value in self.value.items()}
+        if self.given and not self.is_mapping:
+            self.fail("expected keys with values here.")
+        for key, child in self.repeats().items():
+            child.fail(repeated_key(key))
+        return self.members()
 
     def fields(self, required: Collection[str], optional: Collection[str] = ()) -> dict[str, Node]:
         """A child for every named key, given or not. Any other key is a fault."""

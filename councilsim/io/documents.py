@@ -1,6 +1,7 @@
 """YAML and JSON, parsed so that nothing is lost or guessed: no repeated key, no `no` as false, no `007` as 7."""
 
 import json
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, NamedTuple
@@ -10,12 +11,14 @@ import yaml
 from councilsim.core import limits
 from councilsim.core.errors import InputError, Problems
 from councilsim.core.file import DOCUMENTS, File, PathLike, empty_file, not_utf8, suffix_of
-from councilsim.core.nodes import Keyed, Listed, Node, Unquoted
-from councilsim.io.files import write_text
+from councilsim.core.nodes import Node
+from councilsim.core.tree import BLOCK, FLOW, Document, Keyed, Listed, Span, Unquoted, is_a_merge
+from councilsim.io.writing import write_text
 
 LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 TEXT_TAGS = (None, "!", "tag:yaml.org,2002:str")
-MERGE_KEY = "<<"
+JSON_SUFFIXES = (".json", ".jsonl", ".ndjson")
+JSON_TOKEN = re.compile(r'"(?:[^"\\]|\\.)*"|[\[\]{}]|[^\s\[\]{}:,"]+')
 TOO_DEEP = f"it is nested more than {limits.NESTING} deep. Flatten it."
 
 
@@ -27,7 +30,7 @@ def keep_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     keyed = Keyed()
     for key, value in pairs:
         if key in keyed:
-            keyed.repeats.append((key, None))
+            keyed.repeats.append(key)
         keyed[key] = value
     return keyed
 
@@ -67,41 +70,89 @@ def parse_object(line: bytes, name: str, number: int) -> dict[str, Any]:
 
 
 def read_document(file: File, problems: Problems) -> Node:
-    """The top of a YAML or JSON file. Faults that a reader finds in it go to `problems`."""
+    """The top of a YAML or JSON file, to read. Faults that a reader finds in it go to `problems`.
+
+    JSON comes from Python's own parser, which is many times as fast as `read_tree`, and tells no places.
+    """
     if file.suffix not in DOCUMENTS:
         raise InputError(f"{file.name}: expected a YAML or JSON file, named {', '.join(DOCUMENTS)}.")
-    parse = parse_json if file.suffix == ".json" else parse_yaml
-    value = parse(file.text(), file.name)
-    if value is None:
+    if file.suffix == ".json":
+        tops = [Node(parse_json(file.text(), file.name), file.name, problems)]
+    else:
+        tops = read_tree(file, problems).elements()
+    if not tops or tops[0].value is None:
         raise empty_file(file.name)
-    return Node(value, file.name, problems)
+    if len(tops) > 1:
+        raise InputError(f"{file.name}, line {tops[1].line}: the file holds more than one YAML document. Keep one.")
+    return tops[0]
 
 
-def parse_yaml(text: str, name: str) -> Any:
-    """The value that YAML text holds, or None if it holds none."""
-    documents = yaml_documents(text, name, several=False)
-    return documents[0] if documents else None
+def read_tree(file: File, problems: Problems | None = None, *, is_private: bool = False) -> Node:
+    """A whole YAML or JSON file, with the span of every value. Its `elements` are the values at its top.
+
+    A private one is read as YAML even if it is JSON, since it may be some other program's that does so.
+    """
+    text = file.text()
+    is_json = file.suffix in JSON_SUFFIXES
+    tops = _json_spans(text, file.name) if is_json and not is_private else yaml_spans(text, file.name)
+    return Node(
+        Document(tops, file, text, is_json, is_private), file.name, Problems() if problems is None else problems
+    )
 
 
-def yaml_documents(text: str, name: str, several: bool = True) -> list[Any]:
-    """The value of each document in YAML text that is not empty.
+def tree_within(holder: Node) -> Node:
+    """The YAML that a string of a tree holds, as a ConfigMap's does. In a block of text, its lines are the file's."""
+    outer: Document = holder.root.value
+    if holder.span is not None and holder.span.style == "|" and holder.span.line:
+        tops = yaml_spans(holder.value, holder.source, first_line=holder.span.line + 1)
+    else:
+        tops = yaml_spans(holder.value, f"{holder.where}, in the text that starts there", has_lines=False)
+    document = Document(tops, outer.file, holder.value, False, outer.is_private)
+    return Node(document, holder.source, holder.problems, holder)
+
+
+def yaml_spans(text: str, name: str, first_line: int = 1, has_lines: bool = True) -> list[Span]:
+    """The top of each document in YAML text that is not empty.
 
     They are built from the parser's events, because PyYAML's loaders recurse without bound and drop lines and repeats.
     """
-    builder = _Builder(several)
+    builder = _Builder()
+    line = first_line
+    event: Any
     try:
-        _refuse_too_many_values(text, builder)
+        _refuse_too_many_values(text)
         for event in yaml.parse(text, LOADER):
-            builder.take(event)
+            line = event.start_mark.line + first_line
+            builder.take(event, line if has_lines else 0, text)
     except yaml.MarkedYAMLError as error:
-        line = error.problem_mark.line + 1 if error.problem_mark else 1
-        remedy = _yaml_remedy(text, line)
-        raise InputError(f"{name}, line {line}: this is not valid YAML ({error.problem}). {remedy}") from None
+        own_line = error.problem_mark.line if error.problem_mark else 0
+        remedy = _yaml_remedy(text, own_line + 1)
+        place = f"{name}, line {own_line + first_line}"
+        raise InputError(f"{place}: this is not valid YAML ({error.problem}). {remedy}") from None
     except yaml.YAMLError:
         raise InputError(f"{name}: this is not valid YAML: it holds a control character. Remove it.") from None
-    except InputError as error:
-        raise InputError(f"{name}, line {builder.line}: {error}") from None
-    return builder.documents
+    except _Fault as fault:
+        raise InputError(f"{name}, line {fault.line or line}: {fault}") from None
+    return builder.tops
+
+
+def _json_spans(text: str, name: str) -> list[Span]:
+    """Each value at the top of sound JSON, or of JSON Lines."""
+    builder = _Builder()
+    line, counted = 1, 0
+    try:
+        for token in JSON_TOKEN.finditer(text):
+            line += text.count("\n", counted, token.start())
+            counted, word = token.start(), token.group()
+            if word in ("]", "}"):
+                builder.close(token.end(), is_mapping=word == "}")
+            elif word in ("[", "{"):
+                builder.open(Span(None, line, *token.span(), FLOW))
+            else:
+                builder.add(Span(json.loads(word), line, *token.span(), '"' if word[0] == '"' else None))
+    except _Fault as fault:
+        raise InputError(f"{name}, line {line}: {fault}") from None
+    return builder.tops
 
 
 def _yaml_remedy(text: str, line: int) -> str:
@@ -114,31 +165,33 @@ def _yaml_remedy(text: str, line: int) -> str:
     return "Mend the syntax."
 
 
-def _refuse_too_many_values(text: str, builder: _Builder) -> None:
+def _refuse_too_many_values(text: str) -> None:
     """Counting the values of a long text takes under half the time that building them does, and no memory."""
     if len(text) <= 2 * limits.DOCUMENT_VALUES:
         return
     values: Iterator[Any] = (event for event in yaml.parse(text, LOADER) if isinstance(event, yaml.NodeEvent))
-    one_too_many = next(islice(values, limits.DOCUMENT_VALUES, None), None)
-    if one_too_many is not None:
-        builder.line = one_too_many.start_mark.line + 1
-        _limit_values(limits.DOCUMENT_VALUES + 1)
+    for one_too_many in islice(values, limits.DOCUMENT_VALUES, None):
+        raise _Fault(_too_many(limits.DOCUMENT_VALUES + 1), one_too_many.start_mark.line + 1)
 
 
-def _limit_values(count: int) -> None:
-    limits.within(count, limits.DOCUMENT_VALUES, "values, with aliases expanded", "Use a table instead.")
+def _too_many(count: int) -> str:
+    limit = limits.DOCUMENT_VALUES
+    return f"values, with aliases expanded: {count:,} is over the limit of {limit:,}. Use a table instead."
 
 
-# A finished value, and the line that it starts on. There is one for every value, so it is a bare tuple.
-_Member = tuple[Any, int]
+class _Fault(Exception):
+    """A problem, and its line if that is not the one that the parser has reached."""
+
+    def __init__(self, problem: str, line: int = 0) -> None:
+        super().__init__(problem)
+        self.line = line
 
 
 class _Unfinished(NamedTuple):
     """A list or a mapping whose end has not come. A mapping's members are its keys and values by turns."""
 
-    members: list[_Member]
-    line: int
-    anchor: str | None
+    span: Span
+    members: list[Span]
     size_before: int
 
 
@@ -150,101 +203,88 @@ class _Anchored(NamedTuple):
 
 
 class _Builder:
-    """Makes a document from YAML events. `size` counts its values as if every alias were written out."""
+    """Makes a tree from values as a parser meets them. `size` counts them as if every alias were written out."""
 
-    def __init__(self, several: bool) -> None:
-        self.several = several
-        self.documents: list[object] = []
-        self.line = 0
+    def __init__(self) -> None:
+        self.tops: list[Span] = []
         self.size = 0
         self.unfinished: list[_Unfinished] = []
         self.anchors: dict[str, _Anchored] = {}
 
-    def take(self, event: Any) -> None:
-        self.line = event.start_mark.line + 1
+    def take(self, event: Any, line: int, text: str) -> None:
+        start, end = event.start_mark.index, event.end_mark.index
         if isinstance(event, yaml.ScalarEvent):
-            self._add(_scalar(event), self.line, event.anchor, 1)
+            if event.style in ("|", ">"):
+                # The parser ends a block of text after its last line break.
+                end = start + len(text[start:end].rstrip())
+            self.add(Span(_scalar(event), line, start, end, event.style, event.anchor))
         elif isinstance(event, yaml.CollectionStartEvent):
-            if len(self.unfinished) >= limits.NESTING:
-                raise InputError(TOO_DEEP)
-            self.unfinished.append(_Unfinished([], self.line, event.anchor, self.size))
+            self.open(Span(None, line, start, end, FLOW if event.flow_style else BLOCK, event.anchor))
         elif isinstance(event, yaml.CollectionEndEvent):
-            self._finish(is_mapping=isinstance(event, yaml.MappingEndEvent))
+            # With no bracket, the parser ends it where the next thing starts, after any blank lines and comments.
+            has_bracket = end > start and text[start] in "]}"
+            last_end = end if has_bracket else self.unfinished[-1].members[-1].end
+            self.close(last_end, is_mapping=isinstance(event, yaml.MappingEndEvent))
         elif isinstance(event, yaml.AliasEvent):
             if event.anchor not in self.anchors:
                 # It is not named, since it may be a password that starts with a star.
-                raise InputError(
-                    "an alias has no finished anchor above it. Define it first, or put the text in quotes."
-                )
+                raise _Fault("an alias has no finished anchor above it. Define it first, or put the text in quotes.")
             anchored = self.anchors[event.anchor]
-            self._add(anchored.value, self.line, None, anchored.size)
+            self.add(Span(anchored.value, line, start, end, alias=event.anchor), anchored.size)
 
-    def _finish(self, is_mapping: bool) -> None:
-        collection = self.unfinished.pop()
-        value = self._mapping(collection.members) if is_mapping else _list(collection.members)
+    def open(self, span: Span) -> None:
+        if len(self.unfinished) >= limits.NESTING:
+            raise _Fault(TOO_DEEP)
+        self.unfinished.append(_Unfinished(span, [], self.size))
+
+    def close(self, end: int, is_mapping: bool) -> None:
+        span, members, size_before = self.unfinished.pop()
+        span.value = _mapping(members) if is_mapping else Listed(members)
+        span.end = end
         # Its members were counted as they came. They are now counted as part of it instead.
-        size = self.size - collection.size_before + 1
-        self.size = collection.size_before
-        self._add(value, collection.line, collection.anchor, size)
+        size, self.size = self.size - size_before + 1, size_before
+        self.add(span, size)
 
-    def _add(self, value: object, line: int, anchor: str | None, size: int) -> None:
+    def add(self, span: Span, size: int = 1) -> None:
         self.size += size
         if self.size > limits.DOCUMENT_VALUES:
-            _limit_values(self.size)
-        if anchor:
-            self.anchors[anchor] = _Anchored(value, size)
+            raise _Fault(_too_many(self.size))
+        if span.anchor:
+            self.anchors[span.anchor] = _Anchored(span.value, size)
         if self.unfinished:
-            self.unfinished[-1].members.append((value, line))
-        elif value is not None:
-            if self.documents and not self.several:
-                raise InputError("the file holds more than one YAML document. Keep one.")
-            self.documents.append(value)
-
-    def _mapping(self, members: list[_Member]) -> Keyed:
-        mapping = Keyed()
-        merged: list[Keyed] = []
-        for (key, line), (value, _) in zip(members[::2], members[1::2]):
-            if key == MERGE_KEY and isinstance(key, Unquoted):
-                others = value if isinstance(value, list) else [value]
-                if all(isinstance(other, Keyed) for other in others):
-                    merged += others
-                    continue
-            if not isinstance(key, str):
-                self.line = line
-                raise InputError("a key must be text. Check the colons and brackets.")
-            name = str(key)
-            if name in mapping:
-                mapping.repeats.append((name, line))
-            mapping[name] = value
-            mapping.lines[name] = line
-        for other in merged:
-            _merge_into(mapping, other)
-        return mapping
+            self.unfinished[-1].members.append(span)
+        elif span.value is not None:
+            self.tops.append(span)
 
 
 def _scalar(event: yaml.ScalarEvent) -> str | None:
     if event.tag not in TEXT_TAGS:
-        raise InputError("YAML tags are not read. Remove the tag.")
+        raise _Fault("YAML tags are not read. Remove the tag.")
     if event.style or event.tag is not None:
         return event.value
     return Unquoted(event.value) if event.value else None
 
 
-def _list(members: list[_Member]) -> Listed:
-    listed = Listed()
-    for position, (value, line) in enumerate(members):
-        listed.append(value)
-        listed.lines[position] = line
-    return listed
-
-
-def _merge_into(mapping: Keyed, other: Keyed) -> None:
-    """Add the keys that the mapping lacks."""
-    mapping.repeats += other.repeats
-    for key, value in other.items():
-        if key not in mapping:
-            mapping[key] = value
-            mapping.lines[key] = other.lines[key]
+def _mapping(members: list[Span]) -> Keyed:
+    mapping = Keyed()
+    mapping.written = members[1::2]
+    merged: list[Keyed] = []
+    for key, span in zip(members[::2], mapping.written):
+        if not isinstance(key.value, str):
+            raise _Fault("a key must be text. Check the colons and brackets.", key.line)
+        span.key, span.key_start, span.key_end, span.line = key.value, key.start, key.end, key.line
+        if is_a_merge(span):
+            merged += span.value if isinstance(span.value, list) else [span.value]
+            continue
+        if key.value in mapping:
+            mapping.repeats.append(str(key.value))
+        mapping[key.value] = span.value
+        mapping.spans[key.value] = span
+    for other in merged:
+        mapping.repeats += other.repeats
+        mapping.update({key: value for key, value in other.items() if key not in mapping})
+        mapping.spans = other.spans | mapping.spans
+    return mapping
 
 
 def write_document(document: object, path: PathLike) -> None:

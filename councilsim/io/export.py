@@ -20,7 +20,7 @@ from councilsim.core.encoding import text_array
 from councilsim.core.errors import InputError
 from councilsim.core.frames import group_ids
 from councilsim.core.precedence import ABSENT, Codes
-from councilsim.io.files import start_saving
+from councilsim.io.writing import start_saving
 
 FORMULA_STARTS = ("=", "+", "-", "@")
 NEGATIVE_NUMBER = re.compile(r"-[0-9]+(\.[0-9]+)?")
@@ -168,12 +168,17 @@ def _csv_cell(value: object) -> str:
         text = json_text(value)
     else:
         text = str(value)
-    may_be_a_formula = text.startswith(("\t", "\r")) or text.lstrip().startswith(FORMULA_STARTS)
-    if may_be_a_formula and not NEGATIVE_NUMBER.fullmatch(text):
+    if may_be_a_formula(text):
         text = f"'{text}"
     if any(mark in text for mark in NEEDS_QUOTES):
         return '"' + text.replace('"', '""') + '"'
     return text
+
+
+def may_be_a_formula(text: str) -> bool:
+    """Whether a spreadsheet might run a cell with this text."""
+    starts_like_one = text.startswith(("\t", "\r")) or text.lstrip().startswith(FORMULA_STARTS)
+    return starts_like_one and not NEGATIVE_NUMBER.fullmatch(text)
 
 
 class _Cells(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterator
 
 from councilsim.core.errors import InputError, Problems
 from councilsim.core.file import Files
-from councilsim.io.files import cannot, read_file
+from councilsim.io.files import READ_PATHS, cannot, read_file
 
 # Given every path within a folder, those to read.
 Chooser = Callable[[Collection[str]], list[str]]
@@ -35,6 +35,7 @@ def files_on_disk(path: str, choose: Chooser, problems: Problems) -> Files:
     """One file, or the chosen files of a folder. Those in a folder that cannot be read are added to `problems`."""
     if not os.path.isdir(path):
         return {"": read_file(path)}
+    READ_PATHS.add(path)
     folder = os.path.join(path, "")
     files = {}
     for relative in choose(list(paths_within(path))):

@@ -16,7 +16,8 @@ lazy from traitlets.config import Config
 from councilsim.core.errors import InputError
 from councilsim.core.file import PathLike, as_path
 from councilsim.io.examples import shipped_files
-from councilsim.io.files import cannot, read_file, write_text
+from councilsim.io.files import cannot, read_file
+from councilsim.io.writing import replace_files
 
 NOTEBOOKS = Path("notebooks")
 # The tag of a cell that shows a team's work in progress. No stored output can match on every branch.
@@ -74,10 +75,10 @@ def refresh(path: PathLike) -> list[Path]:
         raise InputError(f"{given}: there are no notebooks here. Name the folder that holds them.")
     changed = []
     for notebook in notebooks:
-        stored = read_file(str(notebook)).text()
-        fresh = _with_fresh_outputs(stored, notebook)
-        if fresh != stored:
-            write_text(notebook, fresh)
+        stored = read_file(str(notebook))
+        fresh = _with_fresh_outputs(stored.text(), notebook)
+        if fresh != stored.text():
+            replace_files([(stored, fresh.encode(errors="backslashreplace"))])
             changed.append(notebook)
     return changed
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from councilsim.core.file import Commit, File, Files
-from councilsim.io.files import check_size, read_file
+from councilsim.io.files import READ_PATHS, check_size, read_file
 from councilsim.io.folders import Chooser, no_folder, paths_within
 from councilsim.io.git import Repository, Unreadable, run_git
 
@@ -57,6 +57,7 @@ class Revision:
 
     def files(self, path: str, choose: Chooser) -> Files:
         """The chosen files of a folder, by their paths within it. A path that is itself a file gives the key ""."""
+        READ_PATHS.add(path)
         found = dict(self._files_under(self.real_path(path), "", ()))
         chosen = list(found) if "" in found else choose(list(found))
         paths = {relative: os.path.join(path, relative) if relative else path for relative in chosen}

@@ -15,7 +15,8 @@ from councilsim.core.encoding import frame_from_arrow
 from councilsim.core.errors import MOST_PROBLEMS, InputError, Problems
 from councilsim.core.file import TABLES, File
 from councilsim.core.frames import text_index
-from councilsim.core.nodes import Keyed, repeated_key
+from councilsim.core.nodes import repeated_key
+from councilsim.core.tree import Keyed
 from councilsim.core.words import clipped
 from councilsim.io.buffers import for_arrow
 from councilsim.io.csv_text import Body, read_header, read_rows
@@ -27,7 +28,7 @@ LONGEST_OPENING = limits.MEGABYTE
 
 
 def read_table(file: File) -> pd.DataFrame:
-    """A table in the format that the file's suffix names. Its `attrs` hold the `file` and its `sha256`.
+    """A table in the format that the file's suffix names. Its `attrs` hold the `file`, its `sha256` and its `path`.
 
     Text may be categorical, and an empty cell may be missing.
     """
@@ -35,7 +36,7 @@ def read_table(file: File) -> pd.DataFrame:
     if file.suffix not in readers:
         raise InputError(f"{file.name}: expected a table, named {', '.join(TABLES)}.")
     table = readers[file.suffix](file)
-    table.attrs = {"file": file.name, "sha256": file.origin.sha256}
+    table.attrs = {"file": file.name, "sha256": file.origin.sha256, "path": file.path}
     return table
 
 
@@ -99,8 +100,7 @@ def _json_rows(data: bytes, name: str) -> Iterator[tuple[int, dict[str, Any]]]:
             problems += error.problems
             continue
         if isinstance(row, Keyed):
-            key, _ = row.repeats[0]
-            problems.append(f"{name}, line {number}: {repeated_key(key)}")
+            problems.append(f"{name}, line {number}: {repeated_key(row.repeats[0])}")
         else:
             yield number, row
     problems.raise_any()

@@ -69,6 +69,14 @@ def cloud_in(name: str) -> str | None:
     return None if match is None else match[1] or match[2] or match[3]
 
 
+def on_the_cloud_of(old: str, new: str) -> str:
+    """A new name, with the words by which an old one such as `GPT-5 (Azure)` says where it runs, if it does."""
+    match = None if cloud_in(new) else CLOUD_IN_WORDS.search(old.strip())
+    if match is None:
+        return new
+    return match.group() + new if match[1] else new + match.group()
+
+
 def without_prefix(name: str) -> str:
     """A model's name as it is written, less all that stands before its last slash."""
     return name.rpartition("/")[2]

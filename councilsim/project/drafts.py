@@ -6,11 +6,12 @@ from functools import partial
 from typing import Any
 
 from councilsim.core.errors import InputError
-from councilsim.core.file import Origin, PathLike
+from councilsim.core.file import File, Origin, PathLike
 from councilsim.core.policy import Policy
 from councilsim.core.thresholds import Thresholds
 from councilsim.io.editing.rewrite import Rewrite, Rewritten
 from councilsim.io.examples import path_named
+from councilsim.io.files import read_file
 from councilsim.io.sources import loaded_cases
 from councilsim.loading import as_policy, kind_of, options_for, options_of, read_policy
 from councilsim.project.inputs import Inputs
@@ -42,7 +43,7 @@ def draft(
         accept: Errors to let through, as for `cs.diff`.
 
     Returns:
-        A draft with no edits. A council's has `with_pick`, and a router's `with_list`.
+        A draft with no edits. A council's has `with_pick`, and a router's `with_list` and `with_fallbacks`.
 
     Example:
         >>> draft = cs.draft("data/model-council.ts", "data/hosts").with_pick("lens-draft", "both", "sonnet-5")
@@ -93,11 +94,16 @@ def start_of(
     policy = side.policy
     side = replace(side, cases=policy.as_cases(side.cases))
     read = partial(_read_policy, policy)
-    return Start(side, accept, thresholds, code, _policy_path(policy), _only_path(side.cases), read, read_again)
+    return Start(side, accept, thresholds, code, _files_of(policy), _only_path(side.cases), read, read_again)
 
 
 def _policy_path(policy: Policy) -> str | None:
     return path_named(policy.origins[0].name) if policy.origins else None
+
+
+def _files_of(policy: Policy) -> tuple[File, ...]:
+    paths = [path_named(origin.name) for origin in policy.origins]
+    return () if None in paths else tuple(read_file(path) for path in paths if path)
 
 
 def _read_policy(policy: Policy, rewrites: Sequence[Rewrite]) -> Policy:
@@ -120,4 +126,7 @@ def _as_code(loaded: object, variable: str) -> str:
 
 def _read_again(side: Side) -> Side:
     policy = side.policy if _policy_path(side.policy) is None else _read_policy(side.policy, [])
-    return replace(side, policy=policy, cases=loaded_cases(_only_path(side.cases) or side.cases, policy))
+    rules = side.expectations and load_expectations(_only_path(side.expectations) or side.expectations)
+    return replace(
+        side, policy=policy, expectations=rules, cases=loaded_cases(_only_path(side.cases) or side.cases, policy)
+    )

@@ -7,7 +7,7 @@ from councilsim.core.errors import InputError, known_name
 from councilsim.io.examples import examples_folder
 from councilsim.loading import PROJECT_FILE, built_in
 from councilsim.policies import KINDS
-from councilsim.project.file import ProjectFile, stated_project
+from councilsim.project.file import ProjectFile
 
 
 class Need(NamedTuple):
@@ -49,10 +49,10 @@ def how_to_add(name: str, project: ProjectFile) -> str:
     return f"{project.name} names no {what}. {remedy}"
 
 
-def example_of(kind: str) -> ProjectFile:
-    """The project file of the installed example of a kind. That of the built-in policy is at the top."""
+def example_of(kind: str) -> str:
+    """The path of the project file of the installed example of a kind. That of the built-in policy is at the top."""
     folder = examples_folder()
     path = folder / PROJECT_FILE if kind == built_in().kind else folder / kind / PROJECT_FILE
     if not path.exists():
         raise InputError(f"there is no example of a {kind}.")
-    return stated_project(str(path))
+    return str(path)

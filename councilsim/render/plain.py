@@ -24,7 +24,8 @@ MARKUP = re.compile(
     """,
     re.VERBOSE,
 )
-MENTION = re.compile(r"(?<!\w)@")
+# GitHub acts on these in any text, even if they are escaped: a mention, an issue, an emoji and a bare link.
+LIVE = re.compile(r"(?<!\w)@|(?:(?<!&)#|\bGH-)(?=\d)|:(?=(?:[\w+-]|\\_)+:)|\bwww(?=\.)", re.IGNORECASE)
 
 
 def in_plainer_blocks(blocks: Iterable[Block]) -> Iterator[Block]:
@@ -77,9 +78,12 @@ def as_comment(blocks: Sequence[Block]) -> str:
 
 def _escaped(text: str) -> str:
     """Text that Markdown shows as it is."""
-    text = MARKUP.sub(_escaped_mark, clipped(printable(text), LINE_WIDTH))
-    # On GitHub, @name would notify someone. A space of no width stops that.
-    return MENTION.sub("@&#8203;", text)
+    return _inert(MARKUP.sub(_escaped_mark, clipped(printable(text), LINE_WIDTH)))
+
+
+def _inert(text: str) -> str:
+    """A space of no width breaks up whatever GitHub would act on."""
+    return LIVE.sub(r"\g<0>&#8203;", text)
 
 
 def _escaped_mark(match: re.Match[str]) -> str:
@@ -98,7 +102,7 @@ def _markdown_lines(block: Block, cap: int | None) -> Iterable[str]:
             return ["  \n".join([f"**{_escaped(text)}**", *map(_escaped, lines)])]
         case Fold(summary, blocks):
             # GitHub reads no Markdown within a summary, and reads it again after a blank line.
-            opening = f"<details><summary>{MENTION.sub('@&#8203;', escape(printable(summary)))}</summary>"
+            opening = f"<details><summary>{_inert(escape(printable(summary)))}</summary>"
             return [opening, "", as_markdown(blocks, cap), "</details>"]
         case Code(text):
             return [f"    {printable(line)}" for line in text.split("\n")]

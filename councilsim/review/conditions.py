@@ -151,7 +151,7 @@ def read_conditions(columns: Mapping[str, Node]) -> Iterator[Condition]:
             node.fail("this is empty. Give a value, a list of values or an operator.")
         operands = node.entries() if isinstance(node.value, dict) else {"is": node}
         for operator, operand in operands.items():
-            node.child(operator, operator, operand.line).choice("operator", OPERATORS)
+            node.child(operator, operator).choice("operator", OPERATORS)
             values = [_value(item) for item in operand.items()] if operand.given else [None]
             if not values or (operand.value is None and operand.line):
                 operand.fail("this is empty. Give a value, or null for a missing one.")

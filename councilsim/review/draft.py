@@ -4,6 +4,7 @@ import os
 import warnings
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -19,9 +20,9 @@ from councilsim.core.thresholds import Thresholds
 from councilsim.core.words import first_few
 from councilsim.io.documents import write_document
 from councilsim.io.editing.patch import how_to_apply, patch_of
-from councilsim.io.editing.rewrite import Rewrite, write_all
-from councilsim.io.files import read_file, write_text
+from councilsim.io.editing.rewrite import Rewrite
 from councilsim.io.git import Repository
+from councilsim.io.writing import refuse_an_example, replace_files, write_text
 from councilsim.render.result import Result, Shown
 from councilsim.review.acceptances import Acceptance
 from councilsim.review.comparison import Side, compare
@@ -37,7 +38,8 @@ class Start:
 
     Attributes:
         code: Python that gives a draft with this start.
-        policy_path: The file that the policy was read from, if it can be edited. `cases_path` is the overrides'.
+        files: The policy's files as they were on the disk, its own first. There are none if it came from elsewhere.
+        cases_path: The file or the folder that the overrides were read from, if they were.
         read_policy: Reads the policy from its files, with the given bytes in place of some of them.
         read_again: Gives the same start from the files as they are now.
         review: If the start is itself a proposal, compares it, as edited, with what it would replace.
@@ -47,7 +49,7 @@ class Start:
     accept: tuple[Acceptance, ...]
     thresholds: Thresholds
     code: str
-    policy_path: str | None
+    files: tuple[File, ...]
     cases_path: str | None
     read_policy: Callable[[Sequence[Rewrite]], Policy]
     read_again: Callable[[], Start]
@@ -71,6 +73,28 @@ class Start:
             changed.append("the project file")
         if changed:
             raise InputError(f"{changed[0]} changed since it was read, so nothing was written. Read the files again.")
+
+    @cached_property
+    def obstacle(self) -> str | None:
+        """Why no edit of the policy can go into its files, if none can."""
+        if not self.files:
+            return "the policy was not read from a file on the disk, so no file can take its edits."
+        with suppress(InputError):
+            if self.read_policy([Rewrite(file, file.data) for file in self.files]) == self.side.policy:
+                return None
+        return f"{self.files[0].name} is not what this draft started from. Read the files again."
+
+    def read_back(self, rewrites: Sequence[Rewrite], intended: Policy | None = None) -> Policy:
+        """The policy that the files would hold. It is refused unless it is the one that is `intended`, if one is."""
+        name = self.files[0].name
+        try:
+            with warnings.catch_warnings(action="ignore", category=InputWarning):
+                policy = self.read_policy(rewrites)
+        except InputError as error:
+            raise InputError(f"{name} could not be read after this edit. {error.problems[0]}") from None
+        if intended is not None and policy != intended:
+            raise InputError(f"{name}: no edit of this file gives exactly the draft. Make the edit by hand.")
+        return policy
 
     @cached_property
     def baseline(self) -> Baseline:
@@ -114,6 +138,7 @@ class Draft[EditedPolicy: Policy](Result):
         overrides: The overrides with the edits, or None if there are none.
         edits: The edits, oldest first. Each has `words`.
         retired: The names of the models that the edits retire.
+        written: The policy's files with the edits, for a kind that puts each edit into them as it is made.
     """
 
     start: Start
@@ -121,6 +146,7 @@ class Draft[EditedPolicy: Policy](Result):
     overrides: Any
     edits: tuple[Edit, ...] = ()
     retired: tuple[str, ...] = ()
+    written: tuple[Rewrite, ...] = ()
     earlier: Self | None = field(default=None, repr=False)
 
     @classmethod
@@ -131,12 +157,15 @@ class Draft[EditedPolicy: Policy](Result):
 
     def _then(self, edit: Edit, policy: EditedPolicy, overrides: Any, **more: Any) -> Self:
         """This draft and one more edit. One that changes nothing is dropped, and two of one place in a row are one."""
-        if policy == self.policy and self._are_alike(overrides, self.overrides):
+        is_written_alike = more.get("written", self.written) == self.written
+        if policy == self.policy and self._are_alike(overrides, self.overrides) and is_written_alike:
             return self
         if self.earlier is not None and self.edits[-1][1:3] == edit[1:3] and edit.method != "retire":
             given = {name: value for name, value in edit.values.items() if value is not None}
-            joined: Self = edit._replace(values={**self.edits[-1].values, **given}).made_on(self.earlier)
-            return joined
+            # The later edit may rest on what the earlier one did.
+            with suppress(InputError):
+                joined: Self = edit._replace(values={**self.edits[-1].values, **given}).made_on(self.earlier)
+                return joined
         return replace(self, policy=policy, overrides=overrides, edits=(*self.edits, edit), earlier=self, **more)
 
     @abstractmethod
@@ -144,8 +173,8 @@ class Draft[EditedPolicy: Policy](Result):
         """Whether two collections of overrides say the same."""
 
     @abstractmethod
-    def _policy_rewrites(self, file: File) -> list[Rewrite]:
-        """The policy's files with the edits. `file` is the one that names any others."""
+    def _policy_rewrites(self) -> list[Rewrite]:
+        """The policy's files with the edits. It raises unless they then say what the draft does."""
 
     @abstractmethod
     def _override_rewrites(self, path: str) -> list[Rewrite]:
@@ -186,7 +215,11 @@ class Draft[EditedPolicy: Policy](Result):
 
     def read_again(self) -> Self:
         """The same edits, on the files as they are now. It warns of any that replaces a change which was made there."""
-        fresh = self._made_again(self.start.read_again(), self.edits)
+        start = self.start.read_again()
+        has_the_edits = start.side.policy == self.policy and self._are_alike(start.side.cases, self.overrides)
+        if has_the_edits and self.policy != self.start.side.policy:
+            return self.of(start)
+        fresh = self._made_again(start, self.edits)
         old, new = self.start.side, fresh.start.side
         moved = new.policy.change_from(old.policy, new.cases, old.cases).moved_jobs() or ()
         if both := [edit.place["job"] for edit in self.edits if edit.place.get("job") in moved]:
@@ -220,23 +253,28 @@ class Draft[EditedPolicy: Policy](Result):
         verdict, *details = self.diff.blocks()
         return [
             verdict,
+            *self.still_to_do(),
             Heading("Edits"),
             Items([[edit.words] for edit in self.edits] or [["None yet."]]),
             *details,
             *mention_blocks(self.still_naming),
         ]
 
+    def still_to_do(self) -> list[Block]:
+        """What must be edited by hand before the files will work, which is said first."""
+        return []
+
     @cached_property
     def still_naming(self) -> pd.DataFrame:
         """Each `file` and `line` that git tracks, and that would still name a retired `model` after the edits."""
-        repository = Repository.around(self.start.policy_path) if self.start.policy_path and self.retired else None
+        repository = Repository.around(self.start.files[0].path) if self.start.files and self.retired else None
         if repository is None:
             return from_rows((), COLUMNS)
         try:
             rewrites = self.rewrites()
         except InputError:
             rewrites = []
-        return mentions(dict.fromkeys(self.retired), repository, rewrites)
+        return mentions(dict.fromkeys(self.retired), repository, rewrites, self.start.files[0].suffix)
 
     @property
     def code(self) -> str:
@@ -253,33 +291,24 @@ class Draft[EditedPolicy: Policy](Result):
         self.start.refuse_if_stale()
         return list(self._rewrites)
 
+    def refuse_if_unwritable(self) -> None:
+        """Refuse a draft that neither `apply` nor a patch could put into its files."""
+        for rewrite in self.rewrites():
+            refuse_an_example(rewrite.file.path)
+
     @cached_property
     def _rewrites(self) -> list[Rewrite]:
         """They hold for as long as the start is not stale, and a review and its patch both need them."""
         rewrites = []
-        if self.policy != self.start.side.policy:
-            rewrites += self._checked_policy_rewrites()
+        if self.written or self.policy != self.start.side.policy:
+            if self.start.obstacle:
+                raise InputError(self.start.obstacle)
+            rewrites += self._policy_rewrites()
         if self.edits_overrides:
             if self.start.cases_path is None:
                 raise InputError("the overrides were not read from a file, so no file can take their edits.")
             rewrites += self._override_rewrites(self.start.cases_path)
         return [rewrite for rewrite in rewrites if rewrite.data != rewrite.file.data]
-
-    def _checked_policy_rewrites(self) -> list[Rewrite]:
-        start = self.start
-        if start.policy_path is None:
-            raise InputError("the policy was not read from a file on the disk, so no file can take its edits.")
-        file = read_file(start.policy_path)
-        if start.read_policy([]) != start.side.policy:
-            raise InputError(f"{file.name} is not what this draft started from. Read the files again.")
-        rewrites = self._policy_rewrites(file)
-        try:
-            is_right = start.read_policy(rewrites) == self.policy
-        except InputError as error:
-            raise InputError(f"{file.name} could not be read after this edit. {error.problems[0]}") from None
-        if not is_right:
-            raise InputError(f"{file.name}: no edit of this file gives exactly the draft. Make the edit by hand.")
-        return rewrites
 
     def preview(self) -> Shown:
         """The lines that `apply` would change in each file. Anything that may be a secret is masked."""
@@ -300,21 +329,27 @@ class Draft[EditedPolicy: Policy](Result):
         """
         if not self.edits:
             raise InputError("there are no edits, so there is nothing to write.")
-        if os.path.lexists(as_path(path)):
-            raise InputError(f"{path}: this file exists, and a draft overwrites nothing. Choose another name.")
+        _refuse_to_replace(path)
         if suffix_of(path) in PATCH_SUFFIXES:
             return self.write_patch(path)
         if suffix_of(path) not in DOCUMENTS:
             raise InputError(f"{path}: end the name in .patch for a patch, or in .yaml for the whole policy.")
         if self.edits_overrides:
             raise InputError("the draft edits overrides, which a policy's file cannot hold. Write a .patch.")
+        return self.write_copy(path)
+
+    def write_copy(self, path: PathLike) -> str:
+        """Write the policy to a new file at `path`, without any edits to overrides, and say so."""
+        _refuse_to_replace(path)
         policy: Any = self.policy
         write_document(policy.as_document(), path)
-        return f"Wrote {path}, in councilsim's own format."
+        lacks = " It lacks the edits to overrides: write a .patch." if self.edits_overrides else ""
+        return f"Wrote {path}, in councilsim's own format.{lacks}"
 
     def write_patch(self, path: PathLike) -> str:
         """Write the patch to `path`, and say how to apply it."""
-        rewrites = self.rewrites()
+        self.refuse_if_unwritable()
+        rewrites = list(self._rewrites)
         if not rewrites:
             raise InputError("the edits change no file, so the patch would be empty.")
         write_text(path, patch_of(rewrites))
@@ -323,11 +358,17 @@ class Draft[EditedPolicy: Policy](Result):
     def apply(self, previewed: Sequence[Rewrite] | None = None) -> Self:
         """Write the edits into the files that they are about, and return a draft of the result, with no edits.
 
-        With the `rewrites` that were `previewed`, it refuses if a file has changed since.
+        All of them change, or none does. With the `rewrites` that were `previewed`, it refuses if a file has changed
+        since.
         """
         self.start.refuse_if_stale()
-        write_all(self._rewrites if previewed is None else previewed)
+        replace_files([(each.file, each.data) for each in (self._rewrites if previewed is None else previewed)])
         return self.of(self.start.read_again())
+
+
+def _refuse_to_replace(path: PathLike) -> None:
+    if os.path.lexists(as_path(path)):
+        raise InputError(f"{path}: this file exists, and a draft overwrites nothing. Choose another name.")
 
 
 def preview_blocks(rewrites: Sequence[Rewrite]) -> list[Block]:

@@ -8,6 +8,7 @@ from pathlib import Path
 import pandas as pd
 
 from councilsim.core.blocks import Block, Heading, Items, Text
+from councilsim.core.file import suffix_of
 from councilsim.core.frames import from_rows, records
 from councilsim.core.words import first_few, with_and
 from councilsim.io.editing.rewrite import Rewrite
@@ -17,17 +18,22 @@ from councilsim.models.spelling import spelling_of, without_prefix
 
 COLUMNS = ("file", "line", "model")
 NAME = re.compile(r"\w(?:[\w.@:/-]*\w)?")
+TEST_OR_PROSE = re.compile(r"(?<![a-z])(tests?|spec|e2e|fixtures?)(?![a-z])|\.(mdx?|rst|txt|ipynb)$", re.IGNORECASE)
 
 
-def mentions(models: Collection[str], repository: Repository, rewrites: Sequence[Rewrite]) -> pd.DataFrame:
-    """Each line of a tracked text file that would name one of the models, in any spelling, after the rewrites."""
+def mentions(models: Collection[str], repository: Repository, rewrites: Sequence[Rewrite], suffix: str) -> pd.DataFrame:
+    """Each line of a tracked text file that would name one of the models, in any spelling, after the rewrites.
+
+    Files with the policy's own `suffix` come first, and tests and prose last.
+    """
     rewritten = {Path(os.path.realpath(rewrite.file.path)): rewrite.data for rewrite in rewrites}
     spellings = {text for model in models for text in (without_prefix(model), spelling_of(model).model)}
     spellings |= {text.replace("-", " ") for text in spellings}
     patterns = [part for text in sorted(spellings) for part in ("-e", text)]
     found = run_git(repository.root, "grep", "-I", "-z", "-l", "-i", "-F", *patterns).stdout
     rows = []
-    for name in filter(None, os.fsdecode(found).split("\0")):
+    names = filter(None, os.fsdecode(found).split("\0"))
+    for name in sorted(names, key=lambda name: (bool(TEST_OR_PROSE.search(name)), suffix_of(name) != suffix)):
         path = repository.root / name
         text = (rewritten.get(path) or path.read_bytes()).decode(errors="replace")
         rows += [(name, line, model) for line, model in _named_in(text, models, spellings)]

@@ -9,8 +9,8 @@ from councilsim.core.file import PathLike, as_path
 from councilsim.core.policy import Policy, Run
 from councilsim.core.thresholds import Thresholds
 from councilsim.io.documents import write_document
-from councilsim.io.files import refuse_overwrite
 from councilsim.io.sources import loaded_cases
+from councilsim.io.writing import refuse_overwrite
 from councilsim.loading import as_policy, options_for
 from councilsim.review.acceptances import AcceptancesLike, as_acceptances
 from councilsim.review.check import checked

@@ -2,6 +2,9 @@
 
 import json
 import shutil
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect
@@ -158,6 +161,55 @@ def test_model_mappings(widget, cli):
     press(mappings, "Save")
     expect(mappings.get_by_text("Saved")).to_be_in_viewport()
     assert cli(*explain).json["model"] == "haiku"
+
+
+def test_another_process_rewrites_the_file_under_model_mappings(widget):
+    path = Path("data/hosts/deep-review.json")
+
+    def theirs(*fields):
+        command = [sys.executable, "-m", "councilsim", "roles", "set", path, "lens-workers", "dual", *fields]
+        subprocess.run(command, check=True, capture_output=True)
+
+    def stored():
+        return json.loads(path.read_text())["routing"]["task"]["lens-draft"]["dual"]
+
+    mappings = widget(f'cs.widgets.ModelMappings("{path}")')
+    cell(mappings, "lens-draft", "both").click()
+    expect(mappings.locator(".side")).to_contain_text("lens-draft · Claude and Codex")
+    choose(mappings, "Effort", "low")
+    expect(mappings.locator(".top")).to_contain_text("1 cell edited")
+    theirs("--model", "haiku")
+    mappings.get_by_role("button", name="Save").dblclick()
+    expect(mappings.get_by_text("Saved")).to_be_visible()
+    assert stored() == {"model": "haiku", "effort": "low"}
+
+    choose(mappings, "Effort", "high")
+    expect(mappings.locator(".top")).to_contain_text("1 cell edited")
+    theirs("--effort", "medium")
+    mappings.get_by_role("button", name="Save").dblclick()
+    expect(cell(mappings, "lens-draft", "both")).to_contain_text("changed in the file too")
+    assert stored()["effort"] == "medium"
+    press(mappings, "Keep my effort")
+    press(mappings, "Save")
+    expect(mappings.get_by_text("Saved")).to_be_visible()
+    assert stored() == {"model": "haiku", "effort": "high"}
+
+
+def test_edit_a_config_s_names_and_groups(widget, cli):
+    explorer = widget('cs.widgets.Explorer(cs.load_project("data/router"))')
+    explorer.get_by_label("Fallback", exact=True).fill("redact")
+    explorer.get_by_role("button", name="Add", exact=True).click()
+    press(explorer, "Move redact up")
+    expect(explorer.locator(".bottom")).to_contain_text("chat falls back to redact, general")
+    explorer.get_by_label("New job").fill("translate")
+    explorer.get_by_label("Its model").fill("gemini/gemini-3.8-flash")
+    press(explorer, "Add the job")
+    expect(cell(explorer, "translate", "all-up")).to_contain_text("gemini-3.8-flash")
+    press(explorer, "Keep")
+    press(explorer, "Apply")
+    expect(explorer).to_contain_text("Applied to")
+    assert "- chat: [redact, general]" in Path("data/router/litellm.yaml").read_text()
+    assert cli("explain", "data/router/litellm.yaml", "translate").code == 0
 
 
 def test_budget_sliders(widget, cli):

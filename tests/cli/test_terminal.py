@@ -41,6 +41,13 @@ def test_no_color_is_heeded():
     assert on_a_terminal("diff", NO_COLOR="1").startswith("Not safe")
 
 
+@pytest.mark.parametrize("format", ["text", "markdown", "csv", "json"])
+def test_a_name_never_acts_on_the_terminal(format, write):
+    path = write("lists.csv", "job,model\na\x1b[2J\x9b2Jb,gpt-5\n")
+    shown = on_a_terminal("--no-project", "sweep", path, "--format", format, NO_COLOR="1")
+    assert "2Jb" in shown and "\x1b" not in shown and "\x9b" not in shown
+
+
 def test_like_changes_are_one_line_and_errors_come_first(council):
     new = council.with_model("sonnet-5.5", "claude").retire("sonnet-5", "sonnet-5.5")
     new = new.with_model("luna-2", "codex").retire("gpt-5.6-luna", "luna-2")

@@ -21,9 +21,9 @@ def test_long_toml(write):
 
 def test_long_yaml_is_counted_before_it_is_built(monkeypatch):
     monkeypatch.setattr(limits, "DOCUMENT_VALUES", 10)
-    assert documents.parse_yaml("- long enough\n" * 9, "f.yaml") == ["long enough"] * 9
+    assert documents.yaml_spans("- long enough\n" * 9, "f.yaml")[0].value == ["long enough"] * 9
     monkeypatch.setattr(documents._Builder, "take", lambda *_: pytest.fail("It was built."))
-    assert refusal(documents.parse_yaml, "- a\n" * 20, "f.yaml").startswith("f.yaml, line 10: values")
+    assert refusal(documents.yaml_spans, "- a\n" * 20, "f.yaml").startswith("f.yaml, line 10: values")
 
 
 def test_many_overrides_can_be_swept_but_not_checked(monkeypatch):

@@ -1,8 +1,10 @@
 import pytest
 
 from councilsim.core.errors import MOST_PROBLEMS, Problems
-from councilsim.core.nodes import Node, Unquoted
-from councilsim.io.documents import parse_yaml
+from councilsim.core.file import File
+from councilsim.core.nodes import Node
+from councilsim.core.tree import Unquoted
+from councilsim.io.documents import read_document
 from tests.support import refusal
 
 
@@ -11,7 +13,7 @@ def node_of(value):
 
 
 def document(text):
-    return node_of(parse_yaml(text, "f.yaml"))
+    return read_document(File("f.yaml", "f.yaml", text.encode()), Problems())
 
 
 def test_a_fault_has_its_line_and_path():

@@ -12,27 +12,31 @@ def read(name, content):
     return read_document(File(name, name, data), Problems()).value
 
 
+def lines(mapping):
+    return {key: span.line for key, span in mapping.spans.items()}
+
+
 def test_yaml_guesses_no_types():
     assert read("f.yaml", "a: no\nb: 007\nc: 2027-01-01\nd:") == {"a": "no", "b": "007", "c": "2027-01-01", "d": None}
 
 
 def test_yaml_keeps_lines_and_repeats():
     top = read("f.yaml", "a: 1\nb:\n  - x\n  - y\na: 2\n")
-    assert top.lines == {"a": 5, "b": 2}
-    assert top["b"].lines == {0: 3, 1: 4}
-    assert top.repeats == [("a", 5)]
+    assert lines(top) == {"a": 5, "b": 2}
+    assert [span.line for span in top["b"].written] == [3, 4]
+    assert top.repeats == ["a"]
 
 
 def test_json_keeps_repeats():
     top = read("f.json", '\ufeff{"a": 1, "a": 2}')
     assert top == {"a": 2}
-    assert top.repeats == [("a", None)]
+    assert top.repeats == ["a"]
 
 
 def test_a_merge_gives_way_to_written_keys_and_to_earlier_merges():
     top = read("f.yaml", "x: &x {a: x, b: x}\ny: &y {b: y, c: y}\nz: {<<: [*x, *y], a: z}\nq: {'<<': *y}")
     assert top["z"] == {"a": "z", "b": "x", "c": "y"}
-    assert top["z"].lines == {"a": 3, "b": 1, "c": 2}
+    assert lines(top["z"]) == {"a": 3, "b": 1, "c": 2}
     assert list(top["q"]) == ["<<"]
 
 

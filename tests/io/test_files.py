@@ -4,7 +4,8 @@ import stat
 import pytest
 
 from councilsim.core import limits
-from councilsim.io.files import PIPE_BYTES, read_file, refuse_overwrite, replacing, write_text
+from councilsim.io.files import PIPE_BYTES, read_file
+from councilsim.io.writing import refuse_overwrite, replacing, write_text
 from tests.support import refusal
 
 

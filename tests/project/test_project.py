@@ -243,3 +243,30 @@ def test_an_error_says_when_the_project_names_no_policy(write, cli, tmp_path, mo
     write("rules.yaml", "- {where: {job: pii}, expect: {model: haiku}}\n")
     ran = cli("check")
     assert ran.code == 2 and "councilsim.toml names no policy" in ran.err
+
+
+def test_a_project_answers_for_its_files_as_they_are_now(git, write, monkeypatch):
+    write("lists.csv", "job,model,fallback\nchat,claude-sonnet-4-6,gpt-5.6-terra\ntag,gpt-5.6-luna,claude-haiku-4-5\n")
+    write("councilsim.toml", 'policy = "lists.csv"')
+    project = cs.load_project()
+    assert project.check().ok
+    project.draft().with_list("chat", ["gpt-4o-2024-05-13"]).apply()
+    assert not project.check().ok and "gpt-4o" in str(project.grid())
+    project.draft().without_job("tag").save("copy.yaml")
+    assert cs.load("copy.yaml") == project.policy.without_job("tag")
+
+    write("councilsim.toml", 'policy = "copy.yaml"')
+    monkeypatch.chdir(write("notebooks/x", "").parent)
+    assert list(cs.widgets.Explorer(project).policy.jobs) == ["chat"]
+
+
+def test_an_installed_example_is_never_written_to_and_its_code_runs_anywhere(git):
+    explorer = cs.widgets.Explorer(cs.load_project(DATA / "router").or_example("council").draft(proposal=True))
+    explorer.choose("lens-draft", "both")
+    explorer.use("Model", "haiku")
+    explorer.use("Keep")
+    assert "installed example" in explorer.html and 'aria-label="Apply"' not in explorer.html
+    assert "installed example" in refusal(explorer.draft.apply) + refusal(explorer.draft.save, "a.patch")
+    names = {"cs": cs}
+    exec(explorer.draft.code, names)
+    assert names["draft"].policy == explorer.policy

@@ -9,23 +9,40 @@ from random import Random, randrange
 import yaml
 
 from tests.policies.router.samples import MODELS, positions_serving, random_config
+from tests.policies.router.test_config_edits import randomly_edited_config, with_comments
 from tests.support import ROOT, policy_from
 
 PYTHON = ROOT / "build/litellm/bin/python"
 CONFIGS = int(os.environ.get("CONFIGS", 100))
 # What a caller might ask a wildcard for. No list has one of these as its key.
 CALLED_AS = {"anthropic/*": "anthropic/claude-sonnet-4-6", "groq/*": "groq/other", "openai/*": "openai/gpt-5"}
+SEED = int(os.environ.get("SEED") or randrange(10**6))
 
 
 def test_the_real_router_agrees(tmp_path):
-    seed = int(os.environ.get("SEED") or randrange(10**6))
-    random = Random(seed)
+    random = Random(SEED)
+    texts = [yaml.safe_dump(random_config(random), sort_keys=False) for _ in range(CONFIGS)]
+    compare([(text, policy_from(text, "config.yaml")) for text in texts], random, tmp_path)
+
+
+def test_the_real_router_does_with_an_edited_config_what_its_draft_said(tmp_path):
+    random = Random(SEED)
+    path = tmp_path / "config.yaml"
+    edited = []
+    for _ in range(CONFIGS // 2):
+        path.write_text(with_comments(random_config(random)))
+        draft = randomly_edited_config(random, path)
+        draft.apply()
+        edited.append((path.read_text(), draft.policy))
+    compare(edited, random, tmp_path)
+
+
+def compare(texts_and_routers, random, tmp_path):
+    """Ask the real router who serves each job of some configs, in three outages each."""
     questions = []
     predictions = []
-    for _ in range(CONFIGS):
-        config = random_config(random)
-        text = yaml.safe_dump(config, sort_keys=False)
-        router = policy_from(text, "config.yaml")
+    for text, router in texts_and_routers:
+        config = yaml.safe_load(text)
         for size in (1, 3, 4):
             down = set(random.sample(list(MODELS), size))
             models = [entry["litellm_params"]["model"] for entry in config["model_list"]]
@@ -49,5 +66,5 @@ def test_the_real_router_agrees(tmp_path):
         if real[name] not in predicted[name]
     ]
     (tmp_path / "wrong.json").write_text(json.dumps(wrong))
-    print(f"Seed {seed}: {len(wrong)} of {sum(map(len, answers)):,} answers differ.")
+    print(f"Seed {SEED}: {len(wrong)} of {sum(map(len, answers)):,} answers differ.")
     assert not wrong, f"See {tmp_path / 'wrong.json'}"

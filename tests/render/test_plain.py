@@ -78,6 +78,8 @@ def test_no_control_character_gets_through(render):
         ("1. a", r"1\. a"),
         ("https://example.com", r"https\://example.com"),
         ("@team a@b", "@&#8203;team a@b"),
+        ("a #12 team/b#3 GH-4", "a #&#8203;12 team/b#&#8203;3 GH-&#8203;4"),
+        (":tada: qwen3:8b www.a.b", ":&#8203;tada: qwen3:8b www&#8203;.a.b"),
     ],
 )
 def test_markdown_shows_text_as_it_is(text, markdown):

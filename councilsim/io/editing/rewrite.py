@@ -3,13 +3,13 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
 from difflib import unified_diff
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from councilsim.core.errors import InputError
 from councilsim.core.file import File
-from councilsim.io.files import read_file, replacing, sole_writer
+from councilsim.core.tree import Difference, Path
+from councilsim.io.files import BYTE_ORDER_MARK
 from councilsim.io.sources import DISK
 
 CONTEXT_LINES = 2
@@ -22,12 +22,22 @@ LOOKS_SECRET = re.compile(
 )
 
 
+# Gives a file's text without the values that may be secret.
+type Mask = Callable[[File], str]
+
+
 class Rewrite(NamedTuple):
     """A file as it was read, and its new `data`. If any value may be a secret, `mask` hides those too."""
 
     file: File
     data: bytes
-    mask: Callable[[File], str] | None = None
+    mask: Mask | None = None
+
+    @classmethod
+    def of_text(cls, file: File, text: str, mask: Mask | None = None) -> Self:
+        """A file with other text. It keeps its byte-order mark, if it has one."""
+        mark = BYTE_ORDER_MARK if file.data.startswith(BYTE_ORDER_MARK) else b""
+        return cls(file, mark + text.encode(errors="backslashreplace"), mask)
 
     @property
     def edited(self) -> File:
@@ -65,13 +75,10 @@ class Rewritten(NamedTuple):
         return self.find(path) or DISK.read(path)
 
 
-def write_all(rewrites: Sequence[Rewrite]) -> None:
-    """Replace the files. If any has changed since it was read, or cannot be written, none is touched."""
-    if not rewrites:
-        return
-    with sole_writer(rewrites[0].file.path), ExitStack() as drafts:
-        for rewrite in rewrites:
-            drafts.enter_context(replacing(rewrite.file.path)).write(rewrite.data)
-        for file, _, _ in rewrites:
-            if not os.path.isfile(file.path) or read_file(file.path).data != file.data:
-                raise InputError(f"{file.name}: it changed since it was read, so nothing was written. Look again.")
+def refuse_other_changes(unintended: Difference | None, where: Callable[[Path], str]) -> None:
+    """Refuse an edit if its file, read again, differs anywhere from what was meant. No value is named."""
+    if unintended is not None:
+        raise InputError(
+            f"{where(unintended.path)}: as this is laid out, the edit would change more than was asked. "
+            "Nothing was written. Make the edit by hand."
+        )

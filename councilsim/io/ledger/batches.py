@@ -15,7 +15,7 @@ from councilsim.core.frames import in_threads
 from councilsim.core.ledger import Ledger
 from councilsim.core.words import first_few
 from councilsim.io.export import write_csv, write_parquet
-from councilsim.io.files import cannot, replacing
+from councilsim.io.files import READ_PATHS, cannot
 from councilsim.io.ledger.benchmarks import holds_runs, stage_records
 from councilsim.io.ledger.columns import as_records, column_meant, flattened
 from councilsim.io.ledger.csv import csv_batches
@@ -27,6 +27,7 @@ from councilsim.io.ledger.parquet import BATCH_ROWS, parquet_batches
 from councilsim.io.ledger.tally import UNSEEN_CALLS, merged, tally
 from councilsim.io.ledger.times import no_times
 from councilsim.io.progress import progress
+from councilsim.io.writing import replacing
 
 SUFFIXES = (*TABLES, ".json")
 
@@ -98,6 +99,7 @@ def _each_batch_of_file[T](
     suffix = suffix_of(name)
     if suffix not in SUFFIXES:
         raise InputError(f"{name}: a ledger is a file named {', '.join(SUFFIXES)}.")
+    READ_PATHS.add(name)
     try:
         with open(name, "rb") as stream:
             if suffix == ".parquet":

@@ -11,7 +11,7 @@ lazy from pyarrow import json as arrow_json
 
 from councilsim.core import limits
 from councilsim.core.errors import InputError
-from councilsim.core.nodes import Keyed
+from councilsim.core.tree import Keyed
 from councilsim.io.buffers import for_arrow
 from councilsim.io.documents import parse_object
 from councilsim.io.ledger import spend_logs
@@ -186,7 +186,7 @@ def _checked_object(record: Mapping[str, object], fields: Iterable[pa.Field], wh
     """The values that a JSON object has for some fields, each of which must be of its field's type."""
     checked = {}
     for field in fields:
-        if isinstance(record, Keyed) and (field.name, None) in record.repeats:
+        if isinstance(record, Keyed) and field.name in record.repeats:
             raise InputError(f"{where}: the key {field.name!r} is repeated. Keep one.")
         value = record.get(field.name)
         if value is not None:

@@ -1,10 +1,16 @@
 """What-if edits to a council and its overrides."""
 
+from dataclasses import replace
+from pathlib import Path
+from statistics import mode
 from typing import Self
 
+from councilsim.core.blocks import WARN, Block, Text
 from councilsim.core.errors import InputError, known_name
-from councilsim.core.file import File
+from councilsim.core.frames import records
+from councilsim.core.words import first_few
 from councilsim.io.editing.rewrite import Rewrite
+from councilsim.io.git import Repository
 from councilsim.policies.council.council import Council
 from councilsim.policies.council.review.run import CouncilRun
 from councilsim.policies.council.rules.layers import Layers
@@ -13,9 +19,11 @@ from councilsim.policies.council.rules.overrides import Overrides, as_overrides
 from councilsim.policies.council.rules.spec import DEGRADED, HEAVY, LIGHT
 from councilsim.policies.council.rules.succession import succession
 from councilsim.policies.council.rules.words import scenario_words
-from councilsim.policies.council.write.council import council_rewrite
+from councilsim.policies.council.typescript.callers import TEST_FILE
+from councilsim.policies.council.write.council import council_rewrites
 from councilsim.policies.council.write.overrides import override_rewrites
 from councilsim.review.draft import Draft, Edit
+lazy from councilsim.policies.council.typescript.models import lines_listing
 
 
 class CouncilDraft(Draft[Council]):
@@ -67,7 +75,26 @@ class CouncilDraft(Draft[Council]):
     def with_job(self, job: str, tier: str) -> Self:
         """Add a `job` of some `tier`, which gets the default until it is given picks."""
         edit = Edit(f"add the {tier} job {job}", "with_job", {"job": job}, {"tier": tier})
-        return self._then(edit, self.policy.with_job(job, tier), self.overrides)
+        council = self.policy.with_job(job, tier)
+        # The TypeScript has a type for how a job is batched, so it gets the way that most of its tier have.
+        ways = [each.batching for each in self.policy.jobs.values() if each.tier == tier]
+        if council.typescript and ways:
+            council = replace(council, jobs={**council.jobs, job: replace(council.jobs[job], batching=mode(ways))})
+        return self._then(edit, council, self.overrides)
+
+    def still_to_do(self) -> list[Block]:
+        if self.policy.typescript is None or not self.retired or self.still_naming.empty:
+            return []
+        own = Path(self.policy.typescript.path)
+        root = (Repository.around(own) or Repository(own.parent)).root
+        places = [
+            f"{file}, line {line}"
+            for file, model in dict.fromkeys((row["file"], row["model"]) for row in records(self.still_naming))
+            if file.endswith(own.suffix) and root / file != own.resolve() and not TEST_FILE.search(file)
+            for line in lines_listing(str(root / file), model, self.policy.models)
+        ]
+        sentence = f"Still to do: other code lists the models, and must be edited too. See {first_few(places)}."
+        return [Text(sentence, WARN)] if places else []
 
     @property
     def models(self) -> list[str]:
@@ -113,10 +140,12 @@ class CouncilDraft(Draft[Council]):
     def _are_alike(self, some_overrides: Overrides | None, others: Overrides | None) -> bool:
         return some_overrides is others or what_is_said(some_overrides).equals(what_is_said(others))
 
-    def _policy_rewrites(self, file: File) -> list[Rewrite]:
+    def _policy_rewrites(self) -> list[Rewrite]:
         before = self.start.side.policy
         assert isinstance(before, Council)
-        return [council_rewrite(file, before, self.policy)]
+        rewrites = council_rewrites(self.start.files[0], before, self.policy)
+        self.start.read_back(rewrites, self.policy)
+        return rewrites
 
     def _override_rewrites(self, path: str) -> list[Rewrite]:
         return override_rewrites(path, as_overrides(self.start.side.cases), self.overrides, self.policy)

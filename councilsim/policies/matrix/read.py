@@ -36,7 +36,7 @@ class _Selector(NamedTuple):
 def read_matrix(root: Node, origin: Origin) -> Matrix:
     """The matrix in a parsed file. Every fault in it is reported at once."""
     check_rule_count(len(root.value), root.source)
-    root.path = "rules"
+    root = Node(root.value, root.source, root.problems, key="rules")
     rules = tuple(_RuleReader(node).rule() for node in root.items())
     root.problems.raise_any()
     return Matrix(rules, (origin,))

@@ -1,46 +1,41 @@
 """What-if edits to a router and its overrides."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from typing import Any, Self
 
 from councilsim.core.errors import InputError, known_name
-from councilsim.core.file import TABLES, File, suffix_of
+from councilsim.core.file import CSV_SUFFIXES, DOCUMENTS
+from councilsim.core.words import first_few, with_and
 from councilsim.io.editing.rewrite import Rewrite
-from councilsim.io.examples import path_named
-from councilsim.io.files import read_file
+from councilsim.models.spelling import without_prefix
 from councilsim.policies.router.read.native import as_items
 from councilsim.policies.router.retirement import Retirement
 from councilsim.policies.router.router import CandidatesLike, Router
-from councilsim.policies.router.rules.candidates import Candidates, list_in_words
+from councilsim.policies.router.rules.candidates import Candidate, Candidates
 from councilsim.policies.router.rules.lists import OverrideSets
+from councilsim.policies.router.rules.staying import counterparts
 from councilsim.policies.router.views.grid import short_name
-from councilsim.policies.router.write.litellm import edited_config, masked_config
-from councilsim.policies.router.write.litellm_retirement import with_successor
-from councilsim.policies.router.write.native import native_rewrite
-from councilsim.policies.router.write.table import override_rewrites, table_rewrite
+from councilsim.policies.router.write.litellm.editor import ConfigEditor
+from councilsim.policies.router.write.litellm.lists import ListEdit
+from councilsim.policies.router.write.litellm.retirement import put_successor
+from councilsim.policies.router.write.native import native_rewrites
+from councilsim.policies.router.write.table import override_rewrites, table_rewrites
 from councilsim.review.draft import Draft, Edit
 
-# A config's edited files, and the router that LiteLLM would make of them.
-_Config = tuple[tuple[Rewrite, ...], Router]
 
-
-@dataclass(frozen=True, repr=False, eq=False)
 class RouterDraft(Draft[Router]):
-    """A draft of a router. It adds `with_list`.
+    """A draft of a router. It adds `with_list` and `with_fallbacks`.
 
-    Attributes:
-        configs: For a LiteLLM config, its files with the edits so far.
-        obstacle: Why no config gives the draft, if that is so.
+    Each edit goes into a copy of the router's files as it is made, and the draft is what those then say. So an edit
+    that they cannot take is refused at once.
     """
 
-    configs: tuple[Rewrite, ...] = ()
-    obstacle: str = ""
-
     def with_list(self, job: str, candidates: CandidatesLike, host: str | None = None) -> Self:
-        """Give a job another list.
+        """Give a job another list of models, or add a job. A model that stays keeps all that it had.
 
-        In a LiteLLM config, jobs that fall back to this one change with it, as they would in the file.
+        In a LiteLLM config, the first models are the job's own group, and the rest are groups to fall back to. A model
+        that no group has gets one. Jobs that fall back to this one change with it, as they would in the file.
 
         Args:
             job: The job.
@@ -52,22 +47,84 @@ class RouterDraft(Draft[Router]):
             >>> draft.diff.outcome
             'unsafe'
         """
-        router = self.policy.with_list(job if host is None else known_name("job", job, self.policy.jobs), candidates)
+        router = self.policy
+        if host is not None:
+            router = replace(router, jobs={**router.jobs, job: self.list_of(known_name("job", job, router.jobs), host)})
+        router = router.with_list(job, candidates)
         own = router.jobs[job]
         if not own:
             raise InputError(f"{job} would have no model. Give it one at least.")
-        overrides = self.overrides
-        if host is not None:
-            sets = (overrides or OverrideSets()).sets
-            lists = {**sets[known_name("override set", host, sets)], job: own}
-            overrides = replace(overrides, sets={**sets, host: lists})
-            router = self.policy
-
-        words = f"{job} → {', '.join(short_name(each.model) for each in own)}" + (f", in {host}" if host else "")
+        words = f"{job} → {_in_short(own)}" + (f", in {host}" if host else "")
         edit = Edit(words, "with_list", {"job": job, "host": host}, {"candidates": as_items(own)})
         if host is not None:
-            return self._then(edit, router, overrides)
-        return self._then_in_the_config(edit, router, overrides, lambda: self._config_with(router, job))
+            sets = self.overrides.sets
+            return self._then(edit, self.policy, replace(self.overrides, sets={**sets, host: {**sets[host], job: own}}))
+        return self._with_list_in_the_config(edit, job, own) if self.is_a_config else self._with_router(edit, router)
+
+    def with_fallbacks(self, job: str, names: Iterable[str] | str) -> Self:
+        """Set the names that a job of a LiteLLM config falls back to, as its own list in the file.
+
+        Args:
+            job: A group or an alias, or `*` for the default list.
+            names: Groups or aliases, in the order to try them, as a list or with commas between. With none, the
+                job's list is removed.
+
+        Example:
+            >>> draft = cs.load_project("data/router").draft().with_fallbacks("summarise", ["general"])
+            >>> draft.policy.explain("summarise", down="anthropic").model
+            'openai/gpt-5.6-terra'
+        """
+        if not self.is_a_config:
+            is_stale = self.policy.fallback_names and self.start.obstacle
+            raise InputError(is_stale or "only a LiteLLM config has lists of names. Give the job a list of models.")
+        given = names.split(",") if isinstance(names, str) else list(names) if isinstance(names, Iterable) else [names]
+        if not all(isinstance(name, str) for name in (job, *given)):
+            raise InputError("a job and its fallbacks are names. Give each as text.")
+        names = [name.strip() for name in given if name.strip()]
+        editor = ConfigEditor(self._files)
+        editor.set_fallbacks(job, names)
+        written, router = self._with_files(editor.rewrites())
+        return self._then(self._fallbacks_edit(job, names, router), router, self.overrides, written=written)
+
+    def _fallbacks_edit(self, job: str, names: list[str], router: Router) -> Edit:
+        words = f"{job} falls back to {', '.join(names)}" if names else f"{job} has no list of its own"
+        lists = router.fallback_names
+        onward = {*lists.get(name, ()) for name in lists.get(job, ()) if name != job} | set(lists.get(job, ()))
+        if still := [name for name in self.policy.fallback_names.get(job, ()) if name in onward - set(names)]:
+            words += f" (other lists still lead it to {with_and(still)})"
+        return Edit(words, "with_fallbacks", {"job": job}, {"names": names})
+
+    def _with_list_in_the_config(self, edit: Edit, job: str, wanted: Candidates) -> Self:
+        old = self.policy.jobs.get(job, ())
+        editor = ConfigEditor(self._files)
+        made = ListEdit(editor, job, old, wanted, self.policy.merged)
+        rewrites = editor.rewrites()
+        written, router = self._with_files(rewrites)
+        got = router.jobs.get(job, ())
+        fresh = [each for each, place in zip(wanted, counterparts(old, wanted)) if place is None]
+        lacking = [each for each in fresh if not any(_gives(other, each) for other in got)]
+        is_as_asked = len(got) == len(wanted) and all(map(_gives, got, wanted))
+        if lacking or not (rewrites or is_as_asked):
+            raise InputError(
+                f"{editor.file.name}: LiteLLM follows the fallbacks of each fallback, as deep as max_fallbacks, so it "
+                f"would give {job} {_in_short(got)}. Edit the groups that it falls back to, or their lists."
+            )
+        if made.names and not made.news:
+            edit = self._fallbacks_edit(job, made.names, router)
+        elif news := [*made.news, *([] if is_as_asked else [f"LiteLLM makes that {_in_short(got)}"])]:
+            edit = edit._replace(words=f"{edit.words} ({'; '.join(news)})")
+        return self._then(edit, router, self.overrides, written=written)
+
+    def without_job(self, job: str) -> Self:
+        """Remove a `job`. From a LiteLLM config, that takes its group, its own lists and the fallbacks to it."""
+        router = self.policy.without_job(job)
+        edit = Edit(f"remove {job}", "without_job", {"job": job}, {})
+        if not self.is_a_config:
+            return self._with_router(edit, router)
+        editor = ConfigEditor(self._files)
+        editor.remove_job(job)
+        written, router = self._with_files(editor.rewrites())
+        return self._then(edit, router, self.overrides, written=written)
 
     @property
     def models(self) -> list[str]:
@@ -78,100 +135,84 @@ class RouterDraft(Draft[Router]):
         retirement = Retirement(model, successor, self.policy)
         sets = (self.overrides or OverrideSets()).sets
         retirement.refuse_if_idle([self.policy.jobs, *sets.values()])
-        router = replace(self.policy, jobs=retirement.applied_to(self.policy.jobs))
         overrides = self.overrides and replace(
             self.overrides, sets={name: retirement.applied_to(jobs) for name, jobs in sets.items()}
         )
         words = retirement.in_words([self.policy.jobs, *sets.values()])
         edit = Edit(words, "retire", {"model": retirement.model}, {"successor": retirement.successor})
-        retired = (*self.retired, retirement.model)
-        return self._then_in_the_config(
-            edit, router, overrides, lambda: self._config_without(retirement), retired=retired
-        )
-
-    def without_job(self, job: str) -> Self:
-        draft = super().without_job(job)
-        if self.obstacle or not self._is_a_config:
-            return draft
-        obstacle = f"{self.policy.name}: councilsim does not take a group out. Delete {job} by hand."
-        return replace(draft, obstacle=obstacle)
-
-    def _then_in_the_config(
-        self, edit: Edit, router: Router, overrides: Any, edit_config: Callable[[], _Config], **more: Any
-    ) -> Self:
-        """In a LiteLLM config, the draft is whatever LiteLLM would make of the edited files."""
-        if self.obstacle or not self._is_a_config:
-            return self._then(edit, router, overrides, **more)
-        try:
-            configs, as_read = edit_config()
-        except InputError as error:
-            return self._then(edit, router, overrides, obstacle=str(error), **more)
-        return self._then(edit, as_read, overrides, configs=configs, **more)
-
-    @property
-    def _is_a_config(self) -> bool:
-        path = self.start.policy_path
-        return path is not None and suffix_of(path) not in TABLES and not self.policy.is_native
-
-    def _configs_so_far(self) -> tuple[Rewrite, ...]:
-        """The config's own file, and then those that it includes."""
-        if self.configs:
-            return self.configs
-        if self.start.read_policy([]) != self.policy:
-            raise InputError(f"{self.policy.name} is not what this draft started from. Read the files again.")
-        files = (read_file(path_named(origin.name) or origin.name) for origin in self.policy.origins)
-        return tuple(Rewrite(file, file.data, masked_config) for file in files)
-
-    def _as_read(self, configs: Sequence[Rewrite]) -> Router:
-        router = self.start.read_policy(configs)
-        assert isinstance(router, Router)
-        return replace(router, origins=self.policy.origins)
-
-    def _config_without(self, retirement: Retirement) -> _Config:
-        configs = with_successor(self._configs_so_far(), retirement)
-        as_read = self._as_read(configs)
-        left = next((each for own in as_read.jobs.values() for each in own if retirement.heir(each) != each), None)
-        if left is not None:
-            raise InputError(f"{left.where}: no edit of one value takes {left.model} out of this. Edit it by hand.")
-        return configs, as_read
-
-    def _config_with(self, wanted: Router, job: str) -> _Config:
-        root, *included = self._configs_so_far()
-        configs = (root._replace(data=edited_config(root.edited, self.policy, wanted)), *included)
-        as_read = self._as_read(configs)
-        own = as_read.jobs.get(job, ())
-        # A fallback that is added brings its own fallbacks along. One that is taken out must be gone.
-        extra = {each.pick for each in own[len(wanted.jobs[job]) :]}
-        is_as_asked = [each.pick for each in own[: len(wanted.jobs[job])]] == [each.pick for each in wanted.jobs[job]]
-        if not is_as_asked or extra.intersection(each.pick for each in self.policy.jobs.get(job, ())):
-            raise InputError(
-                f"{root.file.name}: LiteLLM also follows the fallbacks of each fallback, so it would give {job} "
-                f"{list_in_words(own)}. Edit the lists of the jobs that it falls back to."
-            )
-        return configs, as_read
+        if self.is_a_config:
+            editor = ConfigEditor(self._files)
+            put_successor(editor, retirement)
+            written, router = self._with_files(editor.rewrites())
+            left = next((each for own in router.jobs.values() for each in own if retirement.heir(each) != each), None)
+            if left is not None:
+                raise InputError(f"{left.where}: no edit of one value takes {left.model} out of this. Edit it by hand.")
+        else:
+            written, router = self._with_lists_of(replace(self.policy, jobs=retirement.applied_to(self.policy.jobs)))
+        return self._then(edit, router, overrides, written=written, retired=(*self.retired, retirement.model))
 
     def list_of(self, job: str, host: str | None = None) -> Candidates:
         """A job's candidates with the edits so far: the router's, or those of an override set."""
-        return (self.overrides or OverrideSets()).applied_to(self.policy)[host][job] if host else self.policy.jobs[job]
+        if host is None:
+            return self.policy.jobs[job]
+        overrides = self.overrides or OverrideSets()
+        return overrides.applied_to(self.policy)[known_name("override set", host, overrides.sets)][job]
+
+    @property
+    def is_a_config(self) -> bool:
+        """Whether the edits are made in a LiteLLM config."""
+        return self._has_files(DOCUMENTS) and not self.policy.is_native
+
+    def _has_files(self, suffixes: Sequence[str]) -> bool:
+        return any(file.suffix in suffixes for file in self.start.files[:1]) and not self.start.obstacle
+
+    @property
+    def _files(self) -> tuple[Rewrite, ...]:
+        """The router's files with the edits so far, its own first."""
+        return self.written or tuple(Rewrite(file, file.data) for file in self.start.files)
+
+    def _with_router(self, edit: Edit, router: Router) -> Self:
+        written, router = self._with_lists_of(router)
+        return self._then(edit, router, self.overrides, written=written)
+
+    def _with_lists_of(self, router: Router) -> tuple[tuple[Rewrite, ...], Router]:
+        """A sheet or a native document with a router's lists. With neither, the edit is made in memory alone."""
+        if not self._has_files((*CSV_SUFFIXES, *DOCUMENTS)):
+            return (), router
+        rewrites_for = native_rewrites if self.policy.is_native else table_rewrites
+        return self._with_files(rewrites_for(self._files[0].edited, self.policy.jobs, router.jobs), router)
+
+    def _with_files(
+        self, rewrites: Sequence[Rewrite], intended: Router | None = None
+    ) -> tuple[tuple[Rewrite, ...], Router]:
+        """The files after some more rewrites, and the router that they hold."""
+        by_path = {rewrite.file.path: rewrite for rewrite in rewrites}
+        files = tuple(by_path.get(each.file.path, each)._replace(file=each.file) for each in self._files)
+        router = self.start.read_back(files, intended)
+        assert isinstance(router, Router)
+        is_edited = any(each.data != each.file.data for each in files)
+        return files if is_edited else (), replace(router, origins=self.policy.origins)
 
     def _are_alike(self, some_overrides: OverrideSets | None, others: OverrideSets | None) -> bool:
-        return some_overrides == others
+        return (some_overrides and some_overrides.sets) == (others and others.sets)
 
-    def _checked_policy_rewrites(self) -> list[Rewrite]:
-        if not self._is_a_config:
-            return super()._checked_policy_rewrites()
-        if self.obstacle:
-            raise InputError(self.obstacle)
-        # The draft is what these files were read as, so they need not be read back again.
-        return list(self.configs)
-
-    def _policy_rewrites(self, file: File) -> list[Rewrite]:
-        before = self.start.side.policy
-        assert isinstance(before, Router)
-        if file.suffix in TABLES:
-            return [table_rewrite(file, before, self.policy)]
-        return [native_rewrite(file, before, self.policy)]
+    def _policy_rewrites(self) -> list[Rewrite]:
+        if not self.written:
+            name = self.policy.name
+            raise InputError(f"{name}: of tables, only CSV and TSV can be edited in place. Make the edit by hand.")
+        return list(self.written)
 
     def _override_rewrites(self, path: str) -> list[Rewrite]:
         side: Any = self.start.side
         return override_rewrites(path, side.cases, self.overrides, side.policy, self.policy)
+
+
+def _in_short(candidates: Candidates) -> str:
+    return first_few((short_name(each.model) for each in candidates), 8) or "nothing"
+
+
+def _gives(got: Candidate, wanted: Candidate) -> bool:
+    """Whether a candidate is the model that was wanted, with all that was said of it."""
+    said = ("effort", "rates", "same_as")
+    has_all = all(getattr(wanted, name) in (None, getattr(got, name)) for name in said)
+    return has_all and without_prefix(got.model) == without_prefix(wanted.model)

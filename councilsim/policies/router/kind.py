@@ -65,6 +65,10 @@ def _edit(draft: RouterDraft, options: Options) -> RouterDraft:
     for job, models in options.get("lists") or ():
         names = [model for model in models.split(",") if model.strip()]
         draft = draft.with_list(job, names, options.get("override_set"))
+    for job, names in options.get("fallbacks") or ():
+        if options.get("override_set"):
+            raise InputError("an override set lists models, and not names. Give --list, or leave out --set.")
+        draft = draft.with_fallbacks(job, names)
     for model, successor in options.get("retire") or ():
         draft = draft.retire(model, successor)
     for job in options.get("remove_job") or ():
@@ -127,7 +131,22 @@ ROUTER = Kind(
         Option(
             "outages", "--outages", "Router: up to this many providers down.", ("sweep", "cost"), "N", load=_how_many
         ),
-        Option("lists", "--list", "Router: give a job this list.", ("edit",), metavar="JOB MODEL,MODEL", repeats=True),
+        Option(
+            "lists",
+            "--list",
+            "Router: give a job these models, or add it.",
+            ("edit",),
+            metavar="JOB MODEL,MODEL",
+            repeats=True,
+        ),
+        Option(
+            "fallbacks",
+            "--fallbacks",
+            "LiteLLM: set the names that a job falls back to.",
+            ("edit",),
+            metavar="JOB NAME,NAME",
+            repeats=True,
+        ),
     ),
     commands=(resilience,),
     draft_type=_draft_type,

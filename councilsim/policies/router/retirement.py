@@ -10,7 +10,7 @@ from councilsim.core.words import first_few
 from councilsim.models.identity import refuse_a_slip
 from councilsim.models.known import is_about
 from councilsim.models.sellers import maker_of, seller_named
-from councilsim.models.spelling import checked_name, is_a_clouds_id, spelling_of, without_prefix
+from councilsim.models.spelling import checked_name, is_a_clouds_id, on_the_cloud_of, spelling_of, without_prefix
 from councilsim.policies.router.read.written import Providers, Written
 from councilsim.policies.router.rules.candidates import Candidate, Candidates
 from councilsim.policies.router.rules.lists import Jobs, Lists
@@ -76,7 +76,8 @@ class Retirement:
             return candidate
         path, slash, _ = candidate.model.rpartition("/")
         if self._stays(candidate):
-            model = self.successor if prefix else path + slash + self.successor
+            # Whatever in its name says where it runs is kept.
+            model = self.successor if prefix else path + slash + on_the_cloud_of(candidate.model, self.successor)
         else:
             model = self.successor if prefix or not path else f"{maker_of(self.successor)}/{self.successor}"
             provider = self._provider_of(model)
@@ -111,10 +112,3 @@ class Retirement:
         provider = Providers([written], existing).of(written, problems)
         problems.raise_any()
         return provider
-
-
-def respelt_candidates(old: Candidates, new: Candidates) -> list[tuple[int, Candidate, Candidate]] | None:
-    """Each candidate that has another model in its own place, with its position. None after any other edit."""
-    if [each.where for each in old] != [each.where for each in new]:
-        return None
-    return [(place, was, now) for place, (was, now) in enumerate(zip(old, new)) if was != now]

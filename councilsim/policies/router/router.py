@@ -44,6 +44,7 @@ from councilsim.policies.router.rules.outages import (
 from councilsim.policies.router.rules.reassignments import reassignments
 from councilsim.policies.router.rules.resilience import Availability, resilience
 from councilsim.policies.router.rules.respelling import provider_respellings
+from councilsim.policies.router.rules.staying import with_names_looked_up, with_old_places
 from councilsim.policies.router.rules.sweep import FORMATS, Sweeper, effort_type
 from councilsim.policies.router.views.report import router_report
 
@@ -208,7 +209,7 @@ class Router(Lists, Policy):
             job: The job.
             candidates: Its list, best first, as a native document writes it: models' names, or dicts with `model` and
                 any of `provider`, `effort` and `weight`. Candidates from `jobs` will do too. A model that the router
-                has on one provider stays there.
+                has on one provider stays there. A name that is in the list already keeps its effort, weight and price.
 
         Returns:
             A new router.
@@ -219,7 +220,9 @@ class Router(Lists, Policy):
             'unsafe'
         """
         is_a_list = isinstance(candidates, Iterable) and not isinstance(candidates, str | Mapping)
-        root = Node(as_items(candidates, self.jobs.values()) if is_a_list else candidates, WHAT_IF, Problems())
+        old = self.jobs.get(job, ()) if isinstance(job, str) else ()
+        items = with_names_looked_up(list(candidates) if is_a_list else [candidates], old)
+        root = Node(as_items(items, self.jobs.values()), WHAT_IF, Problems())
         name = Node(job, "the job", root.problems).name()
         written = [each._replace(where=WHAT_IF) for each in written_in(root)]
         in_use = [*own for own in self.jobs.values()]
@@ -227,11 +230,13 @@ class Router(Lists, Policy):
             is_only_a_job = each.model in self.jobs and all(each.model != other.model for other in in_use)
             if is_only_a_job and each.provider is None and vendor_of(each.model) is None and "/" not in each.model:
                 models = first_few(dict.fromkeys(other.model for other in self.jobs[each.model]))
-                raise InputError(f"{each.model} is a job, and a list is made of models. Its own are: {models}.")
+                hint = " To list names, use --fallbacks or with_fallbacks." if self.fallback_names else ""
+                raise InputError(f"{each.model} is a job, and a list is made of models. Its own are: {models}.{hint}")
         providers = Providers(written, in_use)
         edited = with_providers_merged(as_lists({name: written}, root.problems, providers), self.merged)
         root.problems.raise_any()
-        return replace(self, jobs={**self.jobs, **edited}, places={**self.places, name: WHAT_IF})
+        new = with_old_places(edited[name], old, items)
+        return replace(self, jobs={**self.jobs, name: new}, places={**self.places, name: WHAT_IF})
 
     def without_job(self, job: str) -> Self:
         """Remove a job.
@@ -285,7 +290,7 @@ class Router(Lists, Policy):
     @property
     def files_to_keep(self) -> list[str]:
         """The files that `cs.save` must not replace, because they hold more than it would write."""
-        return [] if self.is_native else [origin.name for origin in self.origins]
+        return [] if self.is_native else [origin.path for origin in self.origins]
 
     def _sets(self, given: OverridesLike, others: Sequence[Self] = ()) -> OverrideSets:
         if isinstance(given, str | os.PathLike):

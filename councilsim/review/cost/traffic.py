@@ -20,10 +20,10 @@ from councilsim.core.nodes import NUMBER
 from councilsim.core.tokens import TOKEN_KINDS, Tokens
 from councilsim.core.words import clipped
 from councilsim.io.export import write_csv
-from councilsim.io.files import refuse_overwrite, replacing
 from councilsim.io.sources import DISK
 from councilsim.io.tables import read_table
 from councilsim.io.usage import COUNT_OF_HEADER, COUNTS, folded, own_tokens
+from councilsim.io.writing import refuse_overwrite, replacing
 from councilsim.render.result import Result
 
 COLUMN_OF_HEADER = {
@@ -87,7 +87,7 @@ class Traffic(Result):
         """Write it as a CSV file at `path`, which `--traffic` and `cs.cost` read."""
         if suffix_of(as_path(path)) != ".csv":
             raise InputError(f"{path}: traffic is saved as CSV. End the name in .csv.")
-        refuse_overwrite(path, [origin.name for origin in self.origins])
+        refuse_overwrite(path, [origin.path for origin in self.origins])
         with replacing(path) as stream:
             write_csv([self.frame()], stream)
 

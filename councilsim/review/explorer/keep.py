@@ -27,6 +27,7 @@ class KeepPage:
         self._obstacle = ""
         self._forms = {}
         try:
+            draft.refuse_if_unwritable()
             self._rewrites = draft.rewrites()
             if self._rewrites:
                 root_of(self._rewrites)
@@ -50,6 +51,7 @@ class KeepPage:
             items += [Text(f"That cannot be done: {self._obstacle}"), Row([read_again])]
         else:
             items.append(Text("The edits cancel out, so no file would change."))
+        items += self.draft.still_to_do()
         items += mention_blocks(self.draft.still_naming)
         if self._forms:
             suffix = os.path.splitext(self._path)[1]

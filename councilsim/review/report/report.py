@@ -10,7 +10,7 @@ from councilsim.core.errors import InputError
 from councilsim.core.file import Origin, PathLike, as_path, suffix_of
 from councilsim.core.frames import from_rows
 from councilsim.core.words import counted
-from councilsim.io.files import refuse_overwrite, write_text
+from councilsim.io.writing import refuse_overwrite, write_text
 from councilsim.render.plain import as_markdown
 from councilsim.render.result import Result
 from councilsim.review.report.lookup import Lookup
@@ -85,7 +85,7 @@ class Report(Result):
     def save(self, path: PathLike) -> None:
         """Write the report as HTML or as Markdown, by the suffix of `path`. It never replaces one of its inputs."""
         check_suffix(path)
-        refuse_overwrite(path, [origin.name for origin in self.inputs])
+        refuse_overwrite(path, [origin.path for origin in self.inputs])
         write_text(path, self.html() if suffix_of(path) in HTML_SUFFIXES else self.markdown())
 
 

@@ -65,6 +65,33 @@ def test_the_patch_gives_exactly_the_draft(policy, overrides, seed, git, tmp_pat
     assert "# café" in (tmp_path / "shared.yaml").read_text()
 
 
+@pytest.mark.parametrize("policy", ["model-council.ts", "as.json", "team-council.yaml", "shared.yaml"])
+def test_a_job_is_added_and_removed_in_the_file(policy, git, tmp_path):
+    shutil.copytree(DATA, tmp_path, dirs_exist_ok=True)
+    cs.save(cs.load(), "as.json")
+    (tmp_path / "shared.yaml").write_text(SHARED_PICKS)
+    first = (tmp_path / policy).read_text()
+    draft = cs.draft(policy).with_job("commit-message", "light")
+    for scenario in draft.policy.scenarios:
+        draft = draft.with_pick("commit-message", scenario, *draft.policy.default)
+    draft.apply().without_job("commit-message").save("back.patch")
+    assert cs.load(policy) == draft.policy and cs.load(policy).jobs["commit-message"].tier == "light"
+    git("apply", "back.patch")
+    assert (tmp_path / policy).read_text() == first
+    for job in cs.load(policy).model_jobs[:3]:
+        without = cs.load(policy).without_job(job)
+        cs.draft(policy).without_job(job).apply()
+        assert cs.load(policy) == without
+
+
+def test_a_note_beside_an_override_stays_out_of_the_patch(git, write):
+    path = write("sets.csv", "override_set,job,model,notes\na,lens-draft,haiku,ops / hunter2\n")
+    cs.draft("builtin", path).with_pick("lens-draft", "both", "sonnet-5", host="a").save("a.patch")
+    git("apply", "a.patch")
+    assert "hunter2" not in (path.parent / "a.patch").read_text()
+    assert path.read_text().splitlines()[1:] == ["a,lens-draft,haiku,ops / hunter2,", "a,lens-draft,sonnet-5,,both"]
+
+
 def test_its_code_makes_it_again(tmp_path, monkeypatch):
     monkeypatch.chdir(DATA)
     for opened in (cs.load_project().draft(), cs.draft("model-council.ts", "overrides", expect="expectations.yaml")):

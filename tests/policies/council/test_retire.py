@@ -90,11 +90,17 @@ def test_the_patch_gives_exactly_the_retirement(name, seed, git, write):
         assert old not in draft.models
 
     comments = re.findall(r"(?://|#) [^\r\n]*", policy.read_text())
+    commented_rows = [line for line in policy.read_text().splitlines() if "the dear one" in line]
     draft.save("retire.patch")
     git("apply", "retire.patch")
     assert cs.load(name) == draft.policy
     assert rows_of(cs.load(name).sweep("sets")[expected.columns]) == rows_of(expected)
+    # A comment goes only with the row that it is beside, and that goes only with its model.
+    if commented_rows and "the dear one" not in policy.read_text():
+        assert "opus-4.8" in draft.retired
+        comments = [comment for comment in comments if "the dear one" not in comment]
     assert re.findall(r"(?://|#) [^\r\n]*", policy.read_text()) == comments
+    assert not re.search(r"(?m)^\s*(//|#) the dear one", policy.read_text())
     assert "*same" in (policy.parent / "sets/a.yaml").read_text()
     assert "s3cret" not in (policy.parent / "retire.patch").read_text()
     assert cs.diff(f"main:{name}", name, "sets", old_overrides=draft.start.side.cases).outcome == draft.diff.outcome
@@ -114,14 +120,28 @@ def test_constants_and_types_follow_and_other_code_is_listed(git, write):
     write("untracked.md", "opus-4.8")
     draft = cs.draft("tables.ts").retire("opus-4.8", "opus-5")
     assert [(row["file"], row["line"]) for row in rows_of(draft.still_naming)] == [
+        ("tables.ts", 10),
         ("docs/models.md", 2),
         ("docs/models.md", 3),
-        ("tables.ts", 10),
     ]
     draft.apply()
     assert path.read_text() == WITH_CONSTANTS.replace("opus-4.8", "opus-5").replace('== "opus-5"', '== "opus-4.8"')
     cs.draft(path).retire("opus-5", "sonnet-5").apply()
     assert 'type Model =\n  | "haiku"\n  | "sonnet-5";\nconst DEEP = "sonnet-5";' in path.read_text()
+
+
+@pytest.mark.parametrize("listing", ['type Model =\n  | "opus-4.8"\n  | "haiku";', 'z.enum([\n"opus-4.8", "haiku"]);'])
+def test_code_that_lists_the_models_is_named_first(listing, git, write, cli):
+    write("tables.ts", TABLES)
+    write("a.md", "opus-4.8")
+    write("b.test.ts", listing)
+    write("c.ts", 'const dear = "opus-4.8";')
+    write("types.ts", listing)
+    git.commit()
+    draft = cs.draft("tables.ts").retire("opus-4.8", "opus-5")
+    assert draft.still_naming["file"].tolist() == ["c.ts", "types.ts", "b.test.ts", "a.md"]
+    before_the_edits = cli("edit", "tables.ts", "--retire", "opus-4.8", "opus-5").out.partition("Edits:")[0]
+    assert "Still to do" in before_the_edits and "See types.ts, line 2." in before_the_edits
 
 
 def test_a_new_model_goes_to_its_makers_provider_and_the_default_s_harness_follows(write):

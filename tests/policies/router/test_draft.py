@@ -1,5 +1,6 @@
 """A router's edits, in each format and in the explorer."""
 
+import re
 import shutil
 from random import Random
 
@@ -32,17 +33,23 @@ FILES = {
 }
 
 
-@pytest.mark.parametrize("seed", range(10))
+@pytest.mark.parametrize("seed", range(25))
 @pytest.mark.parametrize("name", FILES)
 def test_the_file_holds_exactly_the_draft(name, seed, write):
     random = Random(seed)
     path = write(name, FILES[name].replace("\n", "\r\n" if seed % 2 else "\n"))
-    draft = cs.draft(path)
-    for job, candidates in draft.policy.jobs.items():
+    draft, router = cs.draft(path), cs.load(path)
+    for job, candidates in router.jobs.items():
         kept = random.sample(candidates, random.randint(1, len(candidates)))
-        draft = draft.with_list(job, [*kept[:2], *["mistral/mistral-large"] * random.randint(0, 1)])
-    draft.apply()
-    assert cs.load(path) == draft.policy
+        edit = (job, [*kept, *["mistral/mistral-large"] * random.randint(0, 1)])
+        draft, router = draft.with_list(*edit), router.with_list(*edit)
+    removed = random.choice(list(router.jobs))
+    draft.with_list("new job", ["azure/gpt-5", "gpt-4o"]).without_job(removed).apply()
+    assert cs.load(path) == router.with_list("new job", ["azure/gpt-5", "gpt-4o"]).without_job(removed)
+    # Whatever else a row or an item had is still beside its model.
+    for model, remark in {"claude-sonnet-4-6": "best; by far|# ours", "gemini-3.8-flash": "cheap"}.items():
+        for line in filter(re.compile(remark).search, path.read_text().splitlines()):
+            assert model in line or "mistral" in line
 
 
 def test_a_note_moves_with_its_model(write):
@@ -91,17 +98,61 @@ def test_a_litellm_config_takes_new_orders_and_fallbacks(config, git):
     assert "Customers' personal data" in config.read_text()
 
 
-def test_what_a_config_cannot_say_is_refused_and_can_be_written_out(config, tmp_path):
-    draft = cs.draft(config).with_list("code-review", cs.load(config).jobs["code-review"][::-1])
-    assert "own deployments first" in refusal(draft.apply)
-    draft.save(tmp_path / "draft.yaml")
-    assert cs.load(tmp_path / "draft.yaml") == draft.policy
+def test_what_a_config_cannot_say_is_refused_at_once_and_can_be_written_out(config, cli, tmp_path):
+    models = ["openai/gpt-5.6-terra", "anthropic/claude-opus-4-8"]
+    assert "own deployments first" in refusal(cs.draft(config).with_list, "code-review", models)
+    assert cli("edit", config, "--list", "code-review", ",".join(models), "-o", tmp_path / "draft.yaml").code == 0
+    assert cs.load(tmp_path / "draft.yaml") == cs.load(config).with_list("code-review", models)
 
 
-def test_a_group_that_was_removed_stays_the_reason_after_later_edits(config):
-    draft = cs.draft(config).without_job("embed").retire("gpt-5.6-luna", "gpt-5.6-terra")
-    assert "embed" not in draft.policy.jobs
-    assert "Delete embed by hand" in refusal(draft.patch)
+@pytest.mark.parametrize(
+    ("before", "models", "after"),
+    [
+        (
+            "Task,Model,Owner,Notes / chat,claude-sonnet-4-6,ops,keep",
+            "claude-sonnet-5",
+            "chat,claude-sonnet-5,ops,keep",
+        ),
+        (
+            "Task,Model,Effort,Fallback / chat,claude-sonnet-4-6,High,",
+            "claude-sonnet-4-6,gpt-5.6-terra",
+            "chat,claude-sonnet-4-6,High,gpt-5.6-terra",
+        ),
+        (
+            "Task,Model,Effort,Fallback / chat,claude-sonnet-4-6,high,gpt-5",
+            "gpt-5,claude-sonnet-4-6,mistral/a",
+            "Task,Model,Effort,Fallback,Fallback 2,Fallback effort / chat,gpt-5,,claude-sonnet-4-6,mistral/a,high",
+        ),
+        (
+            "job,model,weight,notes / chat,a/x,70%,one / ,b/y,30%,two",
+            "b/y,a/x,c/z",
+            "chat,b/y,30%,two / ,a/x,70%,one / chat,c/z,,",
+        ),
+        (
+            "job,rank,model,notes / chat,20,b/y,two / tag,1,a/x, / chat,10,a/x,one",
+            "a/x,c/z",
+            "chat,20,c/z,two / tag,1,a/x, / chat,10,a/x,one",
+        ),
+        ("job,model,notes / chat,a/x → b/y,both", "b/y,c/z,a/x", "chat,b/y → c/z → a/x,both"),
+        ("job,model,fallback,notes / chat,a/x,-,n / tag,a/x,b/y|c/z,", "b/y", "chat,b/y,-,n / tag,a/x,b/y|c/z,"),
+    ],
+)
+def test_a_sheet_changes_in_the_cells_that_were_asked_for(before, models, after, write, cli):
+    path = write("lists.csv", before.replace(" / ", "\n"))
+    assert cli("edit", path, "--list", "chat", models, "--apply").code in (0, 1)
+    header = "" if after.startswith("Task") else before.partition(" / ")[0] + " / "
+    assert path.read_text() == (header + after).replace(" / ", "\n")
+
+
+def test_a_model_that_stays_in_a_document_keeps_its_text(write):
+    kept = "  - {model: azure/prod, effort: low, same_as: gpt-5, price: {input: 1.50, output: 2}}  # ours\n"
+    path = write("lists.yaml", f"router: 1\njobs:\n  chat:\n{kept}  - gpt-4o  # old\n  tag: gpt-4o\n")
+    cs.draft(path).with_list("chat", ["claude-sonnet-5", "azure/prod"]).without_job("tag").apply()
+    assert path.read_text() == f"router: 1\njobs:\n  chat:\n  - claude-sonnet-5\n{kept}"
+
+
+def test_a_sheet_gets_no_formula(write):
+    assert "as a formula" in refusal(cs.draft(write("long.csv", LONG)).with_list, "=SUM(A1)", ["a/x"])
 
 
 def test_the_explorer_reorders_adds_and_switches_off(tmp_path):
@@ -139,7 +190,7 @@ def test_a_config_draft_has_what_the_edit_does_to_the_jobs_that_fall_back_to_it(
     draft.apply()
     assert cs.load(config) == draft.policy
     chat = draft.policy.jobs["chat"]
-    assert "follows the fallbacks of each" in refusal(cs.draft(config).with_list("chat", chat[:-1]).patch)
+    assert "follows the fallbacks of each" in refusal(cs.draft(config).with_list, "chat", chat[:-1])
 
 
 def test_reading_again_warns_of_an_edit_that_replaces_another(write):

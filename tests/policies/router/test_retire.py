@@ -92,9 +92,9 @@ def test_included_files_are_edited_too(git, write):
 
 
 def test_one_provider_s_key_is_never_left_beside_another_s_model(write):
-    draft = cs.draft(write("config.yaml", CONFIG)).retire("openai/gpt-4o", "claude-sonnet-5")
-    assert models(draft.policy, "copy") == ["anthropic/claude-sonnet-5"]
-    assert "line 5: this setting may be for openai" in refusal(draft.patch)
+    draft = cs.draft(write("config.yaml", CONFIG))
+    assert models(draft.policy.retire("openai/gpt-4o", "claude-sonnet-5"), "copy") == ["anthropic/claude-sonnet-5"]
+    assert "line 5: this setting may be for openai" in refusal(draft.retire, "openai/gpt-4o", "claude-sonnet-5")
 
 
 def test_bedrock_s_id_is_never_guessed():
@@ -106,6 +106,12 @@ def test_bedrock_s_id_is_never_guessed():
     assert "would not know the name" in refusal(router.retire, "bedrock/claude-sonnet-4-6", "claude-sonnet-5")
     moved = router.retire("claude-sonnet-4-6", "us.anthropic.claude-sonnet-5")
     assert models(moved, "chat")[:2] == ["anthropic/claude-sonnet-4-6", "bedrock/us.anthropic.claude-sonnet-5"]
+
+
+def test_a_name_that_says_where_it_runs_goes_on_saying_so(write):
+    path = write("lists.csv", "job,model,fallback\nchat,GPT-5.6 Terra (Azure),Azure GPT-5.6 Terra > gpt-5.6-terra\n")
+    cs.draft(path).retire("gpt-5.6-terra", "gpt-7").apply()
+    assert path.read_text() == "job,model,fallback\nchat,gpt-7 (Azure),Azure gpt-7 > gpt-7\n"
 
 
 def test_a_sheet_s_secret_stays_out_of_the_patch(git, write):
@@ -132,7 +138,13 @@ def test_a_model_that_no_list_has_is_refused():
 
 
 @pytest.mark.parametrize(
-    "note", ["sk-proj-abcdefghij0123456789", "password: hunter2", "https://me:hunter2@example.com"]
+    "note",
+    [
+        "log in as ops with hunter2",
+        "sk-proj-abcdefghij0123456789",
+        "password: hunter2",
+        "https://me:hunter2@example.com",
+    ],
 )
 def test_a_secret_in_a_note_stays_out_of_the_patch(note, git, write):
     path = write("lists.csv", f"job,model,notes\nchat,gpt-4o,\ntag,gpt-5,{note}\n")
@@ -145,8 +157,8 @@ def test_any_setting_that_may_be_one_provider_s_stops_a_move_to_another(write):
     entry = "model_list: [{model_name: a, litellm_params: {model: openai/gpt-4o, rpm: 9, MORE}}]"
     moved = cs.draft(write("a.yaml", entry.replace("MORE", "timeout: 5"))).retire("gpt-4o", "claude-sonnet-5")
     assert "anthropic/claude-sonnet-5" in moved.patch()
-    kept = cs.draft(write("b.yaml", entry.replace("MORE", "extra_headers: {a: b}"))).retire("gpt-4o", "claude-sonnet-5")
-    assert "this setting may be for openai" in refusal(kept.patch)
+    kept = cs.draft(write("b.yaml", entry.replace("MORE", "extra_headers: {a: b}")))
+    assert "this setting may be for openai" in refusal(kept.retire, "gpt-4o", "claude-sonnet-5")
 
 
 def test_a_deployment_with_a_name_of_its_own_is_never_passed_over_in_silence(write):
@@ -160,7 +172,7 @@ def test_a_placeholder_or_a_slip_is_no_successor(write, cli):
     path = write("lists.csv", "job,model,fallback\nchat,gpt-4o,claude-sonnet-4-6\n")
     assert "in place of NEW" in refusal(cs.load(path).retire, "gpt-4o", "NEW")
     assert "Did you mean claude-sonnet-4-6" in refusal(cs.load(path).retire, "gpt-4o", "claude-sonet-4-6")
-    assert "cannot tell who serves 'gtp-7'" in refusal(cs.draft(path).retire("gpt-4o", "gtp-7").patch)
+    assert "cannot tell who serves 'gtp-7'" in refusal(cs.draft(path).retire, "gpt-4o", "gtp-7")
     assert cli("edit", path, "--retire", "gpt-4o", "gpt-7", "--set", "a").code == 2
 
 
@@ -168,7 +180,5 @@ def test_a_deployments_name_is_never_written_as_its_base_model(write):
     entry = "{model_name: a, litellm_params: {model: azure/prod}, model_info: {base_model: azure/gpt-5.1}}"
     text = f"model_list:\n- {entry}\n"
     draft = cs.draft(write("config.yaml", text))
-    assert "Edit the deployment's model and base_model by hand" in refusal(
-        draft.retire("azure/prod", "azure/next").patch
-    )
+    assert "Edit the deployment's model and base_model by hand" in refusal(draft.retire, "azure/prod", "azure/next")
     assert "base_model: azure/gpt-5.6-terra" in draft.retire("azure/prod", "azure/gpt-5.6-terra").patch()

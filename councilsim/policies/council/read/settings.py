@@ -9,7 +9,7 @@ from collections.abc import Mapping
 from councilsim.core.errors import NEAR_MISS, InputError, nearest
 from councilsim.core.file import File
 from councilsim.core.findings import DEFAULTS
-from councilsim.core.nodes import Keyed
+from councilsim.core.tree import Keyed
 from councilsim.core.words import clipped
 from councilsim.io.documents import parse_json
 from councilsim.io.files import BYTE_ORDER_MARK
@@ -82,7 +82,7 @@ class _RoutingReader:
         self.prefix = f"{file.name} (routing.task."
 
     def read(self, document: Mapping[str, object]) -> None:
-        if isinstance(document, Keyed) and ("routing", None) in document.repeats:
+        if isinstance(document, Keyed) and "routing" in document.repeats:
             self._ignore_repeats("routing", "routing")
         routing = self._members(document["routing"], "routing")
         for key in routing:
@@ -123,7 +123,7 @@ class _RoutingReader:
         if not isinstance(value, dict):
             raise _dropped(self.file, path, IS_NULL if value is None else "it must be an object")
         if isinstance(value, Keyed):
-            for key, _ in value.repeats:
+            for key in value.repeats:
                 self._ignore_repeats(f"{path}.{key}", key)
         return value
 

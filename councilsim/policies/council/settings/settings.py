@@ -1,7 +1,8 @@
 """Editing a host's settings: pure edits, a preview, and a write that changes only the edited cells' text."""
 
 import os
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Self
@@ -13,19 +14,20 @@ from councilsim.core.errors import InputError, known_name
 from councilsim.core.file import File
 from councilsim.core.findings import DEFAULTS
 from councilsim.core.frames import records
-from councilsim.io.editing.document import Document
 from councilsim.io.editing.rewrite import Rewrite
 from councilsim.io.examples import shown_name
-from councilsim.io.files import cannot, read_file, replacing, sole_writer
+from councilsim.io.files import cannot, read_file
+from councilsim.io.writing import replace_files
 from councilsim.policies.council.council import Council
 from councilsim.policies.council.read.settings import Fleet, parse_maybe_settings
 from councilsim.policies.council.rules.one_set import Offered
 from councilsim.policies.council.rules.overrides import Overrides
 from councilsim.policies.council.rules.roles import RoleView
 from councilsim.policies.council.rules.spec import FIELDS, Pick
+from councilsim.policies.council.settings.clashes import Asked, Cell, Clash, clashes_in
 from councilsim.policies.council.settings.faults import Fault, fault_blocks, faults_in
 from councilsim.policies.council.settings.preview import SettingsPreview
-from councilsim.policies.council.settings.text import CELLS, drop_cell, masked_settings, set_cell
+from councilsim.policies.council.settings.text import SettingsText, masked_settings
 from councilsim.render.result import Result
 
 CONTEXT_LINES = 5
@@ -44,6 +46,10 @@ class Settings(Result):
         council: The council that its host runs.
         stored: The file's bytes as they were read, or None if it was missing.
         data: Its bytes after the edits.
+        first: Its bytes before any save, which edits that cancel out give back.
+        asked: The fields that the edits give each cell. One with none is dropped.
+        clashes: The edited fields that `read_again` found changed in the file too. Nothing is saved until each is set
+            again, or its edit is taken back.
 
     Example:
         >>> edited = cs.load_settings("data/hosts/stock.json").set("orchestrator", "both", model="haiku")
@@ -57,12 +63,16 @@ class Settings(Result):
     council: Council
     stored: bytes | None
     data: bytes
+    first: bytes = field(compare=False)
+    asked: Mapping[Cell, Asked] = field(default=frozendict(), compare=False)
+    clashes: tuple[Clash, ...] = ()
 
     @classmethod
     def read(cls, path: str, council: Council) -> Self:
         """The settings at a path, or empty ones if there is no file yet."""
         stored = _bytes_of(path)
-        settings = cls(path, council, stored, data=NEW_FILE if stored is None else stored)
+        data = NEW_FILE if stored is None else stored
+        settings = cls(path, council, stored, data, first=data)
         # This refuses a malformed file, which no edit of a cell could mend.
         settings.overrides()
         return settings
@@ -123,19 +133,15 @@ class Settings(Result):
         """
         job = self._job_to_edit(job)
         scenario = self._scenario_to_edit(scenario)
-        table_pick = self._table_pick(job, scenario)
-        given = {"model": model, "effort": effort}
-        for fault in self.faults:
-            if fault.job == job and fault.scenario == scenario and given[fault.field] is None:
-                raise InputError(f"{fault.message} Give another {fault.field}.")
-
-        document = self._document()
-        column = self.council.scenarios[scenario].column
-        cell = document.get(*CELLS, job, column)
-        stored_fields = {field: cell[field] for field in FIELDS if isinstance(cell, dict) and field in cell}
-        pick = self.council.amended(table_pick._replace(**stored_fields), model, effort)
-        set_cell(document, job, column, pick._asdict(), self.council)
-        return self._edited(document)
+        if self._is_a_role(job) and self._role_pick(job, scenario) is None:
+            raise InputError(
+                f"{job} has no cell in {scenario}: the role view shows an em dash. "
+                "Choose another scenario, or reset this one."
+            )
+        # This refuses an unknown model or effort, and an edit that gives neither.
+        self.council.amended(self.council.default, model, effort)
+        given = {name: value for name, value in zip(FIELDS, (model, effort)) if value is not None}
+        return self._if_it_helps(self._with((job, scenario), {**self.asked.get((job, scenario), {}), **given}, given))
 
     def clear(self, job: str, scenario: str) -> Self:
         """Drop one cell, and whatever that leaves empty in the file.
@@ -192,17 +198,17 @@ class Settings(Result):
         Returns:
             The settings as they are now stored.
         """
+        if self.clashes:
+            raise InputError(*(f"{clash.message} Set it again, or take your edit back." for clash in self.clashes))
         if not self.changed:
             return self
+        self.unedited()._if_it_helps(self)
         try:
             Path(os.path.realpath(self.path)).parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
             raise cannot("write", self.path, error) from None
-        with sole_writer(self.path), replacing(self.path) as stream:
-            stream.write(self.data)
-            if _bytes_of(self.path) != self.stored:
-                raise InputError(f"{self.path}: it changed since it was read, so it was left alone. Read it again.")
-        return replace(self, stored=self.data)
+        replace_files([(File(self.path, self.path, self.stored or b""), self.data)])
+        return replace(self, stored=self.data, asked=frozendict())
 
     def cells(self) -> dict[tuple[str, str], Offered]:
         """The fields of each cell that the file has, by its job and its scenario."""
@@ -220,54 +226,87 @@ class Settings(Result):
         now = self.cells()
         return {cell: now.get(cell) for cell in {**before, **now} if before.get(cell) != now.get(cell)}
 
+    def shown(self, job: str, scenario: str) -> dict[str, str]:
+        """The model and the effort of a `job` in a `scenario`: those of its cell, sound or not, or else the table's."""
+        own = self.cells().get((job, scenario), Offered(None, None))
+        table_pick = self._role_pick(job, scenario) or self.council.picks.get((scenario, job), self.council.default)
+        return {name: mine or theirs for name, mine, theirs in zip(FIELDS, own, table_pick)}
+
     def read_again(self) -> Self:
-        """The file as it is now, with the same edits."""
-        fresh = self.read(self.path, self.council)
-        if fresh.stored == self.stored:
+        """The file as it is now, with the same edits, merged field by field. Look at its `clashes` and `faults`."""
+        stored = self.read(self.path, self.council)
+        if stored.stored == self.stored:
             return self
-        for cell, offered in self.edited_cells().items():
-            fresh = fresh.clear(*cell) if offered is None else fresh.set(*cell, *offered)
-        return fresh
+        fresh = stored
+        clashes = {clash[:3]: clash for clash in self.clashes}
+        for cell, asked in self.asked.items():
+            now = stored.shown(*cell)
+            fresh = fresh._with(cell, asked)
+            if asked or cell in stored.cells():
+                clashes |= {each[:3]: each for each in clashes_in(cell, asked, self.unedited().shown(*cell), now)}
+        unsettled = (each for each in clashes.values() if stored.shown(*each[:2])[each.field] == each.theirs)
+        return replace(fresh, clashes=tuple(unsettled))
+
+    def settled(self, clash: Clash, keeps_the_edit: bool) -> Self:
+        """The settings without one `clash`: with our edit if it `keeps_the_edit`, or else with the file's value."""
+        others = tuple(each for each in self.clashes if each != clash)
+        if keeps_the_edit:
+            return replace(self, clashes=others)
+        fresh = self.unedited()
+        for cell, asked in self.asked.items():
+            rest = {name: value for name, value in asked.items() if (*cell, name) != clash[:3]}
+            if cell != clash[:2] or rest:
+                fresh = fresh._with(cell, rest)
+        return replace(fresh, clashes=tuple(each for each in others if each[:2] in fresh.asked))
 
     def unedited(self) -> Self:
         """The settings as they are stored."""
-        return replace(self, data=NEW_FILE if self.stored is None else self.stored)
+        return replace(self, data=NEW_FILE if self.stored is None else self.stored, asked=frozendict(), clashes=())
 
     @property
     def _file(self) -> File:
         # The host reads it as JSON, whatever it is called.
         return File(f"{self.path}.json", shown_name(self.path), self.data)
 
-    def _document(self) -> Document:
-        return Document(self._file)
+    def _text(self, data: bytes) -> SettingsText:
+        return SettingsText(self._file._replace(data=data), self.council)
 
-    def _table_pick(self, job: str, scenario: str) -> Pick:
-        """What a cell shows with no override."""
-        is_a_role = any(role.job == job for role in self.council.declared_roles.values())
-        if not is_a_role:
-            return self.council.picks.get((scenario, job), self.council.default)
-        pick = self.council.roles().pick(job, scenario)
-        if pick is None:
-            raise InputError(
-                f"{job} has no cell in {scenario}: the role view shows an em dash. "
-                "Choose another scenario, or reset this one."
-            )
-        return pick
+    def _is_a_role(self, job: str) -> bool:
+        return any(role.job == job for role in self.council.declared_roles.values())
+
+    def _role_pick(self, job: str, scenario: str) -> Pick | None:
+        """What a role's cell shows with no override."""
+        return self.council.roles().pick(job, scenario) if self._is_a_role(job) else None
 
     def _cleared(self, job: str, scenarios: list[str]) -> Self:
-        document = self._document()
-        were_there = [drop_cell(document, job, self.council.scenarios[scenario].column) for scenario in scenarios]
-        if any(were_there):
-            return self._edited(document)
-        self.refuse_faults()
-        return self
+        edited = self
+        for scenario in scenarios:
+            edited = edited._with((job, scenario), {})
+        return self._if_it_helps(edited)
 
-    def _edited(self, document: Document) -> Self:
-        edited = self.unedited()
-        # Edits that cancel out give back the stored bytes, whatever their layout.
-        if document.get() != edited._document().get():
-            edited = replace(self, data=document.data)
-        # An edit that mends no fault would seem to work, and do nothing on the host.
+    def _with(self, cell: Cell, asked: Asked, settles: Collection[str] = FIELDS) -> Self:
+        """These settings with one more edit, which `settles` any clash in some fields."""
+        job, scenario = cell
+        column = self.council.scenarios[scenario].column
+        text, first = self._text(self.data), self._text(self.first)
+        if asked:
+            text.set_cell(job, column, self.shown(job, scenario) | dict(asked))
+        else:
+            text.drop_cell(job, column, first)
+        data = text.rewrite().data
+        # Edits that cancel out give back the earlier bytes, whatever their layout.
+        earlier = (
+            each for each in (self.unedited().data, self.first) if self._text(each).says_the_same_as(self._text(data))
+        )
+        clashes = tuple(each for each in self.clashes if each[:2] != cell or each.field not in settles)
+        edited = replace(self, data=next(earlier, data), clashes=clashes)
+        # A reset of what was not there asks nothing of a cell that somebody else adds.
+        is_idle = not asked and cell not in self.unedited().cells()
+        others = {place: each for place, each in self.asked.items() if place != cell}
+        return replace(edited, asked=frozendict(others if is_idle else {**self.asked, cell: asked}))
+
+    def _if_it_helps(self, edited: Self) -> Self:
+        """An edit that mends no fault would seem to work, and do nothing on the host."""
         if len(edited.faults) >= len(self.faults):
             self.refuse_faults()
         return edited

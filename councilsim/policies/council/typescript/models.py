@@ -1,14 +1,16 @@
 """Models that come and go, edited into `model-council.ts`. Code outside the tables is never touched."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 
-from tree_sitter import Node
+from tree_sitter import Node, Parser
 
 from councilsim.core.errors import InputError
 from councilsim.core.file import File
+from councilsim.io.files import read_file
 from councilsim.io.typescript.module import Module
+from councilsim.io.typescript.parse import TYPESCRIPT
 from councilsim.io.typescript.syntax import text_of
 from councilsim.io.typescript.values import Record, expect
 from councilsim.policies.council.council import Council
@@ -102,3 +104,14 @@ def _out_of_its_union(file: File, string: Node) -> Iterator[Splice]:
         yield bar.start(), string.end_byte, ""
     elif bar := BAR_AFTER.match(file.data, string.end_byte):
         yield string.start_byte, bar.end(), ""
+
+
+def lines_listing(path: str, model: str, models: Collection[str]) -> list[int]:
+    """Where some other TypeScript file has a model in a type such as `"a" | "b"`, or in an array of the `models`."""
+    lines = []
+    for string in strings_in(Parser(TYPESCRIPT).parse(read_file(path).data).root_node):
+        if text_of(string)[1:-1] == model and (parent := string.parent):
+            neighbours = {text_of(each)[1:-1] for each in parent.named_children} - {model}
+            if parent.type == "literal_type" or (parent.type == "array" and neighbours.intersection(models)):
+                lines.append(string.start_point[0] + 1)
+    return sorted(lines)

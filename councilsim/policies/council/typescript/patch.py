@@ -1,4 +1,4 @@
-"""A draft's edited picks and models as a patch to the `model-council.ts` that it was read from."""
+"""A draft's edited jobs, picks and models as a patch to the `model-council.ts` that it was read from."""
 
 import json
 from collections import Counter
@@ -15,6 +15,7 @@ from councilsim.io.typescript.syntax import text_of
 from councilsim.io.typescript.values import Closure, Record, Slot, expect
 from councilsim.policies.council.council import Council
 from councilsim.policies.council.rules.spec import Pick
+from councilsim.policies.council.typescript.jobs import with_jobs
 from councilsim.policies.council.typescript.models import Read, with_heirs, with_models
 from councilsim.policies.council.typescript.read import DEFAULT, MODELS, TABLES, read_typescript
 from councilsim.policies.council.typescript.splices import (
@@ -47,13 +48,16 @@ def patched(draft: Council) -> bytes:
     assert draft.typescript is not None
     file = File(draft.typescript.path, draft.name, draft.typescript.text)
     before = read_typescript(file, draft)
-    if not _differs_in_picks_alone(before, draft):
-        raise InputError(
-            "in TypeScript, councilsim can edit picks and models alone, and this draft changes more. "
-            "Make the edit by hand, or save it as a council instead: -o council.yaml."
-        )
     read = partial(read_typescript, built_in=draft, unlisted=[*before.models, *draft.models])
     now = before
+    if before.jobs.keys() != draft.jobs.keys():
+        file = with_jobs(file, before, draft)
+        now = read(file)
+    if not _differs_in_picks_alone(now, draft):
+        raise InputError(
+            f"{file.name}: no edit of its jobs, picks and models gives this draft. "
+            "Make the edit by hand, or save it as a council instead: -o council.yaml."
+        )
     if before.models != draft.models:
         file = with_models(file, read, draft)
         # The default also names a harness, which must follow its model.
@@ -71,6 +75,9 @@ def patched(draft: Council) -> bytes:
         if mended[cell] > len(draft.scenarios):
             raise _defeated(now, cell)
         file, now = _mended(file, read, draft, cell)
+    assert before.typescript is not None and now.typescript is not None
+    if now.typescript.code != before.typescript.code:
+        raise InputError(f"{file.name}: this edit would change code outside the tables. Make the edit by hand.")
     return file.data
 
 

@@ -80,6 +80,7 @@ def without_row(file: File, row: Node) -> Splice:
     end = following.end_byte if following is not None and following.type == "," else row.end_byte
     line_start = row.start_byte - row.start_point[1]
     rest, line_break, _ = file.data[end:].partition(b"\n")
-    if (file.data[line_start : row.start_byte] + rest).strip():
+    # A comment beside it is about it.
+    if (file.data[line_start : row.start_byte] + rest.partition(b"//")[0]).strip():
         return row.start_byte, end + len(rest) - len(rest.lstrip(b" \t")), ""
     return line_start, end + len(rest + line_break), ""

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 from councilsim.core.blocks import BAD, WARN, Grid, GridCell, GridRow, Text, Verdict, Why
@@ -9,14 +10,15 @@ from councilsim.core.errors import InputError
 from councilsim.core.file import PathLike
 from councilsim.core.frames import records
 from councilsim.core.words import counted
-from councilsim.io.examples import path_named, shown_name
+from councilsim.io.examples import is_an_example, path_named, shown_name
 from councilsim.io.sources import case_files
 from councilsim.policies.council.council import Council
 from councilsim.policies.council.read.councils import as_council
 from councilsim.policies.council.read.overrides import host_name, override_files
 from councilsim.policies.council.rules.overrides import Overrides
-from councilsim.policies.council.rules.spec import DEGRADED
+from councilsim.policies.council.rules.spec import DEGRADED, Pick
 from councilsim.policies.council.rules.words import provider_words, scenario_words
+from councilsim.policies.council.settings.clashes import Clash
 from councilsim.policies.council.settings.settings import Settings
 from councilsim.policies.council.verbs import load_settings
 from councilsim.render.controls import Button, Choice, Control, Item, Row, named
@@ -46,6 +48,8 @@ class ModelMappings(Panel):
         self._council = settings.council if isinstance(settings, Settings) else as_council(council, "a settings file")
         self._paths = _settings_files(settings) if isinstance(settings, Overrides) else {}
         self._settings: Settings | None = None
+        # Why the file could not be read, the last time that it was tried.
+        self._unreadable: str | None = None
         if isinstance(settings, Settings):
             self._settings = settings.read_again()
         elif not isinstance(settings, Overrides):
@@ -73,6 +77,13 @@ class ModelMappings(Panel):
             return [Verdict("There is no settings file to edit", "", [NO_SETTINGS])]
         settings = self._settings
         name = shown_name(settings.path)
+        waiting = ["Your edits wait until that is mended."] if settings.changed else []
+        if self._unreadable:
+            return [Verdict(f"{name} cannot be read now", BAD, [self._unreadable, *waiting])]
+        if settings.clashes:
+            return [
+                Verdict(f"{name} was changed by somebody else too", WARN, ["Choose which value to keep, and save."])
+            ]
         if settings.stored is None:
             return [
                 Verdict(
@@ -80,7 +91,9 @@ class ModelMappings(Panel):
                 )
             ]
         if settings.faults:
-            return [Verdict(f"The host drops {name}", BAD, [settings.faults[0].message])]
+            return [Verdict(f"The host drops {name}", BAD, [settings.faults[0].message, *waiting])]
+        if is_an_example(settings.path):
+            return [Verdict(name, "", ["This is an installed example, so edits can be tried, and not saved."])]
         if not settings.changed:
             return [Verdict(name, "", ["Choose a cell to override it on this host."])]
         return [
@@ -108,7 +121,18 @@ class ModelMappings(Panel):
             Button("Read the file again", self._read_again),
             Button("Discard the edits", self._discard, is_enabled=settings.changed),
         ]
-        return [Row(choices), Row(buttons)]
+        if is_an_example(settings.path):
+            del buttons[0]
+        return [Row(choices), Row(buttons), *map(self._choice_for, settings.clashes)]
+
+    def _choice_for(self, clash: Clash) -> Row:
+        def settle(keeps_the_edit: bool) -> None:
+            self._settings = self.result.settled(clash, keeps_the_edit)
+
+        what = f"{clash.field} of {clash.job} in {clash.scenario}"
+        ours = Button(f"Keep my {what}", partial(settle, True), "Keep mine")
+        words = f"The {what}: yours is {clash.ours or 'reset'}, and the file's is {clash.theirs}."
+        return Row([words, ours, Button(f"Keep the file's {what}", partial(settle, False), "Keep the file's")])
 
     def draw_main(self) -> Sequence[Item]:
         if self._settings is None:
@@ -121,23 +145,26 @@ class ModelMappings(Panel):
 
     def _grid(self) -> Grid:
         view = self.result.roles(self._provider)
-        stored = self.result.unedited().roles()
+        stored = self.result.unedited()
         columns = {scenario: heading for heading, scenario in reversed(view.columns().items())}
         faults = {(fault.job, fault.scenario) for fault in self.result.faults}
         cells: dict[str, dict[str, GridCell]] = {}
-        for row, old in zip(records(view.cells), records(stored.cells)):
+        clashes = {clash[:2] for clash in self.result.clashes}
+        for row in records(view.cells):
             place = (row["job"], row["scenario"])
-            cell = GridCell(row["model"], row["effort"], self._council.models.get(row["model"]))
+            # While the host drops the file, the view has the tables' values, and these are the file's own.
+            now, old = self.result.shown(*place), stored.shown(*place)
+            cell = GridCell(now["model"], now["effort"], self._council.models.get(now["model"]))
             if place in faults:
                 cell = cell._replace(marks=("has a fault",), look="broken")
+            elif place in clashes:
+                cell = cell._replace(marks=("changed in the file too",), look="broken")
             elif place in self.result.cells():
                 cell = cell._replace(marks=("◆ override",), look="notable")
             elif row["model"] is None:
                 cell = GridCell(None, marks=("—",))
-            is_changed = (row["model"], row["effort"]) != (old["model"], old["effort"])
-            cells.setdefault(row["role"], {})[row["scenario"]] = cell._replace(
-                was=f"{old['model']} {old['effort']}" if is_changed else None
-            )
+            was = f"{old['model']} {old['effort']}" if now != old else None
+            cells.setdefault(row["role"], {})[row["scenario"]] = cell._replace(was=was)
 
         headings = {
             name: f"{columns[name]}: {scenario_words(self._council, name)}"
@@ -166,42 +193,50 @@ class ModelMappings(Panel):
         is_stored = self.cell in self._settings.cells()
         reset = Row([Button("Reset this cell", partial(self._reset, job, scenario), is_enabled=is_stored)])
         is_a_role = any(role.job == job for role in self._council.declared_roles.values())
-        pick = self._settings.roles().pick(job, scenario) if is_a_role else None
-        if pick is None:
+        if not is_a_role or self._council.roles().pick(job, scenario) is None:
             return [Why(context, "No cell", ["The host's page has nothing to set here."], []), reset]
+        pick = Pick(**self._settings.shown(job, scenario))
 
         def edit(field: str, value: str) -> None:
-            self._settings = self.result.set(job, scenario, **{**pick._asdict(), field: value})
+            self._settings = self.result.set(job, scenario, **{field: value})
 
         sentence = "This host overrides the table." if is_stored else "This host follows the table."
-        # A role's constant may name a model that the council has dropped.
+        # A role's constant, or a cell with a fault, may name what the council lacks.
         models = named([*self._council.models, pick.model])
         choices = [
             Choice("Model", partial(edit, "model"), pick.model, models),
-            Choice("Effort", partial(edit, "effort"), pick.effort, named(self._council.efforts)),
+            Choice("Effort", partial(edit, "effort"), pick.effort, named([*self._council.efforts, pick.effort])),
         ]
         return [Why(context, f"{pick.model} at {pick.effort} effort", [sentence], []), Row(choices), reset]
 
     def _open(self, path: str) -> None:
         if self.result.changed:
             raise InputError("this host has edits. Save them or discard them first.")
-        self._settings = load_settings(path, self._council)
+        self._settings, self._unreadable = load_settings(path, self._council), None
 
     def _reset(self, job: str, scenario: str) -> None:
         self._settings = self.result.clear(job, scenario)
 
     def _discard(self) -> None:
-        self._settings = load_settings(self.result.path, self._council)
+        self._settings = self.result.unedited()
+        with suppress(InputError):
+            self._read_again()
 
     def _read_again(self) -> str:
-        self._settings = self.result.read_again()
+        try:
+            self._settings, self._unreadable = self.result.read_again(), None
+        except InputError as error:
+            self._unreadable = error.problems[0]
+            raise InputError("the file cannot be read, so nothing was written. Mend it, and try again.") from None
         return "The file was read again, and your edits are kept."
 
     def _save(self) -> str:
-        fresh = self.result.read_again()
-        if fresh.stored != self.result.stored:
-            self._settings = fresh
+        stored = self.result.stored
+        self._read_again()
+        if self.result.stored != stored and not (self.result.clashes or self.result.faults):
             raise InputError("the file changed on the disk. It was read again, with your edits. Check them, and save.")
+        if self.result.stored != stored:
+            self.result.refuse_faults()
         self._settings = self.result.save()
         return f"Saved {self.result.path}."
 

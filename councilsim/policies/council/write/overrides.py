@@ -2,20 +2,23 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 
 from councilsim.core.errors import InputError, Problems
 from councilsim.core.file import CSV_SUFFIXES, TABLES, File
-from councilsim.io.editing.document import Document
+from councilsim.core.nodes import Node
+from councilsim.io.documents import read_tree
+from councilsim.io.editing.changes import Changes
 from councilsim.io.editing.rewrite import Rewrite
-from councilsim.io.editing.sheet import Sheet
+from councilsim.io.editing.sheet import Sheet, as_a_name
 from councilsim.io.sources import case_files
 from councilsim.policies.council.read.overrides import host_name, override_files, read_overrides
 from councilsim.policies.council.rules.override_edits import Override, entries_of, what_is_said
 from councilsim.policies.council.rules.overrides import Overrides
 from councilsim.policies.council.rules.spec import FIELDS, Spec
-from councilsim.policies.council.settings.text import masked_settings, set_cell
+from councilsim.policies.council.settings.text import SettingsText
 
 # An entry as it was, or None if it is new, and as it is now.
 Edited = tuple[Override | None, Override]
@@ -35,7 +38,7 @@ def override_rewrites(path: str, before: Overrides, after: Overrides, council: S
         own = read_overrides(path, {key: file}, Problems(), [council])
         if own_edits := [*edits.pop(name, ()) for name in own.sets.tolist()]:
             edited = _edited_table if file.suffix in CSV_SUFFIXES else _edited_document
-            rewrites[key] = Rewrite(file, edited(file, own, own_edits))
+            rewrites[key] = edited(file, own, own_edits)
     if edits:
         raise InputError(f"{path} no longer has {next(iter(edits))}. Read the files again.")
 
@@ -65,42 +68,50 @@ def _say_the_same(some: Overrides, others: Overrides, names: Sequence[str]) -> b
 
 
 def _edited_settings(file: File, edits: Sequence[Edited], council: Spec) -> Rewrite:
-    document = Document(file)
+    text = SettingsText(file, council)
     for was, now in edits:
-        set_cell(document, now.job or "", now.scenario or "", _changed_fields(was, now), council)
-    return Rewrite(file, document.data, masked_settings)
+        text.set_cell(now.job or "", now.scenario or "", _changed_fields(was, now))
+    return text.rewrite()
 
 
-def _edited_document(file: File, own: Overrides, edits: Sequence[Edited]) -> bytes:
+def _edited_document(file: File, own: Overrides, edits: Sequence[Edited]) -> Rewrite:
     if file.suffix == ".parquet":
         raise InputError(f"{file.name}: Parquet cannot be edited in place. Make the edit by hand, or keep it as CSV.")
-    document = Document(file)
-    heir_of = _heirs(own, edits)
-    document.respell("model", heir_of)
+    tops = read_tree(file).elements()
+    lines_of = _lines_of(own)
+    changes = Changes()
     for was, now in edits:
-        if was is not None and was._replace(model=heir_of.get(was.model or "")) == now:
-            continue
-        if file.suffix in TABLES:
-            raise InputError(f"{file.name}: of tables, only CSV and TSV can be edited so. Make the edit by hand.")
-        target = ("tier", now.tier) if now.tier else ("task", now.job or "")
-        document.set((now.override_set, *target, *filter(None, [now.scenario])), _changed_fields(was, now))
-    return document.data
+        if file.suffix not in TABLES:
+            target = ("tier", now.tier) if now.tier else ("task", now.job or "")
+            node = reduce(Node.field, (now.override_set, *target, *filter(None, [now.scenario])), tops[0])
+        elif was is not None:
+            line = lines_of[was].pop(0)
+            node = next(top for top in tops if top.line == line)
+        else:
+            raise InputError(f"{file.name}: of tables, only CSV and TSV can be given rows. Make the edit by hand.")
+        for field, text in _changed_fields(was, now).items():
+            changes.set(node.field(field), text)
+    (rewrite,) = changes.rewrites()
+    return rewrite
 
 
-def _heirs(own: Overrides, edits: Sequence[Edited]) -> dict[str, str]:
-    """The models that go to one other in every entry of a file. They can be respelt even where entries share them."""
-    uses = Counter(entry.model for entry in entries_of(own))
-    moves = Counter((was.model, now.model) for was, now in edits if was is not None)
-    return {old: new for (old, new), count in moves.items() if old and new and old != new and count == uses[old]}
-
-
-def _edited_table(file: File, own: Overrides, edits: Sequence[Edited]) -> bytes:
-    sheet = Sheet(file)
-    lines_of: dict[Override, list[int]] = {}
-    last_lines = {}
+def _lines_of(own: Overrides) -> dict[Override, list[int]]:
+    """Where each entry of a table is."""
+    lines: dict[Override, list[int]] = {}
     for entry, line in zip(entries_of(own), own.entries["suffix"].tolist()):
-        lines_of.setdefault(entry, []).append(line)
-        last_lines[entry.override_set] = line
+        lines.setdefault(entry, []).append(line)
+    return lines
+
+
+def _masked_table(file: File) -> str:
+    sheet = Sheet(file)
+    return sheet.masked([place for place, name in enumerate(sheet.names) if as_a_name(name) in Override._fields])
+
+
+def _edited_table(file: File, own: Overrides, edits: Sequence[Edited]) -> Rewrite:
+    sheet = Sheet(file)
+    lines_of = _lines_of(own)
+    last_lines = dict(zip((entry.override_set for entry in entries_of(own)), own.entries["suffix"].tolist()))
     for was, now in edits:
         if was is None:
             cells = {sheet.column(name): text for name, text in now._asdict().items() if text}
@@ -109,7 +120,7 @@ def _edited_table(file: File, own: Overrides, edits: Sequence[Edited]) -> bytes:
             sheet.set(
                 lines_of[was].pop(0), {sheet.column(name): text for name, text in _changed_fields(was, now).items()}
             )
-    return sheet.data
+    return sheet.rewrite(_masked_table)
 
 
 def _changed_fields(was: Override | None, now: Override) -> dict[str, str]:

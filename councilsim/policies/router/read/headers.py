@@ -44,11 +44,13 @@ class Headers(NamedTuple):
         of_row: Those of `job`, `override_set` and `rank` that are there.
         slots: For the first choice and then each fallback, those of `model`, `provider`, `effort` and `weight`.
         ignored: The other columns, by header.
+        numbers: What orders the slots: 0 for the first choice, 1 for `fallback`, 2 for `fallback 1`, and so on.
     """
 
     of_row: dict[str, int]
     slots: list[dict[str, int]]
     ignored: dict[str, int]
+    numbers: list[int]
 
 
 def read_headers(given: Iterable[str], source: str) -> Headers:
@@ -93,7 +95,7 @@ def read_headers(given: Iterable[str], source: str) -> Headers:
             f"{source}: a fallback has a column for its provider or effort, and none for its model. Add it."
         )
     problems.raise_any()
-    return Headers(of_row, [slots[number] for number in sorted(slots)], ignored)
+    return Headers(of_row, [slots[number] for number in sorted(slots)], ignored, sorted(slots))
 
 
 def _row_columns(headers: list[str]) -> dict[str, str]:

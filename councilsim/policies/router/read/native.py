@@ -77,12 +77,13 @@ def as_items(given: Iterable[object], lists: Iterable[Candidates] = ()) -> list[
 def _ranks(candidates: Candidates) -> list[object]:
     ranks: list[object] = []
     for _, group in groupby(candidates, key=lambda candidate: candidate.rank):
-        sharing = [_entry(candidate) for candidate in group]
+        sharing = [entry_of(candidate) for candidate in group]
         ranks.append(sharing[0] if len(sharing) == 1 else {SHARE: sharing})
     return ranks
 
 
-def _entry(candidate: Candidate) -> dict[str, object]:
+def entry_of(candidate: Candidate) -> dict[str, object]:
+    """A candidate with all its keys, as a document has it."""
     weight = candidate.weight
     entry = {
         "provider": candidate.provider,

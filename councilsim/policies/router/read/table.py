@@ -38,6 +38,7 @@ MAY_ROUTE = re.compile(
 class _Row(NamedTuple):
     cells: Sequence[str]
     where: str
+    line: int
 
 
 # The rows of each job, by override set and then by job. A table with no sets has the one set "".
@@ -104,6 +105,12 @@ def read_override_sets(given: pd.DataFrame, routers: Sequence[Lists], lenient: b
     return OverrideSets(sets, origins_of(table))
 
 
+def lines_of_jobs(table: pd.DataFrame) -> dict[tuple[str, str], list[int]]:
+    """The lines of each job's rows in a sound table, by override set and job. With no sets, the set is ""."""
+    groups = _grouped(table, read_headers(map(str, table.columns), source_of(table)), Problems())
+    return {(name, job): [row.line for row in rows] for name, jobs in groups.items() for job, rows in jobs.items()}
+
+
 def _grouped(table: pd.DataFrame, headers: Headers, problems: Problems) -> _Groups:
     """A blank job or set is the one above, as merged cells are saved."""
     columns = [[_text(value) for value in plain_values(column)] for _, column in table.items()]
@@ -114,7 +121,7 @@ def _grouped(table: pd.DataFrame, headers: Headers, problems: Problems) -> _Grou
     groups: _Groups = {}
     name = job = ""
     for label, cells in zip(table.index.tolist(), zip(*columns)):
-        row = _Row(cells, f"{prefix}{label}")
+        row = _Row(cells, f"{prefix}{label}", label)
         own_job = cells[headers.of_row["job"]]
         if not own_job and not any(cells[slot["model"]] for slot in headers.slots):
             continue

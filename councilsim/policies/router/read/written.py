@@ -7,7 +7,7 @@ from typing import NamedTuple
 from councilsim.core.errors import Problems
 from councilsim.core.tokens import Rates
 from councilsim.core.words import clipped
-from councilsim.models.providers import one_name_each, vendor_of
+from councilsim.models.providers import one_name_each, provider_key, vendor_of
 from councilsim.models.spelling import cloud_in
 from councilsim.policies.router.rules.candidates import Candidate, Candidates
 
@@ -66,6 +66,13 @@ class Providers:
 
     def _vendor(self, written: Written) -> str | None:
         return None if _stated(written) else self._vendor_of(written.model)
+
+
+def needs_its_provider(candidate: Candidate, existing: Sequence[Candidate] = ()) -> bool:
+    """Whether a reader that was given only a candidate's model would put it on another provider, or on none."""
+    written = Written(1, candidate.model, candidate.where)
+    implied = Providers([written], existing).of(written, Problems())
+    return provider_key(implied) not in map(provider_key, {candidate.provider, candidate.written_provider or "?"})
 
 
 def _stated(written: Written) -> str | None:

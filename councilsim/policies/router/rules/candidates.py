@@ -43,6 +43,7 @@ class Candidate:
         same_as: The model that it really is, where its own name is a deployment's.
         written_provider: Its provider as the file has it, if the project file merges that into another.
         stated_purpose: What the file says that it is for.
+        via: In a LiteLLM config, the name that it is reached by: its job's, or that of a fallback.
     """
 
     rank: int
@@ -56,6 +57,7 @@ class Candidate:
     same_as: str | None = None
     written_provider: str | None = field(default=None, compare=False)
     stated_purpose: str | None = field(default=None, compare=False)
+    via: str | None = field(default=None, compare=False)
 
     @property
     def pick(self) -> Pick:

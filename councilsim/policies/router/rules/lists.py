@@ -40,6 +40,7 @@ class Lists:
 
     Attributes:
         jobs: The lists, by job.
+        fallback_names: In a LiteLLM config, the names in the list that each job starts with, as they are written.
         other_fallbacks: What each job falls back to on other failures than an outage, such as a prompt too long.
         places: Where each job is written.
         faults: Findings about the file itself.
@@ -55,6 +56,7 @@ class Lists:
 
     jobs: Jobs
     places: Mapping[str, str] = field(default_factory=dict, compare=False)
+    fallback_names: Mapping[str, tuple[str, ...]] = field(default_factory=dict, compare=False)
     other_fallbacks: Jobs = field(default_factory=dict, compare=False)
     faults: tuple[Finding, ...] = field(default=(), compare=False)
     unmodelled: Mapping[str, Unmodelled] = field(default_factory=dict, compare=False)

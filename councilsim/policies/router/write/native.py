@@ -1,47 +1,81 @@
 """Edited lists, put into a native document."""
 
+from dataclasses import replace
+from itertools import groupby
+
 from councilsim.core.file import File
-from councilsim.io.editing.document import Document
+from councilsim.core.nodes import Node
+from councilsim.io.documents import read_tree
+from councilsim.io.editing.changes import Changes
 from councilsim.io.editing.rewrite import Rewrite
-from councilsim.policies.router.read.native import SHARE, as_items
-from councilsim.policies.router.retirement import respelt_candidates
-from councilsim.policies.router.rules.lists import Lists, edited_jobs
+from councilsim.policies.router.read.native import SHARE, entry_of
+from councilsim.policies.router.read.written import needs_its_provider
+from councilsim.policies.router.rules.candidates import Candidate, Candidates
+from councilsim.policies.router.rules.lists import Jobs, edited_jobs
+from councilsim.policies.router.rules.staying import counterparts, successors
 
 
-def native_rewrite(file: File, before: Lists, after: Lists) -> Rewrite:
-    """The file that holds `before`, edited to hold `after`. A rank that only moves is written as it was."""
-    document = Document(file)
-    others = _respell(document, before, after)
-    for job in others:
-        as_written = dict(zip(map(repr, as_items(before.jobs.get(job, ()))), document.get("jobs", job) or ()))
-        items = as_items(after.jobs[job])
-        # The document gives its numbers as text, so only a bare name is taken from it.
-        kept = [as_written[repr(item)] if isinstance(as_written.get(repr(item)), str) else item for item in items]
-        document.set(("jobs", job), kept)
-    return Rewrite(file, document.data)
+def native_rewrites(file: File, before: Jobs, after: Jobs) -> list[Rewrite]:
+    """The file that holds `before`, edited to hold `after`. A candidate that only moves is written as it was."""
+    (top,) = read_tree(file).elements()
+    jobs = top.field("jobs")
+    changes = Changes()
+    for job in before.keys() - after.keys():
+        changes.remove(jobs[job])
+    for job in edited_jobs(before, after):
+        old = before.get(job, ())
+        entries = [*_entries_in(rank) for rank in jobs[job].items()]
+        if (heirs := successors(old, after[job])) is not None:
+            for place, heir in heirs.items():
+                _put_successor(changes, entries[place], old[place], heir)
+        else:
+            changes.set(jobs[job], _ranks(changes, old, after[job], entries if jobs[job].is_list else []))
+    return changes.rewrites()
 
 
-def _respell(document: Document, before: Lists, after: Lists) -> list[str]:
-    """Edit the models that only have a successor in their place, and return the jobs that have other edits."""
-    others = []
-    changes = []
-    for job in edited_jobs(before.jobs, after.jobs):
-        pairs = respelt_candidates(before.jobs.get(job, ()), after.jobs[job])
-        ranks = document.root.at("jobs", job)
-        if pairs is None or ranks is None:
-            others.append(job)
-            continue
-        shared = (rank.at(SHARE) or rank for rank in ranks.members.values())
-        entries = [
-            each for rank in shared for each in (rank.members.values() if isinstance(rank.value, list) else [rank])
-        ]
-        for place, old, new in pairs:
-            entry = entries[place]
-            texts = {"model": new.model, "same_as": new.same_as}
-            if new.provider != old.provider:
-                texts["provider"] = new.written_provider or new.provider
-            if isinstance(entry.value, str):
-                changes.append((entry, new.model))
-            changes += [(span, text) for key, text in texts.items() if text and (span := entry.at(key))]
-    document.replace(changes)
-    return others
+def _entries_in(rank: Node) -> list[Node]:
+    return rank[SHARE].items() if rank.among([SHARE]) else [rank]
+
+
+def _put_successor(changes: Changes, entry: Node, old: Candidate, heir: Candidate) -> None:
+    if not entry.is_mapping:
+        changes.set(entry, heir.model)
+        return
+    provider = (heir.written_provider or heir.provider) if heir.provider != old.provider else None
+    for key, text in {"model": heir.model, "same_as": heir.same_as, "provider": provider}.items():
+        if text and entry.field(key).given:
+            changes.set(entry.field(key), text)
+
+
+def _ranks(changes: Changes, old: Candidates, new: Candidates, entries: list[Node]) -> list[object]:
+    """The items of a job's list, with its own nodes for whatever stays."""
+    values = [
+        entries[place] if entries and place is not None and replace(old[place], rank=each.rank) == each else _new(each)
+        for each, place in zip(new, counterparts(old, new))
+    ]
+    ranks: list[object] = []
+    used: set[Node | None] = set()
+    for _, group in groupby(zip(new, values), key=lambda pair: pair[0].rank):
+        sharing = [value for _, value in group]
+        # The list that the first of them shared in before is kept, with its comments.
+        shares = (
+            each.parent for each in sharing if isinstance(each, Node) and each.parent and each.parent.key == SHARE
+        )
+        share = next((each for each in shares if each not in used and len(each.path) > 2), None)
+        if len(sharing) == 1:
+            ranks += sharing
+        elif share is None:
+            ranks.append({SHARE: sharing})
+        else:
+            changes.set(share, sharing)
+            ranks.append(share.parent)
+            used.add(share)
+    return ranks
+
+
+def _new(candidate: Candidate) -> object:
+    """A candidate in as few words as will do."""
+    entry = entry_of(candidate)
+    if not needs_its_provider(candidate):
+        del entry["provider"]
+    return entry if len(entry) > 1 else candidate.model

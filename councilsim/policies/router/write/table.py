@@ -1,31 +1,35 @@
 """Edited lists, put into a spreadsheet: the router's own, or one of override sets."""
 
 import re
-from collections.abc import Mapping, Sequence
-from itertools import groupby
+from collections.abc import Sequence
+from typing import NamedTuple
 
 from councilsim.core.errors import InputError
 from councilsim.core.file import File
-from councilsim.io.editing.document import MASK
+from councilsim.core.nodes import NUMBER
 from councilsim.io.editing.rewrite import Rewrite
 from councilsim.io.editing.sheet import Sheet
 from councilsim.io.sources import case_files
 from councilsim.io.tables import read_table
-from councilsim.policies.router.read.headers import Headers, read_headers
+from councilsim.policies.router.read.headers import read_headers
 from councilsim.policies.router.read.overrides import override_files
-from councilsim.policies.router.read.table import NOTHING, SEPARATOR, read_override_sets
-from councilsim.policies.router.retirement import respelt_candidates
+from councilsim.policies.router.read.table import NOTHING, SEPARATOR, lines_of_jobs, read_override_sets
+from councilsim.policies.router.read.written import needs_its_provider
 from councilsim.policies.router.rules.candidates import Candidate, Candidates
-from councilsim.policies.router.rules.lists import Jobs, Lists, OverrideSets, edited_jobs
+from councilsim.policies.router.rules.lists import Jobs, Lists, OverrideSets, edited_jobs, with_providers_merged
+from councilsim.policies.router.rules.staying import counterparts, successors
 
-SECRET = re.compile(r"key|secret|token|password|credential|url|api.base|endpoint", re.IGNORECASE)
+# The separators between the models of one cell are kept, at the odd places.
+PARTS = re.compile(rf"(\s*(?:{SEPARATOR.pattern})\s*)")
+# The text of a candidate's cells, by `model`, `provider`, `effort` and `weight`.
+type Texts = dict[str, str]
 
 
-def table_rewrite(file: File, before: Lists, after: Lists) -> Rewrite:
+def table_rewrites(file: File, before: Jobs, after: Jobs) -> list[Rewrite]:
     """The table that holds `before`, edited to hold `after`."""
-    sheet = Sheet(file)
-    _put_lists(sheet, {}, before.jobs, after.jobs)
-    return Rewrite(file, sheet.data, masked_table)
+    table = _Table(file)
+    table.put("", before, after)
+    return [table.sheet.rewrite(masked_table)]
 
 
 def override_rewrites(
@@ -41,123 +45,207 @@ def override_rewrites(
             raise InputError(f"{file.name} is not what this draft started from. Read the files again.")
         if not names:
             continue
-        sheet = Sheet(file)
+        table = _Table(file, [*candidates for candidates in router.jobs.values()])
         for name in names:
-            _put_lists(sheet, {"override_set": name}, own[name], after.sets[name])
-        written = read_override_sets(read_table(file._replace(data=sheet.data)), [router]).sets
-        if any(written[name] != (after.sets[name] if name in names else own[name]) for name in own):
-            raise InputError(f"{file.name}: no edit of this file gives exactly the draft. Make the edit by hand.")
+            table.put(name, own[name], after.sets[name])
+        rewrite = table.sheet.rewrite(masked_table)
+        written = read_override_sets(read_table(rewrite.edited), [router], lenient=True).sets
+        for name, jobs in {**own, **{name: after.sets[name] for name in names}}.items():
+            if with_providers_merged(written[name], router.merged) != with_providers_merged(jobs, router.merged):
+                raise InputError(f"{file.name}: no edit of this file gives exactly the draft. Make the edit by hand.")
         edited.difference_update(names)
-        rewrites.append(Rewrite(file, sheet.data, masked_table))
+        rewrites.append(rewrite)
     if edited:
         raise InputError(f"{path} no longer has {min(edited)}. Read the files again.")
     return rewrites
 
 
-def _put_lists(sheet: Sheet, names: Mapping[str, str], before: Jobs, after: Jobs) -> None:
-    """`names` has what each new row must say beside its job, which is its override set if it has one."""
-    headers = read_headers(sheet.header.names, sheet.file.name)
-    for job in before.keys() - after.keys():
-        for line in {_line_of(candidate) for candidate in before[job]}:
-            sheet.remove(line)
-    for job in edited_jobs(before, after):
-        keys = {headers.of_row[column]: name for column, name in {**names, "job": job}.items()}
-        old = before.get(job, ())
-        if (pairs := respelt_candidates(old, after[job])) is not None:
-            _respell(sheet, headers, pairs, old)
-            continue
-        lines = sorted({_line_of(candidate) for candidate in old})
-        last_line = max((_line_of(each) for own in before.values() for each in own), default=sheet.lines[-1])
-        rows = _wide_row(sheet, headers, after[job]) if len(headers.slots) > 1 else _long_rows(headers, old, after[job])
-        for place, (cells, like) in enumerate(rows):
-            if place < len(lines):
-                # Blank cells stand for the job above, so they stay in their rows.
-                own_keys = {column: sheet.get(lines[place], column) for column in keys}
-                line = like or lines[place]
-                edited = {
-                    column: text
-                    for column, text in cells.items()
-                    if text or sheet.get(line, column).casefold() not in NOTHING
-                }
-                sheet.set(lines[place], edited | own_keys, like)
-            else:
-                sheet.add(lines[-1] if lines else last_line, cells | keys, like)
-        for line in lines[len(rows) :]:
-            sheet.remove(line)
-
-
-def _respell(
-    sheet: Sheet, headers: Headers, pairs: Sequence[tuple[int, Candidate, Candidate]], old: Candidates
-) -> None:
-    """Give some candidates of one list their successors, each within its own cell."""
-    heirs = {place: heir for place, _, heir in pairs}
-    place = 0
-    for line, of_one_row in groupby(old, key=_line_of):
-        waiting = list(of_one_row)
-        for slot in headers.slots:
-            # A cell may hold several models. The separators between them are kept, at the odd places.
-            parts = re.split(f"({SEPARATOR.pattern})", sheet.get(line, slot["model"]))
-            for number in range(0, len(parts), 2):
-                if not waiting or parts[number].strip() != waiting[0].model:
-                    continue
-                was, now = waiting.pop(0), heirs.get(place)
-                place += 1
-                if now is not None:
-                    parts[number] = parts[number].replace(was.model, now.model)
-                    sheet.set(line, {slot["model"]: "".join(parts)})
-                    if now.provider != was.provider and "provider" in slot and sheet.get(line, slot["provider"]):
-                        sheet.set(line, {slot["provider"]: now.written_provider or now.provider})
-
-
 def masked_table(file: File) -> str:
-    """A table's text with an ellipsis for each cell of a column whose header speaks of a secret."""
+    """A table's text with an ellipsis for each cell that is no part of a list, since a note may hold anything."""
     sheet = Sheet(file)
-    columns = [place for place, name in enumerate(sheet.header.names) if SECRET.search(name)]
-    for line in sheet.lines if columns else ():
-        sheet.set(line, {column: MASK for column in columns if sheet.get(line, column)})
-    return file._replace(data=sheet.data).text()
+    headers = read_headers(sheet.names, file.name)
+    return sheet.masked(set(range(len(sheet.names))) - set(headers.ignored.values()))
 
 
-# A row's new cells, and the line of the row that its other cells, such as a note, come from.
-_NewRow = tuple[dict[int, str], int | None]
+class _Place(NamedTuple):
+    """A row's `line`, and the position of a `slot`: its first choice, or one of its fallbacks."""
+
+    line: int
+    slot: int
 
 
-def _wide_row(sheet: Sheet, headers: Headers, candidates: Candidates) -> list[_NewRow]:
-    if len(candidates) > len(headers.slots):
-        raise InputError(
-            f"{sheet.file.name}: it has columns for {len(headers.slots)} models. Add another fallback column."
-        )
-    cells = {column: "" for slot in headers.slots for column in slot.values()}
-    for slot, candidate in zip(headers.slots, candidates):
-        cells |= _cells_of(candidate, slot)
-    return [(cells, None)]
+class _Table:
+    """A sheet of lists. A column that an edit needs is added. The candidates `around` it lend a model its provider."""
+
+    def __init__(self, file: File, around: Sequence[Candidate] = ()) -> None:
+        self.sheet = Sheet(file)
+        self._headers = read_headers(self.sheet.names, file.name)
+        self._lines = lines_of_jobs(read_table(file))
+        self._around = around
+
+    def put(self, name: str, before: Jobs, after: Jobs) -> None:
+        """Edit the lists of the override set with this name, or with "", those of a router."""
+        for job in before.keys() - after.keys():
+            for line in self._lines[name, job]:
+                self.sheet.remove(line)
+        last_line = max(lines[-1] for (own, _), lines in self._lines.items() if own == name)
+        for job in edited_jobs(before, after):
+            old, new = before.get(job, ()), after[job]
+            lines = self._lines.get((name, job), [])
+            places = self._places_of(old, lines)
+            keys = {self._headers.of_row[key]: text for key, text in (("override_set", name), ("job", job)) if text}
+            if (heirs := successors(old, new)) is not None:
+                self._put_successors(old, places, heirs)
+                continue
+            sources = [None if place is None else places[place] for place in counterparts(old, new)]
+            texts = [
+                self._texts_of(each, None if place is None else old[place], source)
+                for each, place, source in zip(new, counterparts(old, new), sources)
+            ]
+            if len(self._headers.slots) > 1:
+                self._put_across(texts, lines, keys, last_line)
+            elif len(lines) == 1 < len(old) and (joined := self._in_one_cell(texts, lines, 0)):
+                self.sheet.set(lines[0], self._cells(0, joined, lines[0]))
+            else:
+                rows = list(dict.fromkeys([*(place.line for place in places), *lines]))
+                self._put_down(new, texts, [source and source.line for source in sources], rows, keys, last_line)
+
+    def _places_of(self, candidates: Candidates, lines: Sequence[int]) -> list[_Place]:
+        """Where each of a job's candidates is written."""
+        written = [
+            (str(line), model, _Place(line, slot))
+            for line in lines
+            for slot, columns in enumerate(self._headers.slots)
+            for model in PARTS.split(self.sheet.get(line, columns["model"]))[::2]
+        ]
+        places = []
+        for candidate in candidates:
+            wanted = (candidate.where.rpartition(" ")[2], candidate.model)
+            own = next((each for each in written if each[:2] == wanted), None)
+            if own is None:
+                raise InputError(f"{candidate.where}: the cell of {candidate.model} cannot be edited. Edit it by hand.")
+            written.remove(own)
+            places.append(own[2])
+        return places
+
+    def _put_successors(self, old: Candidates, places: Sequence[_Place], heirs: dict[int, Candidate]) -> None:
+        for line, slot in dict.fromkeys(places[position] for position in heirs):
+            columns = self._headers.slots[slot]
+            in_cell = {position: heir for position, heir in heirs.items() if places[position] == (line, slot)}
+            models = {old[position].model: heir.model for position, heir in in_cell.items()}
+            parts = PARTS.split(self.sheet.get(line, columns["model"]))
+            self.sheet.set(line, {columns["model"]: "".join(models.get(part, part) for part in parts)})
+            for position, heir in in_cell.items():
+                is_stated = "provider" in columns and self.sheet.get(line, columns["provider"])
+                if is_stated and heir.provider != old[position].provider:
+                    self.sheet.set(line, {columns["provider"]: heir.written_provider or heir.provider})
+
+    def _texts_of(self, candidate: Candidate, was: Candidate | None, place: _Place | None) -> Texts:
+        """One that stays is spelt as it was."""
+        weight = "" if candidate.weight is None else f"{candidate.weight:.12g}"
+        texts = {"model": candidate.model, "effort": candidate.effort or "", "weight": weight}
+        if was is None or place is None:
+            has_column = all("provider" in columns for columns in self._headers.slots)
+            is_needed = has_column or needs_its_provider(candidate, self._around)
+            return texts | {"provider": (candidate.written_provider or candidate.provider) if is_needed else ""}
+        columns = self._headers.slots[place.slot].items()
+        kept = {field: self.sheet.get(place.line, column) for field, column in columns if field != "model"}
+        return texts | {
+            field: text
+            for field, text in kept.items()
+            if getattr(was, field) == getattr(candidate, field) and getattr(was, field) is not None
+        }
+
+    def _cells(self, slot: int, texts: Texts, line: int | None) -> dict[int, str]:
+        """A slot's cells, by column. A dash or the like that stands for nothing at a line is left as it is."""
+        columns = self._headers.slots[slot]
+        for field, text in texts.items():
+            if text and field not in columns:
+                columns[field] = self.sheet.add_column(_header(self._headers.numbers[slot], field))
+        cells = {column: texts.get(field, "") for field, column in columns.items()}
+        if line is None:
+            return cells
+        efforts = {columns.get("effort")}
+        return {
+            column: text
+            for column, text in cells.items()
+            if text
+            or (old := self.sheet.get(line, column).casefold()) not in NOTHING
+            or (old == "none" and column in efforts)
+        }
+
+    def _in_one_cell(self, texts: Sequence[Texts], lines: Sequence[int], slot: int) -> Texts | None:
+        """Several candidates as one cell, if some of these lines have that in a slot, and only their models differ."""
+        column = self._headers.slots[slot]["model"]
+        separator = next(filter(None, (PARTS.search(self.sheet.get(line, column)) for line in lines)), None)
+        others = {(each["effort"], each["weight"], each.get("provider", "")) for each in texts}
+        if separator is None or len(others) > 1 or (len(texts) > 1 and texts[0].get("provider")):
+            return None
+        return texts[0] | {"model": separator.group().join(each["model"] for each in texts)}
+
+    def _put_across(self, texts: list[Texts], lines: Sequence[int], keys: dict[int, str], last_line: int) -> None:
+        """A row for the job, with a slot for each candidate. Further rows of the job hold more fallbacks."""
+        slots = self._headers.slots
+        room = len(slots) + max(len(lines) - 1, 0) * (len(slots) - 1)
+        if len(texts) > room and (joined := self._in_one_cell(texts[room - 1 :], self.sheet.lines, len(slots) - 1)):
+            texts = [*texts[: room - 1], joined]
+        for _ in range(len(texts) - room):
+            self._headers.numbers.append(max(self._headers.numbers[-1] + 1, 3))
+            slots.append({"model": self.sheet.add_column(_header(self._headers.numbers[-1], "model"))})
+        waiting = iter(texts)
+        for number, line in enumerate(lines or [None]):
+            cells: dict[int, str] = {}
+            for slot in range(1 if number else 0, len(slots)):
+                cells |= self._cells(slot, next(waiting, {}), line)
+            if line is None:
+                self.sheet.add(last_line, cells | keys)
+            else:
+                self.sheet.set(line, cells)
+
+    def _put_down(
+        self,
+        new: Candidates,
+        texts: Sequence[Texts],
+        sources: Sequence[int | None],
+        lines: Sequence[int],
+        keys: dict[int, str],
+        last_line: int,
+    ) -> None:
+        """A row for each candidate, where the job's `lines` are, best first.
+
+        One that stays takes its row along. One that is new takes over the row of one that goes, if there is one.
+        """
+        freed = [line for line in lines if line not in sources]
+        likes = [source or (freed.pop(0) if freed else None) for source in sources]
+        staying = [line for line in lines if line not in freed]
+        for line in freed:
+            self.sheet.remove(line)
+        ranks = self._ranks(lines, len(new))
+        for position, (candidate, own, like) in enumerate(zip(new, texts, likes)):
+            cells = self._cells(0, own, like)
+            if ranks:
+                cells[self._headers.of_row["rank"]] = ranks[candidate.rank - 1]
+            if position >= len(staying):
+                self.sheet.add(max(lines, default=last_line), cells | keys, like)
+                continue
+            line = staying[position]
+            if like is None:
+                cells = dict.fromkeys(range(len(self.sheet.names)), "") | cells
+            # A blank cell stands for the job above, so the first row must name it and the others stay as they are.
+            named_at = min(lines) if line == min(staying) else line
+            self.sheet.set(line, cells | {column: self.sheet.get(named_at, column) for column in keys}, like)
+
+    def _ranks(self, lines: Sequence[int], count: int) -> list[str]:
+        """The job's own numbers for its ranks, and then as many more. Nothing if the table has no such column."""
+        if "rank" not in self._headers.of_row:
+            return []
+        written = (self.sheet.get(line, self._headers.of_row["rank"]) for line in lines)
+        own = {float(text): text for text in written if NUMBER.fullmatch(text)}
+        last = int(max(own, default=0))
+        return [*(own[number] for number in sorted(own)), *(str(last + more + 1) for more in range(count))]
 
 
-def _long_rows(headers: Headers, old: Sequence[Candidate], new: Candidates) -> list[_NewRow]:
-    lines = {candidate.pick: _line_of(candidate) for candidate in old}
-    (slot,) = headers.slots
-    rows: list[_NewRow] = []
-    for candidate in new:
-        cells = dict.fromkeys(headers.ignored.values(), "") if candidate.pick not in lines else {}
-        is_alone_in_its_row = list(lines.values()).count(lines.get(candidate.pick, 0)) == 1
-        if not is_alone_in_its_row:
-            cells |= _cells_of(candidate, slot)
-        if "rank" in headers.of_row:
-            cells[headers.of_row["rank"]] = str(candidate.rank)
-        rows.append((cells, lines.get(candidate.pick)))
-    return rows
-
-
-def _cells_of(candidate: Candidate, slot: Mapping[str, int]) -> dict[int, str]:
-    texts = {
-        "model": candidate.model,
-        "provider": candidate.written_provider or candidate.provider,
-        "effort": candidate.effort or "",
-        "weight": "" if candidate.weight is None else f"{candidate.weight:g}",
-    }
-    return {column: texts[field] for field, column in slot.items()}
-
-
-def _line_of(candidate: Candidate) -> int:
-    """A table's candidates are placed as `FILE, line N`."""
-    return int(candidate.where.rpartition(" ")[2])
+def _header(number: int, field: str) -> str:
+    """The header that `read_headers` takes for a field of the slot with this number."""
+    slot = {0: "", 1: "fallback"}.get(number, f"fallback {number - 1}")
+    return slot if field == "model" else f"{slot} {field}".strip()

@@ -1,4 +1,5 @@
 import re
+from dataclasses import replace
 from random import Random
 
 import pytest
@@ -199,7 +200,8 @@ def test_a_patch_touches_only_the_edited_pick():
         '+  "lens-draft": pick("opus-4.8", "low"),',
     ]
     assert cs.patch(council) == ""
-    assert "picks and models alone" in refusal(cs.patch, council.without_job("adjudication"))
+    other_harness = replace(council, providers={**council.providers, "codex": "other"})
+    assert "no edit of its jobs" in refusal(cs.patch, other_harness)
     assert "not TypeScript" in refusal(cs.patch, cs.load())
 
 

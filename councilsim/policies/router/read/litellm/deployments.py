@@ -6,13 +6,14 @@ from dataclasses import dataclass, replace
 from councilsim.core import limits
 from councilsim.core.errors import InputError, Problems, likely_meant
 from councilsim.core.findings import WARNING, Finding
+from councilsim.core.nodes import Node
 from councilsim.core.tokens import HIGHEST_RATE, MILLION, Rates
 from councilsim.io.editing.rewrite import LOOKS_SECRET
 from councilsim.models.providers import litellm_prefix, litellm_table, one_name_each
 from councilsim.models.purposes import PURPOSE_OF_MODE
 from councilsim.policies.router.read.litellm.config import Config
 from councilsim.policies.router.read.litellm.providers import provider_of, server_of, variable_in
-from councilsim.policies.router.read.litellm.setting import Setting
+from councilsim.policies.router.read.litellm.values import number_in
 
 # Within a rank, LiteLLM shares by the first of these that any deployment which is up has.
 WEIGHT_KEYS = ("weight", "rpm", "tpm")
@@ -51,16 +52,16 @@ class Deployment:
     rates: Rates | None
     base_model: str | None
     purpose: str | None
-    entry: Setting
+    entry: Node
 
 
 def read_deployments(config: Config) -> list[Deployment]:
     """Every deployment, in order."""
     if config["model_list"].given and not config["model_list"].is_list:
         raise config["model_list"].refuse("model_list must be a list. Start each deployment with a dash.")
-    custom = {item["provider"].text() for item in config["litellm_settings"]["custom_provider_map"].items()}
+    custom = {item["provider"].string for item in config["litellm_settings"]["custom_provider_map"].elements()}
     credentials = {
-        item["credential_name"].text(): item["credential_values"] for item in config.items("credential_list")
+        item["credential_name"].string: item["credential_values"] for item in config.items("credential_list")
     }
     problems = Problems()
     deployments = []
@@ -73,7 +74,7 @@ def read_deployments(config: Config) -> list[Deployment]:
     return [replace(each, provider=names.get(each.provider or "")) for each in deployments]
 
 
-def _deployment(entry: Setting, custom: Collection[str | None], credentials: dict[str | None, Setting]) -> Deployment:
+def _deployment(entry: Node, custom: Collection[str | None], credentials: dict[str | None, Node]) -> Deployment:
     params = entry["litellm_params"]
     group = name_in(entry["model_name"])
     model = name_in(params["model"])
@@ -82,26 +83,26 @@ def _deployment(entry: Setting, custom: Collection[str | None], credentials: dic
     numbers = [_number(params[key] if params[key].given else entry[key], key) for key in WEIGHT_KEYS]
     weight_key = next((position for position, number in enumerate(numbers) if number and number > 0), None)
     effort = params["reasoning_effort"]
-    credential = credentials.get(params["litellm_credential_name"].text() or "")
+    credential = credentials.get(params["litellm_credential_name"].string or "")
     return Deployment(
         group,
         model,
         provider=_provider(model, params, credential, custom),
-        effort=effort.text() or effort["effort"].text(),
+        effort=effort.string or effort["effort"].string,
         order=_number(params["order"], "order"),
         weight=None if weight_key is None else numbers[weight_key],
         weight_key=weight_key,
-        id=entry["model_info"]["id"].text(),
+        id=entry["model_info"]["id"].string,
         rates=_rates(params, model) or _rates(entry["model_info"], model),
         base_model=name_in(entry["model_info"]["base_model"]) or name_in(params["base_model"]),
-        purpose=PURPOSE_OF_MODE.get(entry["model_info"]["mode"].text() or ""),
+        purpose=PURPOSE_OF_MODE.get(entry["model_info"]["mode"].string or ""),
         entry=entry,
     )
 
 
-def name_in(setting: Setting) -> str | None:
+def name_in(setting: Node) -> str | None:
     """The name of a group or a model, if that is what a setting holds."""
-    name = setting.text()
+    name = setting.string
     if name is None:
         return None
     limits.within(len(name), limits.MODEL_NAME, f"{setting.where}: characters in a name", "Check the indentation.")
@@ -113,20 +114,20 @@ def name_in(setting: Setting) -> str | None:
     return name
 
 
-def _number(setting: Setting, key: str) -> float | None:
-    number = setting.number()
+def _number(setting: Node, key: str) -> float | None:
+    number = number_in(setting)
     # One that comes from the environment is not known. The limits among them are noted as not modelled.
-    is_a_limit_in_a_variable = key in ("rpm", "tpm") and variable_in(setting.text() or "")
+    is_a_limit_in_a_variable = key in ("rpm", "tpm") and variable_in(setting.string or "")
     if setting.given and number is None and not is_a_limit_in_a_variable:
         raise InputError(f"{setting.where}: {key} must be a number. Write it out.")
     return number
 
 
-def _rates(mapping: Setting, model: str) -> Rates | None:
+def _rates(mapping: Node, model: str) -> Rates | None:
     """Dollars for a token in the file, and for a million here. Cached tokens cost what input does, unless it says."""
     if not mapping.is_mapping or PRICE_KEYS[0] not in mapping.value:
         return None
-    input_rate, output_rate, *cache_rates = (mapping[key].number() for key in PRICE_KEYS)
+    input_rate, output_rate, *cache_rates = (number_in(mapping[key]) for key in PRICE_KEYS)
     if output_rate is None and "embed" in model:
         output_rate = 0.0
     if input_rate is None or output_rate is None:
@@ -136,14 +137,14 @@ def _rates(mapping: Setting, model: str) -> Rates | None:
     return tuple(round(rate * MILLION, 9) for rate in rates) if is_sound else None
 
 
-def _provider(model: str, params: Setting, credential: Setting | None, custom: Collection[str | None]) -> str | None:
+def _provider(model: str, params: Node, credential: Node | None, custom: Collection[str | None]) -> str | None:
     bases = [params["api_base"], params["base_url"], *([credential["api_base"]] if credential else [])]
-    api_base = next(filter(None, (base.text() for base in bases)), None)
+    api_base = next(filter(None, (base.string for base in bases)), None)
     server = None if api_base is None else server_of(api_base)
     if variable := variable_in(model):
         return server or variable
 
-    stated = params["custom_llm_provider"].text()
+    stated = params["custom_llm_provider"].string
     written_prefix = stated or model.partition("/")[0]
     if written_prefix in custom:
         prefix: str | None = written_prefix

@@ -6,11 +6,12 @@ from functools import lru_cache
 
 from councilsim.core.errors import InputError, likely_meant, nearest
 from councilsim.core.findings import ERROR, WARNING, Finding
+from councilsim.core.nodes import Node
 from councilsim.core.words import first_few
 from councilsim.policies.router.read.litellm.config import Config
 from councilsim.policies.router.read.litellm.deployments import Deployment
 from councilsim.policies.router.read.litellm.fallbacks import ANY, SECTIONS, FallbackList, Fallbacks, chosen, lists_in
-from councilsim.policies.router.read.litellm.setting import Setting
+from councilsim.policies.router.read.litellm.values import is_in_use
 from councilsim.policies.router.read.litellm.walk import Names, Walk
 
 LIST_SETTINGS = ("fallbacks", "default_fallbacks")
@@ -48,7 +49,7 @@ def dropped_settings(config: Config) -> Iterator[Finding]:
     for section in SECTIONS:
         for key in ("fallbacks", *OTHER_LISTS):
             setting = config[section][key]
-            if setting.is_mapping and setting.is_in_use:
+            if setting.is_mapping and is_in_use(setting):
                 message = f"{section}.{key} is a mapping and not a list, so LiteLLM drops it."
                 yield _broken(f"{section}.{key}", message, setting.where, "Put a dash before each of its entries.")
 
@@ -57,8 +58,8 @@ def dropped_settings(config: Config) -> Iterator[Finding]:
     misplaced += [(f"general_settings.{key}", config["general_settings"][key]) for key in every_key]
     misplaced += [(f"{section}.{key}", config[section][key]) for section in SECTIONS for key in INVENTED_KEYS]
     for entry in config.items("model_list"):
-        group = entry["model_name"].text()
-        places: dict[str, tuple[Setting, tuple[str, ...]]] = {
+        group = entry["model_name"].string
+        places: dict[str, tuple[Node, tuple[str, ...]]] = {
             "": (entry, every_key),
             "model_info.": (entry["model_info"], every_key),
             "litellm_params.": (entry["litellm_params"], INVENTED_KEYS),
@@ -66,12 +67,12 @@ def dropped_settings(config: Config) -> Iterator[Finding]:
         for prefix, (mapping, keys) in places.items():
             misplaced += [(f"{prefix}{key} of {group}", setting) for key, setting in mapping.among(keys).items()]
     for name, setting in misplaced:
-        if setting.is_in_use:
+        if is_in_use(setting):
             yield _broken(name, f"LiteLLM ignores the setting {name}.", setting.where, RIGHT_FORM)
 
     for key in LIST_SETTINGS:
         used, hidden = (config[section][key] for section in SECTIONS)
-        if used.is_in_use and hidden.is_in_use and used.value != hidden.value:
+        if is_in_use(used) and is_in_use(hidden) and used.value != hidden.value:
             message = f"litellm_settings.{key} is never used, since router_settings has {key} too."
             yield _unreachable(f"litellm_settings.{key}", message, hidden.where, "Move it into router_settings.")
 
@@ -84,7 +85,7 @@ def misplaced_parameters(deployments: Iterable[Deployment]) -> Iterator[Finding]
         strays |= {meant: params[key] for key in params.value if (meant := _place_key_meant(key)) and meant != key}
         for key, setting in strays.items():
             is_given_rightly = params.among(SERVER_KEYS if key in SERVER_KEYS else [key])
-            if setting.is_in_use and not is_given_rightly:
+            if is_in_use(setting) and not is_given_rightly:
                 yield Finding(
                     "misplaced-setting",
                     ERROR,
@@ -113,7 +114,7 @@ def broken_targets(config: Config, fallbacks: Fallbacks, names: Names) -> Iterat
             message = f"{key} is not a list of `NAME: [TARGET, ...]`, so LiteLLM cannot use it."
             yield _broken(key, message, setting.where, "Write each entry as `- NAME: [TARGET, ...]`.")
 
-    dropped_groups = {entry["model_name"].text() for entry in config.items("model_list")} - names.groups.keys()
+    dropped_groups = {entry["model_name"].string for entry in config.items("model_list")} - names.groups.keys()
     choices = [*names.groups, *names.aliases]
     guesses_left = MOST_GUESSES // max(len(choices) // 20, 1)
     for title, fallback_list in titled:
@@ -175,12 +176,14 @@ def _too_deep(fallbacks: Fallbacks, names: Names, walks: Mapping[str, Walk]) -> 
 def repeated_keys(config: Config) -> Iterator[Finding]:
     """Keys that decide routing and are written twice. LiteLLM takes the last, and loses the other."""
     entries = config.items("model_list")
-    mappings: list[Setting] = [*config.tops, *(config[section] for section in SECTIONS), *entries]
+    mappings: list[Node] = [*config.tops, *(config[section] for section in SECTIONS), *entries]
     mappings += [entry[key] for entry in entries for key in ("litellm_params", "model_info")]
-    repeats = [(key, place) for mapping in mappings for key, place in mapping.repeats() if key in KEYS_THAT_MATTER]
+    repeats = [
+        (key, place) for mapping in mappings for key, place in mapping.repeats().items() if key in KEYS_THAT_MATTER
+    ]
     # The keys of these are names.
-    for mapping in (config["router_settings"]["model_group_alias"], *chosen(config, "fallbacks").items()):
-        repeats += mapping.repeats()
+    for mapping in (config["router_settings"]["model_group_alias"], *chosen(config, "fallbacks").elements()):
+        repeats += mapping.repeats().items()
     for key, place in dict.fromkeys((key, place.where) for key, place in repeats):
         yield Finding(
             "repeated-key",

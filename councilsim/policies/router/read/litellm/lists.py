@@ -14,7 +14,7 @@ from councilsim.policies.router.read.litellm.deployments import (
     read_deployments,
     unknown_provider,
 )
-from councilsim.policies.router.read.litellm.fallbacks import ANY, Fallbacks, chosen, lists_in
+from councilsim.policies.router.read.litellm.fallbacks import ANY, FallbackList, Fallbacks, chosen, lists_in
 from councilsim.policies.router.read.litellm.ids import misspelt_ids
 from councilsim.policies.router.read.litellm.unmodelled import unmodelled_settings
 from councilsim.policies.router.read.litellm.walk import Names, Walk, Walker
@@ -47,8 +47,7 @@ def read_litellm(file: File, files: FileSource) -> Lists:
         raise config["model_list"].refuse(
             "this config has no models. Give the file that holds its model_list. Those in a database cannot be seen."
         )
-    strategy = config["router_settings"]["routing_strategy"].text() or DEFAULT_STRATEGY
-    _refuse_a_misspelt_strategy(strategy, config)
+    strategy = strategy_of(config)
     walker = Walker(names, fallbacks, uses_weights=strategy == DEFAULT_STRATEGY, file=file.name)
     walks = {job: walker.walk(job) for job in places}
 
@@ -67,6 +66,7 @@ def read_litellm(file: File, files: FileSource) -> Lists:
     return Lists(
         jobs={job: tuple(walk.candidates) for job, walk in walks.items()},
         places=places,
+        fallback_names={job: _names_in(walker.list_for(job, job)) for job in places},
         other_fallbacks=_other_fallbacks(config, walker, walks),
         faults=tuple(dict.fromkeys(found)),
         unmodelled=unmodelled_settings(config, deployments, fallbacks, names, walks),
@@ -75,11 +75,18 @@ def read_litellm(file: File, files: FileSource) -> Lists:
     )
 
 
-def _refuse_a_misspelt_strategy(strategy: str, config: Config) -> None:
+def strategy_of(config: Config) -> str:
+    """A config's routing strategy. A misspelt one is refused."""
+    strategy = config["router_settings"]["routing_strategy"].string or DEFAULT_STRATEGY
     known = (DEFAULT_STRATEGY, *OTHER_STRATEGIES)
     if strategy not in known and (meant := nearest(strategy, known, MISSPELT)):
         problem = f"LiteLLM will not start, since it has no such routing_strategy. Did you mean {meant}?"
         raise config["router_settings"]["routing_strategy"].refuse(problem)
+    return strategy
+
+
+def _names_in(fallback_list: FallbackList | None) -> tuple[str, ...]:
+    return () if fallback_list is None else tuple(str(target.name) for target in fallback_list.targets)
 
 
 def _other_fallbacks(config: Config, walker: Walker, walks: Mapping[str, Walk]) -> Jobs:

@@ -3,9 +3,9 @@
 import re
 from urllib.parse import urlsplit
 
+from councilsim.core.nodes import Node
 from councilsim.models.providers import SAME_PROVIDER, VENDOR_OF_HOST
 from councilsim.policies.router.read.digest import digest_of
-from councilsim.policies.router.read.litellm.setting import Setting
 
 # `os.environ/NAME`, `$NAME`, `${NAME}` or `${NAME:-default}`.
 VARIABLE = re.compile(r"os\.environ/(\w+)|\$\{(\w+)[^}]*\}|\$(\w+)", re.ASCII)
@@ -73,13 +73,13 @@ def provider_at(server: str) -> str:
     return server
 
 
-def provider_of(prefix: str, server: str | None, params: Setting) -> str:
+def provider_of(prefix: str, server: str | None, params: Node) -> str:
     """The server, unless there is none or it is the vendor's own. Then the prefix, with the region if one is set."""
     if server and provider_at(server) != server:
         return provider_at(server)
     if server is not None and VENDOR_OF_HOST.get(server) != SAME_PROVIDER.get(prefix, prefix):
         return server
-    region = next(filter(None, (params[key].text() for key in REGION_KEYS)), None)
+    region = next(filter(None, (params[key].string for key in REGION_KEYS)), None)
     if region is None:
         return prefix
     shown = variable_in(region) or (region if REGION.fullmatch(region) else f"region-{digest_of(region)[:6]}")

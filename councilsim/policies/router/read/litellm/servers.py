@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from urllib.parse import urlsplit
 
+from councilsim.core.nodes import Node
 from councilsim.policies.router.read.digest import digest_of
 from councilsim.policies.router.read.litellm.config import Config
 from councilsim.policies.router.read.litellm.deployments import Deployment
 from councilsim.policies.router.read.litellm.providers import REGION_KEYS, variables_in
-from councilsim.policies.router.read.litellm.setting import Setting
 from councilsim.policies.router.rules.lists import Unmodelled
 
 # LiteLLM reads variables such as OPENAI_API_BASE by itself.
@@ -22,9 +22,9 @@ def unmodelled_servers(config: Config, deployments: Sequence[Deployment]) -> dic
     """Paths, the variables that the file itself sets, and deployments whose place is left to the environment."""
     found = dict(_paths(deployments)) | dict(_default_places(deployments))
     keys = ("model", "api_base", "base_url", *REGION_KEYS)
-    texts = [setting.text() for each in deployments for setting in each.entry["litellm_params"].among(keys).values()]
+    texts = [setting.string for each in deployments for setting in each.entry["litellm_params"].among(keys).values()]
     named = {*variables_in(LOGIN_OR_QUERY.sub("", text)) for text in filter(None, texts)}
-    values: dict[str, list[Setting]] = {}
+    values: dict[str, list[Node]] = {}
     for top in (*config.documents, *config.tops):
         for name, setting in _variables_set(top):
             if name in named or IMPLICIT_VARIABLE.fullmatch(name):
@@ -32,20 +32,20 @@ def unmodelled_servers(config: Config, deployments: Sequence[Deployment]) -> dic
         if top["proxyConfigMap"].given:
             values["proxyConfigMap"] = [top["proxyConfigMap"]]
     for name, settings in values.items():
-        digests = {digest_of(LOGIN_OR_QUERY.sub("", each.text() or "") or each.value) for each in settings}
+        digests = {digest_of(LOGIN_OR_QUERY.sub("", each.string or "") or each.value) for each in settings}
         found[name] = Unmodelled(digest_of(sorted(digests)), settings[0].where)
     return found
 
 
 def _paths(deployments: Sequence[Deployment]) -> Iterator[tuple[str, Unmodelled]]:
     """On a gateway, a path may choose the model or the vendor."""
-    bases: dict[str, list[Setting]] = {}
+    bases: dict[str, list[Node]] = {}
     for deployment in deployments:
         base = deployment.entry["litellm_params"]["api_base"]
-        if base.text():
+        if base.string:
             bases.setdefault(f"api_base of {deployment.group} on {deployment.provider}", []).append(base)
     for name, settings in bases.items():
-        digest = digest_of(sorted({_path_of(setting.text() or "") for setting in settings}))
+        digest = digest_of(sorted({_path_of(setting.string or "") for setting in settings}))
         yield name, Unmodelled(digest, settings[0].where, in_report=False, comes_and_goes=True)
 
 
@@ -65,13 +65,13 @@ def _default_places(deployments: Sequence[Deployment]) -> Iterator[tuple[str, Un
             yield f"'no api_base or region' on {prefix}", Unmodelled(digest_of(groups), unplaced[0].entry.where)
 
 
-def _variables_set(setting: Setting) -> Iterator[tuple[str, Setting]]:
+def _variables_set(setting: Node) -> Iterator[tuple[str, Node]]:
     """Whatever may set a variable, at any depth: `NAME: value`, or Kubernetes' `{name: NAME, value: ...}`."""
-    if name := setting["name"].text():
+    if name := setting["name"].string:
         yield name, setting["value"] if setting["value"].given else setting["valueFrom"]
-    for key, child in setting.entries().items():
+    for key, child in setting.members().items():
         if key != "model_list":
             yield key, child
             yield from _variables_set(child)
-    for child in setting.items():
+    for child in setting.elements():
         yield from _variables_set(child)

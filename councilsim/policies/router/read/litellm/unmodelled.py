@@ -3,13 +3,14 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
+from councilsim.core.nodes import Node
 from councilsim.policies.router.read.digest import digest_of
 from councilsim.policies.router.read.litellm.config import Config
 from councilsim.policies.router.read.litellm.deployments import Deployment
 from councilsim.policies.router.read.litellm.fallbacks import ANY, Fallbacks
 from councilsim.policies.router.read.litellm.faults import OTHER_LISTS
 from councilsim.policies.router.read.litellm.servers import unmodelled_servers
-from councilsim.policies.router.read.litellm.setting import Setting
+from councilsim.policies.router.read.litellm.values import is_in_use
 from councilsim.policies.router.read.litellm.walk import Names, Walk
 from councilsim.policies.router.rules.lists import Unmodelled
 
@@ -49,7 +50,7 @@ MODELLED_ROUTER_KEYS = ("fallbacks", "default_fallbacks", "max_fallbacks", "mode
 HARMLESS_ROUTER_KEY = re.compile(r"redis|cach|timeout|retr(y|ies)|allowed_fails|cooldown_time|verbose|debug|alert|ttl")
 
 # A setting's name, its value, and its place.
-Use = tuple[str, object, Setting]
+Use = tuple[str, object, Node]
 
 
 def unmodelled_settings(
@@ -72,13 +73,13 @@ def unmodelled_settings(
     known = (*MODELLED_ROUTER_KEYS, *IN_SECTIONS["router_settings"])
     others = {
         key: setting
-        for key, setting in config["router_settings"].entries().items()
+        for key, setting in config["router_settings"].members().items()
         if key not in known and not HARMLESS_ROUTER_KEY.search(key)
     }
     if others:
         # They are not named, since a key that councilsim does not know may be a stray secret.
         lines = ", ".join(str(setting.line) for setting in others.values())
-        where = f"{config['router_settings'].file}, line {lines}"
+        where = f"{config['router_settings'].source}, line {lines}"
         digest = digest_of({key: setting.value for key, setting in others.items()})
         unmodelled["router_settings (another key)"] = Unmodelled(digest, where, in_report=False)
     return unmodelled
@@ -86,11 +87,11 @@ def unmodelled_settings(
 
 def _limits(deployments: Sequence[Deployment]) -> dict[str, Unmodelled]:
     """Each group's rate limits and budgets, in the order of its deployments, wherever those may move to."""
-    settings: dict[tuple[str, str], list[Setting]] = {}
+    settings: dict[tuple[str, str], list[Node]] = {}
     for deployment in deployments:
         for mapping in (deployment.entry["litellm_params"], deployment.entry):
             for key in LIMITS:
-                if key in mapping.value and mapping[key].is_in_use:
+                if key in mapping.value and is_in_use(mapping[key]):
                     settings.setdefault((key, deployment.group), []).append(mapping[key])
     return {
         f"{key} of {group}": Unmodelled(digest_of([each.value for each in own]), own[0].where, job=group)
@@ -102,7 +103,7 @@ def _in_sections(config: Config) -> Iterator[Use]:
     for section, keys in IN_SECTIONS.items():
         for key in keys:
             setting = config[section][key]
-            if setting.is_in_use:
+            if is_in_use(setting):
                 yield f"{section}.{key}", setting.value, setting
 
 
@@ -115,7 +116,7 @@ def _in_deployments(deployments: Sequence[Deployment], names: Names) -> Iterator
         places = ((params, IN_PARAMS), (entry["model_info"], IN_MODEL_INFO), (params["extra_body"], IN_EXTRA_BODY))
         for mapping, keys in places:
             for key, setting in mapping.among(keys).items():
-                if setting.is_in_use:
+                if is_in_use(setting):
                     name = f"extra_body.{key}" if keys is IN_EXTRA_BODY else key
                     yield f"{name} of {deployment.group}", (owner, setting.value), setting
         if deployment.model.startswith("auto_router/"):
@@ -125,7 +126,7 @@ def _in_deployments(deployments: Sequence[Deployment], names: Names) -> Iterator
 def _in_lists(fallbacks: Fallbacks, names: Names, walks: Mapping[str, Walk]) -> Iterator[Use]:
     for each in fallbacks.lists:
         for target in each.targets:
-            if len(target.setting.entries()) > 1:
+            if len(target.setting.members()) > 1:
                 yield f"parameters in a target of {each.key}", target.setting.value, target.setting
             # Callers can ask for a name that only a wildcard, an id or a model matches. It is no job, and has a list.
             if each.key != ANY and each.key not in walks and names.find(each.key).deployments:

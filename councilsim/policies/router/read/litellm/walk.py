@@ -84,17 +84,26 @@ def _filled_in(model: str, match: re.Match[str]) -> str:
     return re.sub(r"\*", lambda star: next(matched, "*"), model)
 
 
+class Reached(NamedTuple):
+    """A deployment, and the `name` by which a walk came to it."""
+
+    deployment: Deployment
+    name: str
+
+
 @dataclass
 class Walk:
     """One job's walk.
 
     Attributes:
+        reached: For each candidate, its deployment and the name that led to it.
         visited: The names that it tried.
         followed: The lists that it went through.
         cut_short: The lists that it left out, because it was too deep by then.
     """
 
     candidates: list[Candidate] = field(default_factory=list)
+    reached: list[Reached] = field(default_factory=list)
     visited: set[str] = field(default_factory=set)
     followed: set[FallbackList] = field(default_factory=set)
     cut_short: list[FallbackList] = field(default_factory=list)
@@ -129,7 +138,7 @@ class Walker:
                 continue
             walk.visited.add(visit.name)
             self._add(walk, visit, added)
-            own = self._list_for(visit.name, job)
+            own = self.list_for(visit.name, job)
             if own is not None and visit.depth >= self._fallbacks.most:
                 walk.cut_short.append(own)
             elif own is not None:
@@ -150,7 +159,8 @@ class Walker:
         orders = {each.order for each in found.deployments if each.order is not None}
         return max(len(orders) - 1, 0) if found.is_listed else 0
 
-    def _list_for(self, name: str, job: str) -> FallbackList | None:
+    def list_for(self, name: str, job: str) -> FallbackList | None:
+        """The list that a walk for a job follows once a name has failed."""
         for key in (name, self._names.alias_target(name), job, self._names.alias_target(job)):
             # Callers ask for the names that a wildcard matches, and never for the wildcard.
             if key is not None and "*" not in key and (own := self._fallbacks.list_of(key)) is not None:
@@ -169,7 +179,8 @@ class Walker:
         added.update((id(each.entry), each.model) for each in fresh)
         for sharing in self._ranks(fresh):
             rank = walk.candidates[-1].rank + 1 if walk.candidates else 1
-            walk.candidates += (self._candidate(each, rank, why) for each in sharing)
+            walk.candidates += (self._candidate(each, rank, why, visit.name) for each in sharing)
+            walk.reached += (Reached(each, visit.name) for each in sharing)
 
     def _ranks(self, deployments: Sequence[Deployment]) -> Iterator[list[Deployment]]:
         """One rank for each `order`. Those that share by `rpm` wait behind those with a `weight`, and so on."""
@@ -181,7 +192,7 @@ class Walker:
                 yield [each for each in of_one_order if each.weight_key == key]
             yield [each for each in of_one_order if each.weight_key not in earlier_keys]
 
-    def _candidate(self, deployment: Deployment, rank: int, why: str) -> Candidate:
+    def _candidate(self, deployment: Deployment, rank: int, why: str, via: str) -> Candidate:
         assert deployment.provider is not None
         if deployment.order is not None:
             why += f", order {deployment.order:g}"
@@ -198,6 +209,7 @@ class Walker:
             deployment.rates,
             deployment.base_model,
             stated_purpose=deployment.purpose,
+            via=via,
         )
 
     def _count(self, steps: int) -> None:
