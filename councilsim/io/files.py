@@ -1,5 +1,6 @@
 """Reading bytes: within limits, with clear errors, and with a record of what was read."""
 
+import glob
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -21,7 +22,8 @@ class ReadPaths:
     """The paths that the running command has read, from the disk or at any revision. No output may replace one."""
 
     def __init__(self) -> None:
-        self.paths: set[str] = set()
+        self._paths: set[str] = set()
+        self._searched: set[str] = set()
         self._is_recording = False
 
     @contextmanager
@@ -32,12 +34,24 @@ class ReadPaths:
             yield
         finally:
             self._is_recording = False
-            self.paths.clear()
+            self._paths.clear()
+            self._searched.clear()
 
     def add(self, path: str) -> None:
         """Note that a file or a folder is being read."""
         if self._is_recording:
-            self.paths.add(path)
+            self._paths.add(path)
+
+    def add_search(self, folder: Path, patterns: Sequence[str]) -> None:
+        """Note that git is reading every file below a folder whose name is like one of some patterns."""
+        if self._is_recording:
+            self._searched.update(f"{glob.escape(str(folder))}/**/{pattern}" for pattern in patterns)
+
+    def that_may_be(self, output: str) -> list[str]:
+        """The paths that an output must be checked against."""
+        target = Path(os.path.realpath(output))
+        was_searched = target.exists() and any(map(target.full_match, self._searched))
+        return [*self._paths, *([output] if was_searched else [])]
 
 
 READ_PATHS = ReadPaths()

@@ -9,7 +9,7 @@ import threading
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import BinaryIO
+from typing import BinaryIO, Self
 
 from councilsim.core.errors import InputError
 from councilsim.core.file import DOCUMENTS, TABLES, File, PathLike, as_path
@@ -30,12 +30,12 @@ def replacing(path: PathLike) -> Iterator[BinaryIO]:
             with open(name, "wb") as device:
                 yield device
             return
-        with _temporary_files() as temporary:
-            with _new_file_beside(name, temporary) as stream:
+        with _Staging() as staging:
+            with _new_file_beside(name, staging) as stream:
                 yield stream
             # Only now has everything been read.
-            refuse_overwrite(name, READ_PATHS.paths)
-            os.replace(temporary[0], os.path.realpath(name))
+            refuse_overwrite(name, READ_PATHS.that_may_be(name))
+            os.replace(staging.paths[0], os.path.realpath(name))
 
 
 def replace_files(edits: Sequence[tuple[File, bytes]]) -> None:
@@ -51,12 +51,12 @@ def replace_files(edits: Sequence[tuple[File, bytes]]) -> None:
     if not edits:
         return
 
-    with _sole_writer(edits[0][0].path), _temporary_files() as temporary:
+    with _sole_writer(edits[0][0].path), _Staging() as staging:
 
         def staged(file: File, data: bytes) -> Path:
-            with _writing(file.path), _new_file_beside(file.path, temporary) as stream:
+            with _writing(file.path), _new_file_beside(file.path, staging) as stream:
                 stream.write(data)
-            return temporary[-1]
+            return staging.paths[-1]
 
         # The old bytes are staged too, so that putting them back cannot run out of room.
         news = {target: staged(file, data) for target, (file, data) in by_real_path.items()}
@@ -64,25 +64,11 @@ def replace_files(edits: Sequence[tuple[File, bytes]]) -> None:
         for file, _ in edits:
             if (read_file(file.path).data if os.path.exists(file.path) else b"") != file.data:
                 raise InputError(f"{file.name}: it changed since it was read, so nothing was written. Read it again.")
-        try:
-            for target, new in news.items():
-                with _writing(by_real_path[target][0].path):
-                    os.replace(new, target)
-        except BaseException:
-            _put_back({target: old for target, old in olds.items() if not news[target].exists()}, temporary)
-            raise
-
-
-def _put_back(olds: dict[str, Path], temporary: list[Path]) -> None:
-    problems = []
-    for target, old in olds.items():
-        try:
-            os.replace(old, target)
-        except OSError:
-            temporary.remove(old)
-            problems.append(f"{target}: it has the edit, though other files do not. Its old bytes are in {old}.")
-    if problems:
-        raise InputError(*problems)
+        staging.replacements = {target: (news[target], old) for target, old in olds.items()}
+        for target, new in news.items():
+            with _writing(by_real_path[target][0].path):
+                os.replace(new, target)
+        staging.replacements = {}
 
 
 @contextmanager
@@ -96,38 +82,57 @@ def _writing(name: str) -> Iterator[None]:
         raise cannot("write", name, error) from None
 
 
-class _Stopped(BaseException):
-    """One of the `STOP_SIGNALS` came."""
+class _Staging:
+    """Temporary files, which are removed at the end of a `with` block, even if the process is told to stop.
 
+    Before that, each of the `replacements` that was made is undone. They are a target's new file and its old one.
+    """
 
-@contextmanager
-def _temporary_files() -> Iterator[list[Path]]:
-    """A list of files that are removed at the end of the block, even if the process is told to stop."""
+    def __init__(self) -> None:
+        self.paths: list[Path] = []
+        self.replacements: dict[str, tuple[Path, Path]] = {}
+        is_main = threading.current_thread() is threading.main_thread()
+        self._signals = [number for number in STOP_SIGNALS if is_main and signal.getsignal(number) == signal.SIG_DFL]
 
-    def stop(number: int, frame: object) -> None:
-        raise _Stopped(number)
+    def __enter__(self) -> Self:
+        for number in self._signals:
+            signal.signal(number, self._stop)
+        return self
 
-    is_main = threading.current_thread() is threading.main_thread()
-    unhandled = [number for number in STOP_SIGNALS if is_main and signal.getsignal(number) == signal.SIG_DFL]
-    paths: list[Path] = []
-    try:
+    def __exit__(self, *error: object) -> None:
         try:
-            for number in unhandled:
-                signal.signal(number, stop)
-            yield paths
+            self._tidy()
         finally:
-            for path in paths:
-                with suppress(OSError):
-                    path.unlink()
-            for number in unhandled:
+            for number in self._signals:
                 signal.signal(number, signal.SIG_DFL)
-    except _Stopped as stopped:
-        signal.raise_signal(*stopped.args)
-        raise
+
+    def _stop(self, number: int, frame: object) -> None:
+        try:
+            self._tidy()
+        finally:
+            signal.signal(number, signal.SIG_DFL)
+            signal.raise_signal(number)
+
+    def _tidy(self) -> None:
+        """What is left to do is read from the disk, so a signal may start this again at any point."""
+        problems = []
+        for target, (new, old) in self.replacements.items():
+            try:
+                if old.exists() and not new.exists():
+                    os.replace(old, target)
+            except OSError:
+                self.paths = [path for path in self.paths if path != old]
+                problems.append(f"{target}: it has the edit, though other files do not. Its old bytes are in {old}.")
+        self.replacements = {}
+        for path in self.paths:
+            with suppress(OSError):
+                path.unlink()
+        if problems:
+            raise InputError(*problems)
 
 
 @contextmanager
-def _new_file_beside(name: str, temporary: list[Path]) -> Iterator[BinaryIO]:
+def _new_file_beside(name: str, staging: _Staging) -> Iterator[BinaryIO]:
     """A stream to a new temporary file. At the end of the block it is on disk, and ready to take a file's place."""
     refuse_an_example(name)
     target = Path(os.path.realpath(name))
@@ -135,7 +140,7 @@ def _new_file_beside(name: str, temporary: list[Path]) -> Iterator[BinaryIO]:
     if old and not os.access(target, os.W_OK):
         raise InputError(f"{name}: the file is read-only. Make it writable, or choose another.")
     new = target.with_name(f".councilsim-{secrets.token_hex(6)}.tmp")
-    temporary.append(new)
+    staging.paths.append(new)
     # The old file may be private, so the new one is too until it gets the same mode.
     mode = 0o600 if old else 0o666
     with open(new, "xb", opener=lambda file, flags: os.open(file, flags, mode)) as stream:

@@ -85,12 +85,14 @@ VENDOR_OF_HOST = {
 class LiteLLMTable(NamedTuple):
     """The `prefixes` that LiteLLM takes, the hosts on which it needs none, and the prefix of each bare model.
 
-    That is None for a model, such as `deepseek-chat`, that it knows and yet does not take without a prefix.
+    That is None for a model, such as `deepseek-chat`, that it knows and yet does not take without a prefix. The
+    `credential_keys` are the parameters that a named credential may hold.
     """
 
     prefixes: frozenset[str]
     known_hosts: frozenset[str]
     prefix_of_model: dict[str, str | None]
+    credential_keys: tuple[str, ...]
 
 
 @cache
@@ -98,7 +100,9 @@ def litellm_table() -> LiteLLMTable:
     """What LiteLLM knows of providers."""
     data = json.loads(Path(__file__).with_name("providers.json").read_bytes())
     prefix_of_model = {model: prefix or None for prefix, models in data["models"].items() for model in models}
-    return LiteLLMTable(frozenset(data["prefixes"]), frozenset(data["known_hosts"]), prefix_of_model)
+    return LiteLLMTable(
+        frozenset(data["prefixes"]), frozenset(data["known_hosts"]), prefix_of_model, tuple(data["credential_keys"])
+    )
 
 
 def provider_key(name: str) -> str:

@@ -61,7 +61,8 @@ def draft(
     code = f"cs.draft({', '.join(arguments)})"
 
     def start_from(side: Side) -> Start:
-        return start_of(side, as_acceptances(accept), Thresholds(), code, lambda: start_from(_read_again(side)))
+        start = start_of(side, as_acceptances(accept), Thresholds(), code, lambda: start_from(_read_again(side)))
+        return replace(start, is_as_read=side.policy is not policy)
 
     return draft_from(start_from(side))
 
@@ -94,7 +95,9 @@ def start_of(
     policy = side.policy
     side = replace(side, cases=policy.as_cases(side.cases))
     read = partial(_read_policy, policy)
-    return Start(side, accept, thresholds, code, _files_of(policy), _only_path(side.cases), read, read_again)
+    return Start(
+        side, accept, thresholds, code, _files_of(policy), _only_path(side.cases), read, read_again, is_as_read=True
+    )
 
 
 def _policy_path(policy: Policy) -> str | None:

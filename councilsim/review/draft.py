@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, Self
 import pandas as pd
 
 from councilsim.core.blocks import Block, Code, Heading, Items, Text
-from councilsim.core.errors import InputError, InputWarning
+from councilsim.core.errors import InputError, InputWarning, Problems
 from councilsim.core.file import DOCUMENTS, File, Origin, PathLike, as_path, suffix_of
 from councilsim.core.frames import from_rows
 from councilsim.core.policy import Policy
@@ -22,6 +22,7 @@ from councilsim.io.documents import write_document
 from councilsim.io.editing.patch import how_to_apply, patch_of
 from councilsim.io.editing.rewrite import Rewrite
 from councilsim.io.git import Repository
+from councilsim.io.sources import case_files
 from councilsim.io.writing import refuse_an_example, replace_files, write_text
 from councilsim.render.result import Result, Shown
 from councilsim.review.acceptances import Acceptance
@@ -42,6 +43,7 @@ class Start:
         cases_path: The file or the folder that the overrides were read from, if they were.
         read_policy: Reads the policy from its files, with the given bytes in place of some of them.
         read_again: Gives the same start from the files as they are now.
+        is_as_read: Whether the policy is known to be what its `files` say. One from a caller may have edits already.
         review: If the start is itself a proposal, compares it, as edited, with what it would replace.
     """
 
@@ -53,6 +55,7 @@ class Start:
     cases_path: str | None
     read_policy: Callable[[Sequence[Rewrite]], Policy]
     read_again: Callable[[], Start]
+    is_as_read: bool = False
     review: Callable[[Side], Diff] | None = None
 
     @property
@@ -79,6 +82,8 @@ class Start:
         """Why no edit of the policy can go into its files, if none can."""
         if not self.files:
             return "the policy was not read from a file on the disk, so no file can take its edits."
+        if self.is_as_read and tuple(file.origin for file in self.files) == self.side.policy.origins:
+            return None
         with suppress(InputError):
             if self.read_policy([Rewrite(file, file.data) for file in self.files]) == self.side.policy:
                 return None
@@ -308,7 +313,26 @@ class Draft[EditedPolicy: Policy](Result):
             if self.start.cases_path is None:
                 raise InputError("the overrides were not read from a file, so no file can take their edits.")
             rewrites += self._override_rewrites(self.start.cases_path)
+        if self.policy != self.start.side.policy:
+            self._refuse_what_would_not_fit(rewrites)
         return [rewrite for rewrite in rewrites if rewrite.data != rewrite.file.data]
+
+    def _refuse_what_would_not_fit(self, rewrites: Sequence[Rewrite]) -> None:
+        """The overrides and the project file may name what the edits remove, and could then no longer be read."""
+        policy, cases = self.policy, self.overrides
+        problems = Problems()
+        with problems.collect():
+            if self.start.cases_path is not None:
+                found = case_files(self.start.cases_path, None, policy.choose_case_files)
+                edited = {rewrite.file.path: rewrite.edited for rewrite in rewrites}
+                files = {key: edited.get(file.path, file) for key, file in found.files.items()}
+                cases = policy.as_cases(policy.read_cases(found._replace(files=files), ()))
+            before = self.start.side.policy.misnamed(policy.stated, self.start.side.cases)
+            for (table, name), problem in policy.misnamed(policy.stated, cases).items():
+                if (table, name) not in before:
+                    problems.append(f"{policy.stated.source} ({table}.{name}): {problem}")
+        if problems:
+            raise InputError(f"after these edits, another file would be wrong, so edit that first. {problems[0]}")
 
     def preview(self) -> Shown:
         """The lines that `apply` would change in each file. Anything that may be a secret is masked."""
@@ -363,7 +387,10 @@ class Draft[EditedPolicy: Policy](Result):
         """
         self.start.refuse_if_stale()
         replace_files([(each.file, each.data) for each in (self._rewrites if previewed is None else previewed)])
-        return self.of(self.start.read_again())
+        try:
+            return self.of(self.start.read_again())
+        except InputError as error:
+            raise InputError(f"the edits were written, but the files cannot be read again. {error}") from None
 
 
 def _refuse_to_replace(path: PathLike) -> None:

@@ -13,7 +13,7 @@ import pytest
 import councilsim as cs
 from councilsim.io import writing
 from councilsim.io.files import read_file
-from tests.support import DATA, refusal
+from tests.support import DATA, TABLES, refusal
 
 # Every call by which a write reaches the system.
 STEPS = [(writing, "open"), (os, "fsync"), (os, "chown"), (pathlib.Path, "chmod"), (os, "replace")]
@@ -92,6 +92,15 @@ def test_a_command_that_is_cut_short_changes_nothing(accident, code, tmp_path):
     assert contents(tmp_path) == before
 
 
+def test_a_stop_while_it_tidies_up_leaves_no_temporary_file(three_edits, tmp_path):
+    script = "import os, pathlib, signal\nfrom councilsim.io import files, writing\nunlink = pathlib.Path.unlink\n"
+    script += "once = iter([lambda: os.kill(os.getpid(), signal.SIGTERM)])\n"
+    script += "pathlib.Path.unlink = lambda path: (next(once, int)(), unlink(path))\n"
+    script += "writing.replace_files([(files.read_file(f'{name}/f'), b'new') for name in 'abc'])"
+    assert subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == -signal.SIGTERM
+    assert list(contents(tmp_path).values()) == [b"new"] * 3
+
+
 @pytest.mark.parametrize(
     "command",
     [
@@ -103,6 +112,7 @@ def test_a_command_that_is_cut_short_changes_nothing(accident, code, tmp_path):
         "diff config.yaml --base main -o models.yaml",
         "replay calls.csv lists.csv -o calls.csv",
         "edit builtin --pick lens-draft both haiku low -o host.json",
+        "check tables.ts --format json -o code/types.ts",
         "roles show host.json -o host.json",
         "roles set hsot.json lens-workers dual --model haiku",
     ],
@@ -111,6 +121,8 @@ def test_no_command_writes_where_it_was_not_meant_to(command, git, write, cli, t
     files = {"lists.csv": LISTS, "other.csv": LISTS, "models.yaml": CONFIG, "host.json": {"version": 1}}
     for name, text in (files | {"config.yaml": "include: [models.yaml]", "calls.csv": LISTS}).items():
         write(name, text)
+    write("tables.ts", TABLES)
+    write("code/types.ts", "export {};")
     git.commit()
     before = contents(tmp_path)
     ran = cli(*command.split())

@@ -7,6 +7,7 @@ from urllib.parse import urlsplit
 import litellm
 from litellm.litellm_core_utils.get_llm_provider_logic import inferred_provider
 from litellm.llms.openai_like.json_loader import JSONProviderRegistry
+from litellm.types.router import CredentialLiteLLMParams
 
 prefixes = {getattr(provider, "value", provider) for provider in litellm.provider_list}
 prefixes |= set(JSONProviderRegistry.list_providers())
@@ -23,6 +24,7 @@ table = {
     "source": f"LiteLLM {version('litellm')} (Berri AI, MIT licence)",
     "prefixes": sorted(prefixes),
     "known_hosts": sorted(hosts),
+    "credential_keys": sorted(CredentialLiteLLMParams.model_fields),
     "models": dict(sorted(models.items())),
 }
 print(json.dumps(table, indent=1))

@@ -70,12 +70,18 @@ class Changes:
         assert node.parent is not None and node.key is not None
         return self._at(node.parent).below.setdefault(node.key, _Change())
 
+    def _so_far(self, node: Node) -> _Change:
+        if isinstance(node.value, Document):
+            return self._by_root.get(node, _Change())
+        assert node.parent is not None and node.key is not None
+        return self._so_far(node.parent).below.get(node.key, _Change())
+
     def rewrites(self, mask: Mask | None = None) -> list[Rewrite]:
         """Each file that changes. It is read again, and refused unless exactly the intended leaves differ."""
         for root in list(self._by_root):
             if root.parent is not None:
                 self.set(root.parent, self._text_of(root))
-        texts = {root.value.file: self._text_of(root) for root in list(self._by_root) if root.parent is None}
+        texts = {root.value.file: self._text_of(root) for root in self._by_root if root.parent is None}
         return [Rewrite.of_text(file, text, mask) for file, text in texts.items() if text != file.text()]
 
     def _text_of(self, root: Node) -> str:
@@ -123,7 +129,7 @@ class Changes:
     def _plain(self, given: Any, old: Any = None) -> Any:
         """A given value, with values in place of its nodes. A list's items are matched with those of the `old` one."""
         if isinstance(given, Node):
-            return self._changed(given.value, self._at(given))
+            return self._changed(given.value, self._so_far(given))
         if given is old or not isinstance(given, dict | list):
             return given
         if isinstance(given, dict):

@@ -30,6 +30,11 @@ class Piece(NamedTuple):
     start: int = 0
     end: int = 0
 
+    def moved(self, old_margin: str, margin: str) -> Piece:
+        """The same text, as a new piece of a block that has another margin."""
+        lead, body = (text.replace(f"\n{old_margin}", f"\n{margin}") for text in (f"\n{self.lead}", self.body))
+        return Piece(None, lead[1:], body)
+
 
 class Layout:
     """The `pieces` of a list or a mapping that has some, which lie from `start` up to `end`.

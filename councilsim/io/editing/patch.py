@@ -6,14 +6,14 @@ import shlex
 import zlib
 from base64 import b85encode
 from collections.abc import Iterator, Sequence
-from difflib import unified_diff
 from hashlib import sha1
 from pathlib import Path
 
 from councilsim.core.errors import InputError
 from councilsim.core.file import PathLike, as_path
 from councilsim.core.words import printable
-from councilsim.io.editing.rewrite import Rewrite
+from councilsim.io.editing.lines import LineDiff
+from councilsim.io.editing.rewrite import Rewrite, changed_lines
 from councilsim.io.git import Repository
 
 # git wants a line of context to place a hunk by. Fewer lines are tried where more would show a secret.
@@ -51,18 +51,19 @@ def patch_of(rewrites: Sequence[Rewrite]) -> str:
 def _part_for(name: str, rewrite: Rewrite) -> str:
     old_name, new_name = (_quoted(f"{side}/{name}") for side in "ab")
     heading = f"diff --git {old_name} {new_name}\n"
-    old, new = (_lines_of(data.decode()) for data in (rewrite.file.data, rewrite.data))
-    public = {line.strip() for text in rewrite.shown_texts() for line in _lines_of(text)}
+    diff = LineDiff(*(_lines_of(data.decode()) for data in (rewrite.file.data, rewrite.data)))
+    shown_texts = rewrite.shown_texts()
+    public = {line.strip() for text in shown_texts for line in _lines_of(text)}
     for context in CONTEXTS:
-        lines = list(unified_diff(old, new, _with_tab(old_name), _with_tab(new_name), n=context))
-        shown = (line[1:].removeprefix("\ufeff").strip() for line in lines[2:] if not line.startswith("@@"))
+        lines = list(diff.hunks(context))
+        shown = (line[1:].removeprefix("\ufeff").strip() for line in lines if not line.startswith("@@"))
         if public.issuperset(filter(None, shown)):
             ended = (line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines)
-            return heading + "".join(ended)
+            return f"{heading}--- {_with_tab(old_name)}\n+++ {_with_tab(new_name)}\n" + "".join(ended)
 
     # git passes over the lines before a heading.
     remarks = [f"Lines of {name} may hold secrets, so it is patched as binary, with the new text alone. In short:"]
-    remarks += rewrite.preview().split("\n")
+    remarks += changed_lines(*shown_texts).split("\n")
     return (
         "".join(f"# {printable(line)}\n" for line in remarks) + heading + _binary_hunk(rewrite.file.data, rewrite.data)
     )

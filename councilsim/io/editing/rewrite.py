@@ -3,12 +3,12 @@
 import os
 import re
 from collections.abc import Callable, Sequence
-from difflib import unified_diff
 from typing import NamedTuple, Self
 
 from councilsim.core.errors import InputError
 from councilsim.core.file import File
 from councilsim.core.tree import Difference, Path
+from councilsim.io.editing.lines import LineDiff
 from councilsim.io.files import BYTE_ORDER_MARK
 from councilsim.io.sources import DISK
 
@@ -18,7 +18,7 @@ LOOKS_SECRET = re.compile(
     r"\b(?:sk|pk|rk|gsk|xai|hf|gh[pousr]|xox[a-z])[-_][\w-]{8,}"
     r"|\b(?=\w*\d)(?=\w*[A-Za-z])\w{20,}"
     r"|(?<=://)[^/\s@]+(?=@)"
-    r"|(?i:(?:api.?key|secret|token|password)[\"']?[ \t]*[:=][ \t]*|bearer )(?![\"']?os\.environ/)[^\s,;]+"
+    r"|(?i:(?:api.?key|secret|token|password)[\"']?[ \t]*[:=][ \t]*|bearer )(?![\"']?(?:os\.environ/|…))[^\s,;]+"
 )
 
 
@@ -52,10 +52,13 @@ class Rewrite(NamedTuple):
 
     def preview(self, context: int = CONTEXT_LINES) -> str:
         """The lines that change, each with a few of its neighbours."""
-        old, new = (text.splitlines() for text in self.shown_texts())
-        lines = list(unified_diff(old, new, n=context, lineterm=""))
-        # Masking joins lines, so the numbers in a hunk's heading could mislead.
-        return "\n".join("@@" if line.startswith("@@") else line for line in lines[3:])
+        return changed_lines(*self.shown_texts(), context)
+
+
+def changed_lines(old: str, new: str, context: int = CONTEXT_LINES) -> str:
+    """A diff of two masked texts. Masking joins lines, so the numbers in a hunk's heading could mislead."""
+    lines = list(LineDiff(old.splitlines(), new.splitlines()).hunks(context))
+    return "\n".join("@@" if line.startswith("@@") else line for line in lines[1:])
 
 
 class Rewritten(NamedTuple):

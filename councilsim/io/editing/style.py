@@ -3,11 +3,11 @@
 import json
 import re
 from collections.abc import Iterator
-from difflib import SequenceMatcher
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from councilsim.core.tree import BLOCK, FLOW, MERGE_KEY, Document, Span, Unquoted, typed
+from councilsim.io.editing.lines import LineDiff
 
 # Text that needs no quotes even between brackets, unless YAML would take it for something else, such as `no`.
 PLAIN = re.compile(r"[A-Za-z](?:[\w./@+*-]|:(?=\w)| (?=\w))*")
@@ -106,7 +106,7 @@ class Style:
         old, new = (each.rstrip().split("\n") for each in (span.value, text))
         margin = next(raw[: len(raw.rstrip()) - len(line.rstrip())] for raw, line in zip(written, old) if line.strip())
         lines = [opening]
-        for change, start, end, new_start, new_end in SequenceMatcher(None, old, new).get_opcodes():
+        for change, start, end, new_start, new_end in LineDiff(old, new).get_opcodes():
             fresh = (line and margin + line for line in new[new_start:new_end])
             lines += written[start:end] if change == "equal" else fresh
         return self.newline.join(lines)

@@ -65,6 +65,7 @@ class _Editor:
 
     def __init__(self, document: Document) -> None:
         self.text = document.text
+        self.tops = document.written
         self.style = Style(document)
         self.anchors: dict[str, Any] = {}
 
@@ -112,12 +113,26 @@ class _Editor:
         unused = set(span.members)
         entries = []
         for value, own in zip(items, items.written):
-            if own is not None and own in unused:
-                unused.remove(own)
+            if own is not None and (own in unused or self._can_move(own, span)):
+                unused.discard(own)
                 entries.append(_Entry(None, value, own, self.splices(own, value, span)))
             else:
                 entries.append(_Entry(None, value))
         return entries
+
+    def _can_move(self, item: Span, to: Span) -> bool:
+        """Whether the item of another list can be moved into this one as it is written."""
+        home = self._home_of(item)
+        return home is not None and home is not to and item.key is None and home.style == to.style == BLOCK
+
+    def _home_of(self, item: Span) -> Span | None:
+        """The list or the mapping in which a value is written."""
+        holders = self.tops
+        while holder := next((each for each in holders if each.start <= item.start and item.end <= each.end), None):
+            if item in holder.members:
+                return holder
+            holders = holder.members
+        return None
 
     def _for_a_mapping(self, span: Span, value: dict[str, Any]) -> list[_Entry]:
         old: Keyed = span.value
@@ -170,8 +185,11 @@ class _Editor:
             if entry.span is None:
                 pieces.append(Piece(None, "", self.style.entry(entry.key, entry.value, span, like, layout.margin)))
             else:
-                piece = layout.pieces[entry.span]
-                pieces.append(piece._replace(body=spliced(self.text, entry.splices, piece.start, piece.end)))
+                home = span if entry.span in layout.pieces else self._home_of(entry.span) or span
+                own = layout if home is span else Layout(self.text, home, self.style.newline)
+                piece = own.pieces[entry.span]
+                piece = piece._replace(body=spliced(self.text, entry.splices, piece.start, piece.end))
+                pieces.append(piece if home is span else piece.moved(own.margin, layout.margin))
         return layout.start, layout.end, layout.text_of(pieces)
 
     def _replacement(self, span: Span, value: Any, parent: Span | None) -> Splice:

@@ -9,7 +9,7 @@ from councilsim.core.file import CSV_SUFFIXES, DOCUMENTS
 from councilsim.core.words import first_few, with_and
 from councilsim.io.editing.rewrite import Rewrite
 from councilsim.models.spelling import without_prefix
-from councilsim.policies.router.read.native import as_items
+from councilsim.policies.router.read.native import NUMBER_KEY, as_items, entries_among
 from councilsim.policies.router.retirement import Retirement
 from councilsim.policies.router.router import CandidatesLike, Router
 from councilsim.policies.router.rules.candidates import Candidate, Candidates
@@ -50,12 +50,13 @@ class RouterDraft(Draft[Router]):
         router = self.policy
         if host is not None:
             router = replace(router, jobs={**router.jobs, job: self.list_of(known_name("job", job, router.jobs), host)})
+        old = router.jobs.get(job, ()) if isinstance(job, str) else ()
         router = router.with_list(job, candidates)
         own = router.jobs[job]
         if not own:
             raise InputError(f"{job} would have no model. Give it one at least.")
         words = f"{job} → {_in_short(own)}" + (f", in {host}" if host else "")
-        edit = Edit(words, "with_list", {"job": job, "host": host}, {"candidates": as_items(own)})
+        edit = Edit(words, "with_list", {"job": job, "host": host}, {"candidates": _to_give_again(own, old)})
         if host is not None:
             sets = self.overrides.sets
             return self._then(edit, self.policy, replace(self.overrides, sets={**sets, host: {**sets[host], job: own}}))
@@ -96,6 +97,8 @@ class RouterDraft(Draft[Router]):
 
     def _with_list_in_the_config(self, edit: Edit, job: str, wanted: Candidates) -> Self:
         old = self.policy.jobs.get(job, ())
+        if wanted == old and counterparts(old, wanted) == list(range(len(old))):
+            return self
         editor = ConfigEditor(self._files)
         made = ListEdit(editor, job, old, wanted, self.policy.merged)
         rewrites = editor.rewrites()
@@ -205,6 +208,16 @@ class RouterDraft(Draft[Router]):
     def _override_rewrites(self, path: str) -> list[Rewrite]:
         side: Any = self.start.side
         return override_rewrites(path, side.cases, self.overrides, side.policy, self.policy)
+
+
+def _to_give_again(new: Candidates, old: Candidates) -> list[object]:
+    """A list as plain values. Two deployments may differ in their keys alone, so those say which they are."""
+    items = as_items(new)
+    for entry, candidate in zip(entries_among(items), new):
+        alike = [place for place, each in enumerate(old) if each.pick == candidate.pick]
+        if len(alike) > 1 and isinstance(entry, dict) and candidate.stays_from in alike:
+            entry[NUMBER_KEY] = alike.index(candidate.stays_from) + 1
+    return items
 
 
 def _in_short(candidates: Candidates) -> str:

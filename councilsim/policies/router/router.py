@@ -21,7 +21,14 @@ from councilsim.core.words import counted, first_few
 from councilsim.io.sources import loaded_cases
 from councilsim.models.known import Known
 from councilsim.models.providers import vendor_of
-from councilsim.policies.router.read.native import as_items, native_document, written_in
+from councilsim.policies.router.read.native import (
+    NUMBER_KEY,
+    as_items,
+    entries_among,
+    native_document,
+    without_numbers,
+    written_in,
+)
 from councilsim.policies.router.read.overrides import override_files, override_sets_in
 from councilsim.policies.router.read.table import read_override_sets
 from councilsim.policies.router.read.written import Providers, as_lists
@@ -44,7 +51,7 @@ from councilsim.policies.router.rules.outages import (
 from councilsim.policies.router.rules.reassignments import reassignments
 from councilsim.policies.router.rules.resilience import Availability, resilience
 from councilsim.policies.router.rules.respelling import provider_respellings
-from councilsim.policies.router.rules.staying import with_names_looked_up, with_old_places
+from councilsim.policies.router.rules.staying import with_names_looked_up, with_what_stays
 from councilsim.policies.router.rules.sweep import FORMATS, Sweeper, effort_type
 from councilsim.policies.router.views.report import router_report
 
@@ -210,6 +217,7 @@ class Router(Lists, Policy):
             candidates: Its list, best first, as a native document writes it: models' names, or dicts with `model` and
                 any of `provider`, `effort` and `weight`. Candidates from `jobs` will do too. A model that the router
                 has on one provider stays there. A name that is in the list already keeps its effort, weight and price.
+                If the list has it several times, a dict's `number` says which is meant, from 1.
 
         Returns:
             A new router.
@@ -222,7 +230,7 @@ class Router(Lists, Policy):
         is_a_list = isinstance(candidates, Iterable) and not isinstance(candidates, str | Mapping)
         old = self.jobs.get(job, ()) if isinstance(job, str) else ()
         items = with_names_looked_up(list(candidates) if is_a_list else [candidates], old)
-        root = Node(as_items(items, self.jobs.values()), WHAT_IF, Problems())
+        root = Node(without_numbers(as_items(items, self.jobs.values())), WHAT_IF, Problems())
         name = Node(job, "the job", root.problems).name()
         written = [each._replace(where=WHAT_IF) for each in written_in(root)]
         in_use = [*own for own in self.jobs.values()]
@@ -235,7 +243,8 @@ class Router(Lists, Policy):
         providers = Providers(written, in_use)
         edited = with_providers_merged(as_lists({name: written}, root.problems, providers), self.merged)
         root.problems.raise_any()
-        new = with_old_places(edited[name], old, items)
+        given = [each.get(NUMBER_KEY, each) if isinstance(each, dict) else each for each in entries_among(items)]
+        new = with_what_stays(edited[name], old, given)
         return replace(self, jobs={**self.jobs, name: new}, places={**self.places, name: WHAT_IF})
 
     def without_job(self, job: str) -> Self:

@@ -163,6 +163,55 @@ def test_a_model_gets_a_group_though_a_wildcard_matches_every_name(edited):
     assert added == {"model_name": "small", "litellm_params": {"model": "mistral/small"}}
 
 
+def test_a_new_list_takes_a_target_of_the_default_list_with_its_parameters(edited):
+    text = CONFIG.replace("    - gpt:\n", "    - '*': [{model: gpt, temperature: 0}]\n    - gpt:\n")
+    lists = yaml.safe_load(edited("--fallbacks", "kimi", "local,gpt", text=text))["router_settings"]["fallbacks"]
+    assert lists[-1] == {"kimi": ["local", {"model": "gpt", "temperature": 0}]}
+
+
+TWO_KEYS = """\
+model_list:
+  - {model_name: chat, litellm_params: {<<: &gpt {model: openai/gpt-5.6-terra}, api_key: os.environ/ONE}}
+  - {model_name: chat, litellm_params: {<<: *gpt, api_key: os.environ/TWO}}
+  - {model_name: cloud, litellm_params: {model: bedrock/us.anthropic.claude-sonnet-4-6, aws_role_name: r, rpm: 5}}
+  - {model_name: gated, litellm_params: {model: openai/gpt-5.6-luna, api_base: "https://gate.example/v1"}}
+"""
+
+
+def parameters(text, job):
+    return [each["litellm_params"] for each in yaml.safe_load(text)["model_list"] if each["model_name"] == job]
+
+
+@pytest.mark.parametrize(("button", "key"), [("", "TWO"), (" (2)", "ONE")])
+def test_of_two_deployments_that_differ_in_their_keys_the_same_one_goes_every_time(button, key, write):
+    explorer = cs.widgets.Explorer(write("config.yaml", TWO_KEYS))
+    explorer.use(f"Remove openai/gpt-5.6-terra{button}")
+    names = {"cs": cs}
+    exec(explorer.draft.code, names)
+    for draft in (explorer.draft, names["draft"], explorer.draft.without_job("cloud").without(1)):
+        assert [each["api_key"] for each in parameters(draft.rewrites()[0].data, "chat")] == [f"os.environ/{key}"]
+
+
+def test_a_name_stands_for_all_of_a_group_s_deployments_of_it(edited):
+    lists = ("--list", "chat", "gpt-5.6-terra,openai/gpt-5.6-luna", "--list", "cloud")
+    text = edited(*lists, "bedrock/us.anthropic.claude-sonnet-4-6,openai/gpt-5.6-terra", text=TWO_KEYS)
+    assert text.startswith(TWO_KEYS)
+    assert yaml.safe_load(text)["router_settings"] == {"fallbacks": [{"chat": ["gated"]}, {"cloud": ["chat"]}]}
+
+
+def test_a_new_model_stays_behind_the_gateway_and_a_new_group_has_the_credentials(edited):
+    text = edited("--list", "gated", "openai/gpt-6", "--list", "new", "bedrock/amazon.nova-pro-v1:0", text=TWO_KEYS)
+    assert parameters(text, "gated") == [{"model": "openai/gpt-6", "api_base": "https://gate.example/v1"}]
+    assert parameters(text, "new") == [{"model": "bedrock/amazon.nova-pro-v1:0", "aws_role_name": "r"}]
+
+
+def test_a_list_that_two_jobs_match_is_left_to_the_other(edited):
+    text = CONFIG.replace("model_name: kimi", "model_name: azure/gpt")
+    assert edited("--fallbacks", "azure/gpt", "long", text=text) == text.replace(
+        "        - local\n", "        - local\n    - azure/gpt:\n        - long\n"
+    )
+
+
 def test_the_last_list_to_go_uncovers_no_others(edited):
     lists = "router_settings: {fallbacks: [{chat: [gpt]}]}\nlitellm_settings: {fallbacks: [{kimi: [gpt]}]}\n"
     text = CONFIG.partition("router_settings")[0] + lists

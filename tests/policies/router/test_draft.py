@@ -126,13 +126,25 @@ def test_what_a_config_cannot_say_is_refused_at_once_and_can_be_written_out(conf
         (
             "job,model,weight,notes / chat,a/x,70%,one / ,b/y,30%,two",
             "b/y,a/x,c/z",
-            "chat,b/y,30%,two / ,a/x,70%,one / chat,c/z,,",
+            "chat,b/y,30%,two / ,a/x,70%,one / ,c/z,,",
         ),
         (
             "job,rank,model,notes / chat,20,b/y,two / tag,1,a/x, / chat,10,a/x,one",
             "a/x,c/z",
             "chat,20,c/z,two / tag,1,a/x, / chat,10,a/x,one",
         ),
+        ("job,model,weight / chat,a/x,70 / chat,b/y,30", "a/x,c/z", "chat,a/x,70 / chat,c/z,30"),
+        (
+            "job,owner,model / chat,ops,a/x / ,,b/y / tag,web,a/x",
+            "b/y",
+            "chat,ops,b/y / tag,web,a/x",
+        ),
+        (
+            "job,owner,model / chat,ops,a/x / ,,b/y / tag,web,a/x",
+            "c/z,b/y,a/x",
+            "chat,ops,c/z / ,,b/y / ,,a/x / tag,web,a/x",
+        ),
+        ("job,model,model notes,fallback,fallback notes / chat,a/x,on x,b/y,on y", "b/y,a/x", "chat,b/y,on y,a/x,on x"),
         ("job,model,notes / chat,a/x → b/y,both", "b/y,c/z,a/x", "chat,b/y → c/z → a/x,both"),
         ("job,model,fallback,notes / chat,a/x,-,n / tag,a/x,b/y|c/z,", "b/y", "chat,b/y,-,n / tag,a/x,b/y|c/z,"),
     ],
@@ -149,6 +161,30 @@ def test_a_model_that_stays_in_a_document_keeps_its_text(write):
     path = write("lists.yaml", f"router: 1\njobs:\n  chat:\n{kept}  - gpt-4o  # old\n  tag: gpt-4o\n")
     cs.draft(path).with_list("chat", ["claude-sonnet-5", "azure/prod"]).without_job("tag").apply()
     assert path.read_text() == f"router: 1\njobs:\n  chat:\n  - claude-sonnet-5\n{kept}"
+
+
+def test_a_model_that_stops_sharing_keeps_its_comments(write):
+    shared = "      # ticket\n      - {model: a/x, weight: 3}  # most\n      - model: b/y  # few\n        weight: 1\n"
+    path = write("lists.yaml", f"router: 1\njobs:\n  chat:\n  - share:\n{shared}  - c/z\n")
+    cs.draft(path).with_list("chat", ["a/x", "c/z", "b/y"]).apply()
+    assert path.read_text().partition("chat:\n")[2] == (
+        "  # ticket\n  - {model: a/x, weight: 3}  # most\n  - c/z\n  - model: b/y  # few\n    weight: 1\n"
+    )
+
+
+@pytest.mark.parametrize(
+    ("policy", "job", "overrides"),
+    [
+        ("router/fallbacks.csv", "Translate", "Translate,gpt-5"),
+        ("model-council.ts", "adjudication", "adjudication,haiku"),
+    ],
+)
+def test_a_job_is_not_removed_from_under_an_override_set(policy, job, overrides, write, cli, tmp_path):
+    path = shutil.copy(DATA / policy, tmp_path)
+    sets = write("sets.csv", f"override_set,job,model\nx,{overrides}\n")
+    ran = cli("edit", path, "--overrides", sets, "--remove-job", job, "--apply")
+    assert ran.code == 2 and "edit that first" in ran.err and "sets.csv, line 2" in ran.err
+    assert job in cs.load(path).jobs
 
 
 def test_a_sheet_gets_no_formula(write):

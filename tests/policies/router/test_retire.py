@@ -88,7 +88,7 @@ def test_included_files_are_edited_too(git, write):
     write("config.yaml", "include: [more.yaml]\nmodel_list: [{model_name: a, litellm_params: {model: gpt-4o}}]\n")
     write("more.yaml", "model_list: [{model_name: b, litellm_params: {model: openai/gpt-4o}}]\n")
     cs.draft("config.yaml").retire("gpt-4o", "gpt-7").apply()
-    assert cs.load("config.yaml").catalogue()["model"].tolist() == ["gpt-7", "openai/gpt-7"]
+    assert cs.load("config.yaml").catalogue()["model"].tolist() == ["openai/gpt-7", "openai/gpt-7"]
 
 
 def test_one_provider_s_key_is_never_left_beside_another_s_model(write):

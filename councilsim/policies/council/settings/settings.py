@@ -237,6 +237,8 @@ class Settings(Result):
         stored = self.read(self.path, self.council)
         if stored.stored == self.stored:
             return self
+        if stored.stored is None and self.changed:
+            raise InputError(f"{self.path}: the file is gone. Your edits are kept for when it is back.")
         fresh = stored
         clashes = {clash[:3]: clash for clash in self.clashes}
         for cell, asked in self.asked.items():

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from councilsim.core.errors import InputError
 from councilsim.core.file import File
+from councilsim.io.files import READ_PATHS
 from councilsim.io.git import Repository, run_git
 from councilsim.policies.council.council import Council
 
@@ -49,6 +50,7 @@ def _callers(jobs: list[str], root: Path, commit: str | None) -> dict[str, str]:
     pattern = "|".join(re.escape(text).replace(r"\-", "-").replace(r"\ ", " ") for text in (DECLARES_THE_JOBS, *quoted))
     options = ("--extended-regexp", "--only-matching", "--null", "-I", "--no-color", "--no-line-number", "--no-column")
     revision = (commit,) if commit else ()
+    READ_PATHS.add_search(root, SOURCE_FILES)
     answer = run_git(root, "grep", *options, "-e", pattern, *revision, "--", *SOURCE_FILES)
     if answer.returncode > 1 or answer.stderr:
         raise InputError("git could not search the code.")

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from councilsim.core.blocks import BAD, WARN, Grid, GridCell, GridRow, Text, Verdict, Why
@@ -123,6 +124,8 @@ class ModelMappings(Panel):
         ]
         if is_an_example(settings.path):
             del buttons[0]
+        if self._unreadable and not os.path.exists(settings.path):
+            buttons.append(Button("Write the file again", self._write_again))
         return [Row(choices), Row(buttons), *map(self._choice_for, settings.clashes)]
 
     def _choice_for(self, clash: Clash) -> Row:
@@ -229,6 +232,10 @@ class ModelMappings(Panel):
             self._unreadable = error.problems[0]
             raise InputError("the file cannot be read, so nothing was written. Mend it, and try again.") from None
         return "The file was read again, and your edits are kept."
+
+    def _write_again(self) -> str:
+        self._settings, self._unreadable = replace(self.result, stored=None).save(), None
+        return f"Wrote {self.result.path} as it was last read, with your edits."
 
     def _save(self) -> str:
         stored = self.result.stored

@@ -110,6 +110,17 @@ def is_a_remark(header: str) -> bool:
     return any(word in REMARK_WORDS for word in _words_of(header))
 
 
+def remarks_by_slot(headers: Headers) -> list[dict[str, int]]:
+    """For each slot, the columns such as `Fallback notes` that are about its model alone, by their word."""
+    remarks: list[dict[str, int]] = [{} for _ in headers.slots]
+    for header, position in headers.ignored.items():
+        words = _words_of(header)
+        slot = _slot_and_field([word for word in words if word not in REMARK_WORDS])
+        if slot is not None and slot[0] in headers.numbers:
+            remarks[headers.numbers.index(slot[0])][" ".join(filter(REMARK_WORDS.__contains__, words))] = position
+    return remarks
+
+
 def _words_of(header: str) -> list[str]:
     return re.findall(r"[^\W\d_]+|[0-9]{1,6}", header.casefold().replace("fall back", "fallback"))
 

@@ -13,6 +13,8 @@ from councilsim.policies.router.rules.lists import Lists
 
 VERSION = 1
 SHARE = "share"
+# In a list from Python, this key says which of a job's identical candidates is meant, from 1.
+NUMBER_KEY = "number"
 
 
 def read_native(root: Node, origin: Origin) -> Lists:
@@ -72,6 +74,19 @@ def as_items(given: Iterable[object], lists: Iterable[Candidates] = ()) -> list[
         run = tuple(group)
         items += _ranks(cast("Candidates", run)) if is_candidate else run
     return items
+
+
+def entries_among(items: Iterable[object]) -> list[object]:
+    """The candidates in the items of a list, with those that share a rank taken out of their item."""
+    shares = (item.get(SHARE, item) if isinstance(item, dict) else item for item in items)
+    return [*(each if isinstance(each, list | tuple) else [each]) for each in shares]
+
+
+def without_numbers(item: object) -> object:
+    """An item as a document could have it."""
+    if isinstance(item, dict):
+        return {key: without_numbers(value) for key, value in item.items() if key != NUMBER_KEY}
+    return list(map(without_numbers, item)) if isinstance(item, list) else item
 
 
 def _ranks(candidates: Candidates) -> list[object]:

@@ -44,6 +44,7 @@ class Candidate:
         written_provider: Its provider as the file has it, if the project file merges that into another.
         stated_purpose: What the file says that it is for.
         via: In a LiteLLM config, the name that it is reached by: its job's, or that of a fallback.
+        stays_from: In a list that was given anew, its position in the list that was read, if it was there.
     """
 
     rank: int
@@ -58,6 +59,7 @@ class Candidate:
     written_provider: str | None = field(default=None, compare=False)
     stated_purpose: str | None = field(default=None, compare=False)
     via: str | None = field(default=None, compare=False)
+    stays_from: int | None = field(default=None, compare=False)
 
     @property
     def pick(self) -> Pick:

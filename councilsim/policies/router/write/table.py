@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from councilsim.core.errors import InputError
@@ -11,7 +12,7 @@ from councilsim.io.editing.rewrite import Rewrite
 from councilsim.io.editing.sheet import Sheet
 from councilsim.io.sources import case_files
 from councilsim.io.tables import read_table
-from councilsim.policies.router.read.headers import read_headers
+from councilsim.policies.router.read.headers import read_headers, remarks_by_slot
 from councilsim.policies.router.read.overrides import override_files
 from councilsim.policies.router.read.table import NOTHING, SEPARATOR, lines_of_jobs, read_override_sets
 from councilsim.policies.router.read.written import needs_its_provider
@@ -104,6 +105,7 @@ class _Table:
             ]
             if len(self._headers.slots) > 1:
                 self._put_across(texts, lines, keys, last_line)
+                self._move_remarks(sources, lines)
             elif len(lines) == 1 < len(old) and (joined := self._in_one_cell(texts, lines, 0)):
                 self.sheet.set(lines[0], self._cells(0, joined, lines[0]))
             else:
@@ -202,6 +204,38 @@ class _Table:
             else:
                 self.sheet.set(line, cells)
 
+    def _move_remarks(self, sources: Sequence[_Place | None], lines: Sequence[int]) -> None:
+        """A remark about one slot follows its model to another slot of the job's row."""
+        remarks = remarks_by_slot(self._headers)
+        moves = {
+            slot: source.slot
+            for slot, source in zip(range(len(remarks)), sources)
+            if source and source.line == lines[0] and source.slot != slot
+        }
+        cells = {column: "" for source in moves.values() for column in remarks[source].values()}
+        for slot, source in moves.items():
+            cells |= dict.fromkeys(remarks[slot].values(), "")
+            for word, column in remarks[source].items():
+                if text := self.sheet.get(lines[0], column):
+                    header = f"{_header(self._headers.numbers[slot], 'model') or 'model'} {word}"
+                    cells[remarks[slot][word] if word in remarks[slot] else self.sheet.column(header)] = text
+        if cells:
+            self.sheet.set(lines[0], cells)
+
+    @cached_property
+    def _columns_about_jobs(self) -> list[int]:
+        """The columns, such as an owner's, that every job fills in on its first row and on no other."""
+        return [
+            column
+            for column in self._headers.ignored.values()
+            if len(self._lines) > 1
+            and all(
+                bool(self.sheet.get(line, column)) == (line == lines[0])
+                for lines in self._lines.values()
+                for line in lines
+            )
+        ]
+
     def _put_down(
         self,
         new: Candidates,
@@ -221,19 +255,26 @@ class _Table:
         for line in freed:
             self.sheet.remove(line)
         ranks = self._ranks(lines, len(new))
+        about_the_job = dict.fromkeys(self._columns_about_jobs, "")
         for position, (candidate, own, like) in enumerate(zip(new, texts, likes)):
             cells = self._cells(0, own, like)
             if ranks:
                 cells[self._headers.of_row["rank"]] = ranks[candidate.rank - 1]
             if position >= len(staying):
-                self.sheet.add(max(lines, default=last_line), cells | keys, like)
+                # It names its job only if the job's other later rows do.
+                like_the_last = (
+                    {column: self.sheet.get(max(lines), column) for column in keys} if len(lines) > 1 else keys
+                )
+                self.sheet.add(max(lines, default=last_line), cells | about_the_job | like_the_last, like)
                 continue
             line = staying[position]
             if like is None:
                 cells = dict.fromkeys(range(len(self.sheet.names)), "") | cells
             # A blank cell stands for the job above, so the first row must name it and the others stay as they are.
             named_at = min(lines) if line == min(staying) else line
-            self.sheet.set(line, cells | {column: self.sheet.get(named_at, column) for column in keys}, like)
+            self.sheet.set(
+                line, cells | {column: self.sheet.get(named_at, column) for column in keys | about_the_job}, like
+            )
 
     def _ranks(self, lines: Sequence[int], count: int) -> list[str]:
         """The job's own numbers for its ranks, and then as many more. Nothing if the table has no such column."""

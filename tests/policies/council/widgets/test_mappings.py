@@ -144,6 +144,17 @@ def test_an_edit_waits_while_there_is_half_a_file_and_can_be_discarded(write):
     assert cell_in(path)["effort"] == "low" and "cannot be read" not in kept.html
 
 
+def test_a_file_that_is_gone_is_not_taken_for_an_empty_one(write):
+    first = host(lens_draft={"dual": {"model": "haiku", "effort": "high"}}) | {"theme": "dark"}
+    path = write("h.json", first)
+    mappings = with_low_effort(path)
+    path.unlink()
+    mappings.use("Save")
+    assert "the file is gone" in mappings._top and not path.exists()
+    mappings.use("Write the file again")
+    assert json.loads(path.read_text()) == first | host(lens_draft={"dual": CELL})
+
+
 def test_a_cell_with_two_faults_is_mended_a_field_at_a_time(write):
     mappings = cs.widgets.ModelMappings(write("h.json", host(lens_draft={"dual": {"model": "gone", "effort": "top"}})))
     mappings.choose("lens-draft", "both")

@@ -30,8 +30,15 @@ class ConfigEditor:
         return self.changes.rewrites(masked_config)
 
     def own_list(self, job: str) -> FallbackList | None:
-        """The list that is written for a job. That of `*` is the default list."""
-        return self.fallbacks.default if job == ANY else self.fallbacks.list_of(job)
+        """The list that is written for a job, and for no other. That of `*` is the default list."""
+        if job == ANY:
+            return self.fallbacks.default
+        found = self.fallbacks.list_of(job)
+        if found is None or found.key == job:
+            return found
+        # A key matches a name with or without its prefix.
+        others = {*(each.group for each in self.deployments), *self.fallbacks.aliases} - {job}
+        return None if any(self.fallbacks.list_of(other) is found for other in others) else found
 
     def set_fallbacks(self, job: str, names: Sequence[str]) -> None:
         """Give a job its own list of names, or with none, take that away. Any name that is new must lead somewhere."""
@@ -46,6 +53,8 @@ class ConfigEditor:
             if names.count(name) > max(written.count(name), name != job):
                 raise InputError(f"LiteLLM never tries a name twice, so {job} cannot fall back to {name} there.")
             if name not in written and not self.names.find(name).deployments:
+                if name in jobs:
+                    raise InputError(f"{self.file.name}: no deployment serves {name}. Run councilsim check to see why.")
                 problem = unknown_name("group", name, [*self.names.groups, *self.fallbacks.aliases])
                 raise InputError(f"{self.file.name}: {problem} To add a group, give it a list of models first.")
         if names:
@@ -57,12 +66,13 @@ class ConfigEditor:
         """Write a job's list, even an empty one. A name that stays keeps its comments and any parameters."""
         own = self.own_list(job)
         # A job with no list of its own may have had its names from that of another.
-        lent = own or self.fallbacks.list_of(self.names.alias_target(job) or job) or self.fallbacks.default
+        lists_of = map(self.fallbacks.list_of, (job, self.names.alias_target(job) or job))
+        lent = own or next(filter(None, lists_of), self.fallbacks.default)
         unused = list(lent.targets) if lent else []
-        items: list[Node | str] = []
+        items: list[object] = []
         for name in names:
             target = next((each for each in unused if each.name == name), None)
-            items.append(name if target is None else target.setting)
+            items.append(name if target is None else target.setting if own else target.setting.value)
             unused = [each for each in unused if each is not target]
         if own is not None:
             self.changes.set(own.setting, items)

@@ -20,8 +20,8 @@ from councilsim.policies.router.rules.staying import counterparts
 from councilsim.policies.router.write.litellm.editor import ConfigEditor
 from councilsim.policies.router.write.litellm.retirement import set_model
 
-# Where a deployment's calls go, and as whom.
-CONNECTION_KEYS = ("api_base", "base_url", "api_version", "api_key", "litellm_credential_name", *REGION_KEYS)
+# These say where a deployment's calls go, and as whom, beside those that LiteLLM lets a named credential hold.
+CONNECTION_KEYS = ("base_url", "organization", "litellm_credential_name", *REGION_KEYS)
 
 
 class ListEdit:
@@ -56,7 +56,9 @@ class ListEdit:
         first_list = walker.list_for(job, job) if old else editor.own_list(job)
         written = [str(target.name) for target in first_list.targets] if first_list else []
         self.names = self._names_for(new, size, written)
-        if self.names != written:
+        if self.names == list(dict.fromkeys(written)):
+            self.names = written
+        else:
             editor.write_list(job, self.names)
 
     def _set_group(self, wanted: Candidates, were: Sequence[Candidate | None]) -> None:
@@ -73,7 +75,8 @@ class ListEdit:
         keeps_ranks = None not in were and _dense([each.rank for each in were if each]) == [
             each.rank for each in wanted
         ]
-        sets_orders = len(wanted) > 1 and not keeps_ranks
+        needs_orders = wanted[-1].rank > 1 or any(each.deployment.order is not None for each in own)
+        sets_orders = len(wanted) > 1 and needs_orders and not keeps_ranks
         is_new = [source not in own for source in sources]
         weights = {place for place, (now, was) in enumerate(zip(wanted, were)) if was and now.weight != was.weight}
         if not (going or sets_orders or weights or any(is_new)):
@@ -86,18 +89,31 @@ class ListEdit:
             params: dict[str, Any] = {"order": candidate.rank} if sets_orders else {}
             if place in weights or source is None:
                 params |= _parameters_of(candidate)
-            heir_of = next((each for each in going if source is None and self._runs_on(each, candidate)), None)
-            if heir_of is not None:
-                going.remove(heir_of)
-                set_model(self._editor, heir_of, self._model_for(candidate, heir_of))
-                self._set_parameters(heir_of, params)
+            replaced = None if source else self._replaced_by(candidate, going)
+            if replaced is not None:
+                going.remove(replaced)
+                set_model(self._editor, replaced, self._model_for(candidate, replaced))
+                self._set_parameters(
+                    replaced, _without(params, "weight") if replaced.weight == candidate.weight else params
+                )
+                self.news.append(f"it takes over the deployment of {replaced.model} on {replaced.provider}")
             elif source is not None and not is_new[place]:
                 self._set_parameters(source.deployment, params)
             else:
                 self._add_deployment(job, candidate, params, source and source.deployment, beside)
+                self.news.append(f"{job} gets a deployment of {candidate.model}")
         for deployment in going:
             self._changes.remove(deployment.entry)
-        self.news.append(f"the group {job} {'changes' if own else 'is new'}")
+            self.news.append(f"the deployment at line {deployment.entry.line} goes, with all its settings")
+        if sets_orders or weights:
+            self.news.append(f"the deployments of {job} get {'an order' if sets_orders else 'weights'}")
+
+    def _replaced_by(self, candidate: Candidate, going: Sequence[Deployment]) -> Deployment | None:
+        """The deployment that a new model takes over. Calls do not leave a gateway just because its model changes."""
+        is_elsewhere = any(self._is(each, candidate) for each in self._editor.deployments)
+        on_its_provider = (each for each in going if self._runs_on(each, candidate))
+        with_its_prefix = (each for each in going if litellm_prefix(each.model) == provider_key(candidate.provider))
+        return next(on_its_provider, None) or (None if is_elsewhere else next(with_its_prefix, None))
 
     def _set_parameters(self, deployment: Deployment, params: Mapping[str, Any]) -> None:
         for key, value in params.items():
@@ -147,7 +163,7 @@ class ListEdit:
         fitting = {
             name: group
             for name, group in names.groups.items()
-            if name != self._job and name not in names.aliases and self._are(group, rest[: len(group)])
+            if name != self._job and name not in names.aliases and self._count_in(group, rest)
         }
         if len({self._connection_of(group[0]) for group in fitting.values()}) > 1:
             raise InputError(
@@ -159,7 +175,7 @@ class ListEdit:
             name = min(
                 fitting, key=lambda name: (fitting[name][0].effort != first.effort, bool(self._editor.own_list(name)))
             )
-            return name, len(fitting[name])
+            return name, self._count_in(fitting[name], rest)
         model = self._model_for(first, None)
         found = names.find(model)
         if model not in names.groups and found.is_listed and self._are(found.deployments, [first]):
@@ -175,6 +191,12 @@ class ListEdit:
         self._add_deployment(name, first, _parameters_of(first), None, None)
         self.news.append(f"the group {name} is new")
         return name, 1
+
+    def _count_in(self, group: Sequence[Deployment], rest: Candidates) -> int:
+        """How many of the next candidates a group is. One name stands for a group that has only that model."""
+        if self._are(group, rest[: len(group)]):
+            return len(group)
+        return int(all(self._is(each, rest[0]) for each in group))
 
     def _are(self, deployments: Sequence[Deployment], candidates: Sequence[Candidate]) -> bool:
         """Whether some deployments are just these candidates. One that names no effort may have any."""
@@ -240,8 +262,8 @@ class ListEdit:
             return next(iter(neighbours), None)
         groups = first_few(dict.fromkeys(each.group for each in neighbours))
         raise InputError(
-            f"{self._editor.file.name}: {groups} reach {candidate.provider} with different keys or servers, so "
-            f"councilsim cannot tell which {candidate.model} should have. Add its deployment by hand."
+            f"{self._editor.file.name}: {candidate.provider} is reached with different keys or servers, in "
+            f"{groups}, so councilsim cannot tell which {candidate.model} should have. Add its deployment by hand."
         )
 
     def _connection_of(self, deployment: Deployment) -> str:
@@ -249,7 +271,8 @@ class ListEdit:
 
 
 def _connection(deployment: Deployment) -> dict[str, Any]:
-    return {key: node.value for key, node in deployment.entry["litellm_params"].among(CONNECTION_KEYS).items()}
+    keys = {*CONNECTION_KEYS, *litellm_table().credential_keys}
+    return {key: value for key, value in deployment.entry["litellm_params"].value.items() if key in keys}
 
 
 def _parameters_of(candidate: Candidate) -> dict[str, Any]:

@@ -3,7 +3,7 @@
 from councilsim.core.errors import InputError
 from councilsim.models.facts import listed
 from councilsim.models.identity import identity_of, same_model
-from councilsim.models.providers import litellm_prefix
+from councilsim.models.providers import litellm_prefix, litellm_table
 from councilsim.policies.router.read.litellm.deployments import Deployment
 from councilsim.policies.router.retirement import Retirement
 from councilsim.policies.router.rules.candidates import Candidate
@@ -32,7 +32,7 @@ def put_successor(editor: ConfigEditor, retirement: Retirement) -> None:
         if (name := node.string) and name not in names:
             heir = heirs.get(name) or retirement.heir(Candidate(1, litellm_prefix(name) or "", name)).model
             if heir != name:
-                editor.changes.set(node, heir)
+                editor.changes.set(node, _as_litellm_takes_it(heir))
 
 
 def set_model(editor: ConfigEditor, deployment: Deployment, model: str) -> None:
@@ -43,10 +43,16 @@ def set_model(editor: ConfigEditor, deployment: Deployment, model: str) -> None:
             f"its base_model must say which model {model} really is, and that name does not tell. "
             "Edit the deployment's model and base_model by hand."
         )
-    editor.changes.set(deployment.entry["litellm_params"]["model"], model)
+    editor.changes.set(deployment.entry["litellm_params"]["model"], _as_litellm_takes_it(model))
     for section in ("model_info", "litellm_params"):
         if deployment.entry[section]["base_model"].given:
             editor.changes.set(deployment.entry[section]["base_model"], model)
+
+
+def _as_litellm_takes_it(model: str) -> str:
+    """LiteLLM finds the provider of a name with no prefix only if its own table has that model."""
+    prefix = litellm_prefix(model)
+    return model if "/" in model or prefix is None or model in litellm_table().prefix_of_model else f"{prefix}/{model}"
 
 
 def _heir_of(deployment: Deployment, retirement: Retirement) -> str:
