@@ -18,8 +18,8 @@ from councilsim.project.inputs import Inputs
 from councilsim.review.acceptances import Acceptance, AcceptancesLike, as_acceptances
 from councilsim.review.comparison import Side
 from councilsim.review.cost.traffic import TrafficLike
-from councilsim.review.draft import Start
 from councilsim.review.expectations import ExpectationsLike, load_expectations
+from councilsim.review.start import Start
 lazy from councilsim.policies.types import AnyDraft, CasesLike, WorkloadLike
 
 

@@ -34,12 +34,12 @@ from councilsim.review.cost.cost import Cost
 from councilsim.review.cost.gate import cost_of
 from councilsim.review.cost.traffic import Traffic
 from councilsim.review.diff import Diff
-from councilsim.review.draft import Start
 from councilsim.review.expectations import Expectations
 from councilsim.review.findings import Findings
 from councilsim.review.history import History
 from councilsim.review.report.outline import report_of
 from councilsim.review.report.report import Report
+from councilsim.review.start import Start
 lazy from councilsim.policies.types import AnyDraft, AnyPolicy, LedgerLike, LoadedCases, LoadedWorkload
 
 

@@ -106,7 +106,7 @@ class RouterDraft(Draft[Router]):
         got = router.jobs.get(job, ())
         fresh = [each for each, place in zip(wanted, counterparts(old, wanted)) if place is None]
         lacking = [each for each in fresh if not any(_gives(other, each) for other in got)]
-        is_as_asked = len(got) == len(wanted) and all(map(_gives, got, wanted))
+        is_as_asked = len(got) == len(wanted) and all(map(_gives, _in_order(got), _in_order(wanted)))
         if lacking or not (rewrites or is_as_asked):
             raise InputError(
                 f"{editor.file.name}: LiteLLM follows the fallbacks of each fallback, as deep as max_fallbacks, so it "
@@ -222,6 +222,11 @@ def _to_give_again(new: Candidates, old: Candidates) -> list[object]:
 
 def _in_short(candidates: Candidates) -> str:
     return first_few((short_name(each.model) for each in candidates), 8) or "nothing"
+
+
+def _in_order(candidates: Candidates) -> list[Candidate]:
+    """Within a rank, the order says nothing."""
+    return sorted(candidates, key=lambda each: (each.rank, without_prefix(each.model)))
 
 
 def _gives(got: Candidate, wanted: Candidate) -> bool:

@@ -212,6 +212,10 @@ class Settings(Result):
 
     def cells(self) -> dict[tuple[str, str], Offered]:
         """The fields of each cell that the file has, by its job and its scenario."""
+        return dict(self._cells)
+
+    @cached_property
+    def _cells(self) -> dict[Cell, Offered]:
         scenarios = {scenario.column: name for name, scenario in self.council.scenarios.items()}
         rows = records(self.overrides().frame())
         return {
@@ -276,9 +280,13 @@ class Settings(Result):
     def _is_a_role(self, job: str) -> bool:
         return any(role.job == job for role in self.council.declared_roles.values())
 
+    @cached_property
+    def _table_roles(self) -> RoleView:
+        return self.council.roles()
+
     def _role_pick(self, job: str, scenario: str) -> Pick | None:
         """What a role's cell shows with no override."""
-        return self.council.roles().pick(job, scenario) if self._is_a_role(job) else None
+        return self._table_roles.pick(job, scenario) if self._is_a_role(job) else None
 
     def _cleared(self, job: str, scenarios: list[str]) -> Self:
         edited = self

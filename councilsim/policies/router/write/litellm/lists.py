@@ -72,9 +72,8 @@ class ListEdit:
                 f"{self._editor.file.name}: LiteLLM tries all of a group's own deployments first, so the fallback "
                 f"{late.name} cannot come before those of {job}. Give {job} a list without them."
             )
-        keeps_ranks = None not in were and _dense([each.rank for each in were if each]) == [
-            each.rank for each in wanted
-        ]
+        ranks = [each.rank for each in wanted]
+        keeps_ranks = _dense([each.rank for each in were if each]) == ranks
         needs_orders = wanted[-1].rank > 1 or any(each.deployment.order is not None for each in own)
         sets_orders = len(wanted) > 1 and needs_orders and not keeps_ranks
         is_new = [source not in own for source in sources]
