@@ -100,7 +100,7 @@ class Start:
                 found = case_files(self.cases_path, None, policy.choose_case_files)
                 edited = {rewrite.file.path: rewrite.edited for rewrite in rewrites}
                 files = {key: edited.get(file.path, file) for key, file in found.files.items()}
-                cases = policy.read_cases(found._replace(files=files), ())
+                cases = policy.as_cases(policy.read_cases(found._replace(files=files), ()))
             for (table, name), problem in policy.misnamed(policy.stated, cases).items():
                 problems.append(f"{policy.stated.source} ({table}.{name}): {problem}")
         return problems
