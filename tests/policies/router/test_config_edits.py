@@ -205,6 +205,25 @@ def test_a_new_model_stays_behind_the_gateway_and_a_new_group_has_the_credential
     assert parameters(text, "new") == [{"model": "bedrock/amazon.nova-pro-v1:0", "aws_role_name": "r"}]
 
 
+BALANCED = "model_list:\n" + "".join(
+    group("a", f"model: {model}", f"api_key: K{number}", f"ORDER{number}")
+    for number, model in enumerate(["openai/gpt-5", "anthropic/claude-sonnet-5", "openai/gpt-5", "openai/gpt-4o"])
+)
+
+
+@pytest.mark.parametrize("setting", [r"order: \g<1>0", r"weight: 1\1", "timeout: 5"])
+def test_a_group_keeps_its_balance_when_its_last_model_is_replaced(setting, edited):
+    text = re.sub(r"ORDER(\d)", setting, BALANCED).replace("order: 00", "order: 5")
+    assert edited("--list", "a", "gpt-5,claude-sonnet-5,gpt-6", text=text) == text.replace("gpt-4o", "gpt-6")
+    assert edited("--list", "a", "gpt-5,claude-sonnet-5,gpt-4o,xai/grok-4", text=text).startswith(text)
+
+
+def test_deployments_that_change_places_keep_their_numbers(edited):
+    text = "model_list:\n" + group("a", "model: xai/a", "order: 10") + group("a", "model: groq/b", "order: 20")
+    swapped = edited("--list", "a", "groq/b,xai/a", text=text)
+    assert [each["order"] for each in parameters(swapped, "a")] == [20, 10]
+
+
 def test_a_list_that_two_jobs_match_is_left_to_the_other(edited):
     text = CONFIG.replace("model_name: kimi", "model_name: azure/gpt")
     assert edited("--fallbacks", "azure/gpt", "long", text=text) == text.replace(

@@ -145,6 +145,9 @@ def test_what_a_config_cannot_say_is_refused_at_once_and_can_be_written_out(conf
             "chat,ops,c/z / ,,b/y / ,,a/x / tag,web,a/x",
         ),
         ("job,model,model notes,fallback,fallback notes / chat,a/x,on x,b/y,on y", "b/y,a/x", "chat,b/y,on y,a/x,on x"),
+        ("job,owner,model / chat,ops,a/x / ,,b/y / tag,,a/x", "b/y", "chat,ops,b/y / tag,,a/x"),
+        ("job,model,key / chat,a/x,A / tag,b/y,B", "c/z,a/x", "chat,c/z, / chat,a/x,A / tag,b/y,B"),
+        ("job,on,model / chat,yes,a/x / chat,yes,b/y", "a/x,b/y,c/z", "chat,yes,a/x / chat,yes,b/y / chat,yes,c/z"),
         ("job,model,notes / chat,a/x → b/y,both", "b/y,c/z,a/x", "chat,b/y → c/z → a/x,both"),
         ("job,model,fallback,notes / chat,a/x,-,n / tag,a/x,b/y|c/z,", "b/y", "chat,b/y,-,n / tag,a/x,b/y|c/z,"),
     ],
@@ -185,6 +188,12 @@ def test_a_job_is_not_removed_from_under_an_override_set(policy, job, overrides,
     ran = cli("edit", path, "--overrides", sets, "--remove-job", job, "--apply")
     assert ran.code == 2 and "edit that first" in ran.err and "sets.csv, line 2" in ran.err
     assert job in cs.load(path).jobs
+
+
+def test_a_cell_that_is_merged_over_several_jobs_outlives_the_first(write):
+    path = write("lists.csv", "area,job,model\nops,a,a/x\nsupport,b,a/x\n,c,a/x\n")
+    cs.draft(path).without_job("b").without_job("a").apply()
+    assert path.read_text() == "area,job,model\nsupport,c,a/x\n"
 
 
 def test_a_sheet_gets_no_formula(write):

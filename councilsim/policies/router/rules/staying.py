@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import islice
 
 from councilsim.core.findings import WHAT_IF
 from councilsim.models.spelling import without_prefix
@@ -15,8 +16,7 @@ def with_names_looked_up(items: Sequence[object], old: Candidates) -> list[objec
     go on sharing it, unless they have no weights and are now the other way round.
     """
     unused = dict(enumerate(old))
-    looked_up: list[object] = []
-    last = -1
+    places: list[list[int]] = []
     for item in items:
         named = _named(item.strip(), unused) if isinstance(item, str) else []
         meant = [each for each in named if _are_together(old[each], old[named[0]])]
@@ -25,12 +25,21 @@ def with_names_looked_up(items: Sequence[object], old: Candidates) -> list[objec
         elif len(meant) < len(named) and len({old[each].provider for each in named}) > 1:
             # The reader will ask which provider is meant.
             meant = []
+        places.append(meant)
+        unused = {place: each for place, each in unused.items() if place not in meant}
+
+    # Names that are in their old order move nothing, even if one's deployments lie on both sides of another.
+    firsts = [meant[0] for meant in places if meant]
+    order = [*meant for meant in places]
+    in_turn = iter(sorted(order) if firsts == sorted(firsts) else order)
+    looked_up: list[object] = []
+    last = -1
+    for item, meant in zip(items, places):
         if not meant:
             looked_up.append(item)
-        for place in meant:
-            candidate = unused.pop(place)
-            is_turned = place < last and old[last].rank == candidate.rank and candidate.weight is None
-            looked_up.append(replace(candidate, rank=-len(looked_up)) if is_turned else candidate)
+        for place in islice(in_turn, len(meant)):
+            is_turned = place < last and old[last].rank == old[place].rank and old[place].weight is None
+            looked_up.append(replace(old[place], rank=-len(looked_up)) if is_turned else old[place])
             last = place
     return looked_up
 
@@ -80,7 +89,7 @@ def with_what_stays(new: Candidates, old: Candidates, given: Sequence[object]) -
 
 
 def _has_a_share(candidates: Candidates, place: int) -> bool:
-    return bool(candidates[place].weight) and sum(each.rank == candidates[place].rank for each in candidates) > 1
+    return sum(each.rank == candidates[place].rank for each in candidates) > 1
 
 
 def _number_among_its_like(candidates: Candidates, place: int) -> int:

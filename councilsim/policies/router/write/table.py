@@ -1,7 +1,7 @@
 """Edited lists, put into a spreadsheet: the router's own, or one of override sets."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
@@ -86,9 +86,8 @@ class _Table:
 
     def put(self, name: str, before: Jobs, after: Jobs) -> None:
         """Edit the lists of the override set with this name, or with "", those of a router."""
-        for job in before.keys() - after.keys():
-            for line in self._lines[name, job]:
-                self.sheet.remove(line)
+        if removed := {*self._lines[name, job] for job in before.keys() - after.keys()}:
+            self._remove_rows(removed)
         last_line = max(lines[-1] for (own, _), lines in self._lines.items() if own == name)
         for job in edited_jobs(before, after):
             old, new = before.get(job, ()), after[job]
@@ -224,17 +223,33 @@ class _Table:
 
     @cached_property
     def _columns_about_jobs(self) -> list[int]:
-        """The columns, such as an owner's, that every job fills in on its first row and on no other."""
-        return [
-            column
-            for column in self._headers.ignored.values()
-            if len(self._lines) > 1
-            and all(
-                bool(self.sheet.get(line, column)) == (line == lines[0])
-                for lines in self._lines.values()
-                for line in lines
-            )
-        ]
+        """The columns, such as an owner's, that only a job's first row fills in, as merged cells are saved.
+
+        One that follows the models may be a note on a first choice, unless every job has it.
+        """
+        later = [*lines[1:] for lines in self._lines.values()]
+        firsts = [lines[0] for lines in self._lines.values()]
+
+        def is_about_jobs(column: int) -> bool:
+            if not later or any(self.sheet.get(line, column) for line in later):
+                return False
+            is_always_given = len(firsts) > 1 and all(self.sheet.get(line, column) for line in firsts)
+            return is_always_given or column < self._headers.slots[0]["model"]
+
+        return list(filter(is_about_jobs, self._headers.ignored.values()))
+
+    def _remove_rows(self, lines: Collection[int]) -> None:
+        """A cell before the job's, such as its area, may be merged down over later jobs. It then passes to the next."""
+        headings = [column for column in self._headers.ignored.values() if column < self._headers.of_row["job"]]
+        passing: dict[int, str] = {}
+        for line in self.sheet.lines:
+            own = {column: text for column in headings if (text := self.sheet.get(line, column))}
+            if line in lines:
+                self.sheet.remove(line)
+                passing |= own
+            elif passing:
+                self.sheet.set(line, passing | own)
+                passing = {}
 
     def _put_down(
         self,
@@ -255,9 +270,14 @@ class _Table:
         for line in freed:
             self.sheet.remove(line)
         ranks = self._ranks(lines, len(new))
+        # What all of a job's rows repeat is about the job too.
+        in_columns = {
+            column: {self.sheet.get(line, column) for line in lines} for column in self._headers.ignored.values()
+        }
+        repeated = {column: own.pop() for column, own in in_columns.items() if len(own) == 1 < len(lines)}
         about_the_job = dict.fromkeys(self._columns_about_jobs, "")
         for position, (candidate, own, like) in enumerate(zip(new, texts, likes)):
-            cells = self._cells(0, own, like)
+            cells = self._cells(0, own, like) | (repeated if like is None else {})
             if ranks:
                 cells[self._headers.of_row["rank"]] = ranks[candidate.rank - 1]
             if position >= len(staying):

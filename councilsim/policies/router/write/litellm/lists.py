@@ -50,9 +50,9 @@ class ListEdit:
         places = counterparts(old, new)
         self._sources = [None if place is None else self._reached[place] for place in places]
 
-        own = [position for position, each in enumerate(self._sources) if each and each.name == job]
-        size = own[-1] + 1 if own else sum(each.rank == 1 for each in new)
-        self._set_group(new[:size], [None if place is None else old[place] for place in places[:size]])
+        self._old = old
+        size = self._size_of_the_group(new)
+        self._set_group(new[:size], places[:size])
         first_list = walker.list_for(job, job) if old else editor.own_list(job)
         written = [str(target.name) for target in first_list.targets] if first_list else []
         self.names = self._names_for(new, size, written)
@@ -61,34 +61,46 @@ class ListEdit:
         else:
             editor.write_list(job, self.names)
 
-    def _set_group(self, wanted: Candidates, were: Sequence[Candidate | None]) -> None:
-        """Make the job's own deployments those that are wanted."""
+    def _size_of_the_group(self, new: Candidates) -> int:
+        """How many of the first candidates are the job's own deployments, and no fallbacks."""
+        own = [each for each in self._reached if each.name == self._job]
+        going = [each.deployment for each in own if each not in self._sources]
+        staying = [position for position, each in enumerate(self._sources) if each in own]
+        size = staying[-1] + 1 if staying else sum(each.rank == 1 for each in new)
+        # A new model in the place of one that goes is one of them too.
+        while size < min(len(own), len(new)) and self._sources[size] is None:
+            if new[size].rank > new[size - 1].rank and self._replaced_by(new[size], going) is None:
+                break
+            size += 1
+        return size
+
+    def _set_group(self, wanted: Candidates, places: Sequence[int | None]) -> None:
+        """Make the job's own deployments those that are wanted. `places` says where each was in the old list."""
         job = self._job
         sources = self._sources[: len(wanted)]
         own = [each for each in self._reached if each.name == job]
         going = [each.deployment for each in own if each not in sources]
+        were = [None if place is None else self._old[place] for place in places]
         if len(going) < len(own) and (late := next((each for each in sources if each and each.name != job), None)):
             raise InputError(
                 f"{self._editor.file.name}: LiteLLM tries all of a group's own deployments first, so the fallback "
                 f"{late.name} cannot come before those of {job}. Give {job} a list without them."
             )
-        ranks = [each.rank for each in wanted]
-        keeps_ranks = _dense([each.rank for each in were if each]) == ranks
-        needs_orders = wanted[-1].rank > 1 or any(each.deployment.order is not None for each in own)
-        sets_orders = len(wanted) > 1 and needs_orders and not keeps_ranks
+        orders = self._orders_for(wanted, places, [each.deployment for each in own])
         is_new = [source not in own for source in sources]
         weights = {place for place, (now, was) in enumerate(zip(wanted, were)) if was and now.weight != was.weight}
-        if not (going or sets_orders or weights or any(is_new)):
+        if not (going or orders or weights or any(is_new)):
             return
         if lender := next((each.deployment.group for each in own if each.deployment.group != job), None):
             raise InputError(f"{self._editor.file.name}: {job} has the deployments of {lender}. Edit that job instead.")
 
         beside = own[-1].deployment if own else None
         for place, (candidate, source) in enumerate(zip(wanted, sources)):
-            params: dict[str, Any] = {"order": candidate.rank} if sets_orders else {}
+            params: dict[str, Any] = {"order": orders[place]} if orders else {}
             if place in weights or source is None:
                 params |= _parameters_of(candidate)
-            replaced = None if source else self._replaced_by(candidate, going)
+            in_its_place = [each.deployment for each in own[place : place + 1] if each.deployment in going]
+            replaced = None if source else self._replaced_by(candidate, [*in_its_place, *going])
             if replaced is not None:
                 going.remove(replaced)
                 set_model(self._editor, replaced, self._model_for(candidate, replaced))
@@ -104,8 +116,19 @@ class ListEdit:
         for deployment in going:
             self._changes.remove(deployment.entry)
             self.news.append(f"the deployment at line {deployment.entry.line} goes, with all its settings")
-        if sets_orders or weights:
-            self.news.append(f"the deployments of {job} get {'an order' if sets_orders else 'weights'}")
+        is_reordered = any(source and source.deployment.order != order for source, order in zip(sources, orders))
+        if is_reordered or weights:
+            self.news.append(f"the deployments of {job} get {'an order' if is_reordered else 'weights'}")
+
+    def _orders_for(self, wanted: Candidates, places: Sequence[int | None], own: Sequence[Deployment]) -> list[int]:
+        """An `order` for each deployment, from the numbers that the group has. None are given if those are right."""
+        ranks = [each.rank for each in wanted]
+        numbers = sorted({int(each.order) for each in own if each.order is not None})
+        old_ranks = [self._old[place].rank for place in places if place is not None and place < len(own)]
+        if len(wanted) == 1 or (ranks[-1] == 1 and not numbers) or _dense(old_ranks) == ranks:
+            return []
+        numbers += [max(numbers, default=0) + more + 1 for more in range(len(ranks))]
+        return [numbers[rank - 1] for rank in ranks]
 
     def _replaced_by(self, candidate: Candidate, going: Sequence[Deployment]) -> Deployment | None:
         """The deployment that a new model takes over. Calls do not leave a gateway just because its model changes."""
