@@ -97,10 +97,11 @@ class _Table:
             if (heirs := successors(old, new)) is not None:
                 self._put_successors(old, places, heirs)
                 continue
-            sources = [None if place is None else places[place] for place in counterparts(old, new)]
+            old_places = counterparts(old, new)
+            sources = [None if place is None else places[place] for place in old_places]
             texts = [
                 self._texts_of(each, None if place is None else old[place], source)
-                for each, place, source in zip(new, counterparts(old, new), sources)
+                for each, place, source in zip(new, old_places, sources)
             ]
             if len(self._headers.slots) > 1:
                 self._put_across(texts, lines, keys, last_line)

@@ -49,6 +49,8 @@ class ListEdit:
         self._reached = walker.walk(job).reached if old else []
         places = counterparts(old, new)
         self._sources = [None if place is None else self._reached[place] for place in places]
+        self._own = [each for each in self._reached if each.name == job]
+        self._going = tuple(each.deployment for each in self._own if each not in self._sources)
 
         self._old = old
         size = self._size_of_the_group(new)
@@ -63,23 +65,20 @@ class ListEdit:
 
     def _size_of_the_group(self, new: Candidates) -> int:
         """How many of the first candidates are the job's own deployments, and no fallbacks."""
-        own = [each for each in self._reached if each.name == self._job]
-        going = [each.deployment for each in own if each not in self._sources]
-        staying = [position for position, each in enumerate(self._sources) if each in own]
+        staying = [position for position, each in enumerate(self._sources) if each in self._own]
         size = staying[-1] + 1 if staying else sum(each.rank == 1 for each in new)
         # A new model in the place of one that goes is one of them too.
-        while size < min(len(own), len(new)) and self._sources[size] is None:
-            if new[size].rank > new[size - 1].rank and self._replaced_by(new[size], going) is None:
+        while size < min(len(self._own), len(new)) and self._sources[size] is None:
+            if new[size].rank > new[size - 1].rank and self._replaced_by(new[size], self._going) is None:
                 break
             size += 1
         return size
 
     def _set_group(self, wanted: Candidates, places: Sequence[int | None]) -> None:
         """Make the job's own deployments those that are wanted. `places` says where each was in the old list."""
-        job = self._job
+        job, own = self._job, self._own
         sources = self._sources[: len(wanted)]
-        own = [each for each in self._reached if each.name == job]
-        going = [each.deployment for each in own if each not in sources]
+        going = list(self._going)
         were = [None if place is None else self._old[place] for place in places]
         if len(going) < len(own) and (late := next((each for each in sources if each and each.name != job), None)):
             raise InputError(
@@ -87,9 +86,8 @@ class ListEdit:
                 f"{late.name} cannot come before those of {job}. Give {job} a list without them."
             )
         orders = self._orders_for(wanted, places, [each.deployment for each in own])
-        is_new = [source not in own for source in sources]
         weights = {place for place, (now, was) in enumerate(zip(wanted, were)) if was and now.weight != was.weight}
-        if not (going or orders or weights or any(is_new)):
+        if not (going or orders or weights or any(source not in own for source in sources)):
             return
         if lender := next((each.deployment.group for each in own if each.deployment.group != job), None):
             raise InputError(f"{self._editor.file.name}: {job} has the deployments of {lender}. Edit that job instead.")
@@ -108,7 +106,7 @@ class ListEdit:
                     replaced, _without(params, "weight") if replaced.weight == candidate.weight else params
                 )
                 self.news.append(f"it takes over the deployment of {replaced.model} on {replaced.provider}")
-            elif source is not None and not is_new[place]:
+            elif source is not None and source in own:
                 self._set_parameters(source.deployment, params)
             else:
                 self._add_deployment(job, candidate, params, source and source.deployment, beside)
